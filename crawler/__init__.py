@@ -1,0 +1,1 @@
+"""What touches the network, the database or the terminal."""

@@ -1,0 +1,67 @@
+"""The base of our commands. Scrapy imports every command at each start, so each imports its work inside `execute`."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar
+
+from scrapy.commands import ScrapyCommand
+from scrapy.exceptions import UsageError
+
+from crawler.terminal import say
+from learner.errors import UserError
+
+if TYPE_CHECKING:
+    from learner.documents import Document
+
+FILES_HELP = "CSV, TSV or xlsx tables, .txt, .html, folders, WARC or JSON Lines (also .gz, .xz); - is standard input"
+
+
+class Command(ScrapyCommand):
+    """The subclass's docstring is its help. A user's mistake ends in one line and exit status 1."""
+
+    requires_crawler_process = False
+    usage: ClassVar[str]
+
+    def syntax(self) -> str:
+        return self.usage
+
+    def short_desc(self) -> str:
+        return self.long_desc().partition("\n")[0].rstrip(".")
+
+    def long_desc(self) -> str:
+        return self.__doc__ or ""
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        """Scrapy's own options are about crawls, so they are left out."""
+
+    def process_options(self, args: list[str], opts: Namespace) -> None:
+        if args:
+            raise UsageError(f"unrecognised arguments: {' '.join(args)}")
+        opts.profile = None
+
+    def run(self, args: list[str], opts: Namespace) -> None:
+        try:
+            self.execute(opts)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            # The reader has seen enough. Python would complain again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except (UserError, OSError) as error:
+            self.report(str(error))
+        except KeyboardInterrupt:
+            self.exitcode = 130
+
+    def execute(self, options: Namespace) -> None:
+        raise NotImplementedError
+
+    def report(self, problem: str) -> None:
+        say(f"error: {problem}")
+        self.exitcode = 1
+
+    def documents(self, files: list[str]) -> Iterator["Document"]:
+        """A bad line is reported, the rest is read, and the exit status says so."""
+        from learner.inputs import read_documents
+
+        return read_documents(files, self.report)

@@ -1,0 +1,56 @@
+import logging
+from argparse import Namespace
+
+from scrapy.commands import crawl
+
+from learner.errors import UserError
+
+logger = logging.getLogger(__name__)
+
+
+class Command(crawl.Command):
+    """Scrapy's crawl, which would exit 0 whatever happened, with a summary and an honest exit status."""
+
+    def long_desc(self) -> str:
+        return (
+            "Run a spider: tabular_cars, tabular_realestate, tabular or text_ads. Each takes -a kb=DIR, "
+            "-a start=URL[,URL] (default: the sites in domain.toml) and -a db=FILE (default: framecrawl.db)."
+        )
+
+    def process_options(self, args: list[str], opts: Namespace) -> None:
+        super().process_options(args, opts)
+        if self.settings and self.settings["LOG_LEVEL"] == "DEBUG":
+            self.settings.set("LOG_LEVELS", {}, "cmdline")
+
+    def _run_crawler(self, spidercls: object, opts: Namespace) -> None:
+        try:
+            troubles = self._crawl(str(spidercls), opts)
+        except UserError as error:
+            troubles = [str(error)]
+        for trouble in troubles:
+            logger.error("error: %s", trouble)
+        self.exitcode = self.exitcode or int(bool(troubles))
+
+    def _crawl(self, name: str, opts: Namespace) -> list[str]:
+        from crawler.spiders.listing import ListingSpider
+
+        assert self.crawler_process
+        loader = self.crawler_process.spider_loader
+        spider = loader.load(name) if name in loader.list() else None
+        if not spider or not issubclass(spider, ListingSpider):
+            raise UserError(f"no spider {name!r}; there are {', '.join(sorted(loader.list()))}")
+        if unknown := opts.spargs.keys() - {"kb", "start", "db", "_job"}:
+            raise UserError(f"unknown argument -a {min(unknown)}; a spider takes kb, start and db")
+        job = spider.open_job(**opts.spargs)
+        if job.samples:
+            logger.info("This is a run on the sample sites. Your first real crawl removes all that it leaves.")
+        crawler = self._create_crawler(spider)
+        self.crawler_process.crawl(crawler, job=job)
+        self.crawler_process.start()
+        for site in job.health.values():
+            if site.records:
+                logger.info("%s", site.summary([field.name for field in job.kb.fields]))
+        reason = crawler.stats.get_value("finish_reason")
+        if self.crawler_process.bootstrap_failed or crawler.stats.get_value("log_count/ERROR"):
+            return [*job.health.troubles(), "the crawl met the errors above"]
+        return ["the crawl was interrupted"] if reason == "shutdown" else job.health.troubles()

@@ -1,0 +1,33 @@
+from argparse import ArgumentParser, Namespace
+
+from crawler.command import Command
+from crawler.terminal import emit, say
+
+
+class Evaluate(Command):
+    """Measure precision and recall on labelled ads or pages.
+
+    It lists each miss, then the figures by site, by field and in all.
+    """
+
+    usage = "KB FILE ..."
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        parser.add_argument("kb", metavar="KB", help="the knowledge base's folder, such as kb/cars")
+        parser.add_argument("files", metavar="FILE", nargs="+", help='JSON Lines with labels in "fields"')
+
+    def execute(self, options: Namespace) -> None:
+        from learner.evaluation import evaluate
+        from learner.kb import KnowledgeBase
+
+        result = evaluate(KnowledgeBase(options.kb), self.documents(options.files))
+        emit({"miss": m.id, "field": m.field, "wanted": m.wanted, "given": m.given} for m in result.misses)
+        groups = {"site": result.by_site, "field": result.by_field, "all": {"all": result.total}}
+        emit(
+            {"by": by, "name": name, "units": tally.wanted}
+            | {figure: round(100 * getattr(tally, figure), 1) for figure in ("precision", "recall", "f1")}
+            for by, tallies in groups.items()
+            for name, tally in sorted(tallies.items())
+        )
+        if result.seen:
+            say(f"{result.seen} of these were taught to this knowledge base, so the figures flatter it")

@@ -1,0 +1,37 @@
+from argparse import ArgumentParser, Namespace
+
+from crawler.command import Command
+from crawler.terminal import Line, emit
+
+REASONS_SHOWN = 4
+
+
+class Explain(Command):
+    """Show what is found in one ad, and why.
+
+    It lists every candidate of every field, with its frame, its certainty and the signals that weighed most.
+    """
+
+    usage = 'KB "ad text"'
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        parser.add_argument("kb", metavar="KB", help="the knowledge base's folder, such as kb/cars")
+        parser.add_argument("text", help="the ad, in quotes")
+
+    def execute(self, options: Namespace) -> None:
+        from dataclasses import asdict
+
+        from learner.api import KnowledgeBase, explain
+
+        kb = KnowledgeBase(options.kb)
+        verdicts = sorted(explain(kb, options.text), key=lambda v: (v.outcome != "chosen", -v.certainty))
+        lines: list[Line] = []
+        for field in kb.fields:
+            found = [asdict(v) | {"certainty": round(v.certainty, 3)} for v in verdicts if v.field == field.name]
+            lines += found or [{"field": field.name, "outcome": "no frame matched", "reasons": []}]
+        emit(lines, _as_rows)
+
+
+def _as_rows(line: Line) -> list[Line]:
+    reasons = ", ".join(f"{signal} {weight:+.1f}" for signal, weight in line["reasons"][:REASONS_SHOWN])
+    return [{name: line.get(name) for name in ("field", "value", "outcome", "certainty", "frame")} | {"why": reasons}]

@@ -1,0 +1,22 @@
+from dataclasses import dataclass, field
+
+from learner.domain import Source
+from learner.frames.fields import Units
+
+
+@dataclass(slots=True)
+class Listed:
+    """What a spider yields: one record, not yet read."""
+
+    id: str
+    source: Source
+    site: str
+    start_url: str
+    url: str
+    text: str
+    html: str | None = None
+    # A table row's cells, and all the rows of its page, from which the columns are worked out.
+    cells: dict[str, str] | None = None
+    table: list[dict[str, str]] = field(default_factory=list)
+    # Set where the reading is settled already, as for the second car in one ad.
+    units: Units | None = None

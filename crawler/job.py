@@ -1,0 +1,66 @@
+"""One run of a spider: its knowledge base, database and sites, checked before anything is fetched."""
+
+from dataclasses import dataclass
+
+from crawler.addresses import scope_of, site_of
+from crawler.health import Health
+from crawler.samples import is_sample
+from crawler.store.database import DEFAULT_PATH, Store
+from learner.domain import Site, Source
+from learner.errors import UserError
+from learner.extraction import require_frames
+from learner.kb import KnowledgeBase
+
+
+@dataclass
+class Job:
+    source: Source
+    kb: KnowledgeBase
+    store: Store
+    sites: list[Site]
+    health: Health
+    samples: bool
+
+
+def open_job(source: Source, kb: str | None, start: str | None, db: str | None) -> Job:
+    if not kb:
+        raise UserError("which knowledge base? Give one with -a kb=DIR, such as -a kb=kb/cars")
+    knowledge = KnowledgeBase(kb)
+    sites = _sites(source, knowledge, start)
+    samples = all(is_sample(site_of(site.url)) for site in sites)
+    if not samples:
+        sites = [site for site in sites if not is_sample(site_of(site.url))]
+    knowledge.samples = samples
+    if source == "text":
+        require_frames(knowledge)
+    store = Store(db or DEFAULT_PATH)
+    store.prepare(knowledge.name, knowledge.fields)
+    if not samples:
+        store.forget_samples(knowledge.name)
+    return Job(source, knowledge, store, sites, Health(site.url for site in sites), samples)
+
+
+def _sites(source: Source, kb: KnowledgeBase, start: str | None) -> list[Site]:
+    declared = {site.url: site for site in kb.domain.sites if site.kind == source}
+    urls = _split(start) if start else list(declared)
+    if not urls:
+        raise UserError(f"no {source} site to crawl: give -a start=URL, or add [[sites]] to {kb.path}/domain.toml")
+    for url in urls:
+        try:
+            usable = scope_of(url)
+        except ValueError:
+            usable = None
+        if not usable:
+            raise UserError(f"cannot crawl {url.rpartition('@')[2]!r}: a start URL begins with http:// or https://")
+    return [declared.get(url) or Site(url, source) for url in dict.fromkeys(urls)]
+
+
+def _split(start: str) -> list[str]:
+    """A comma parts two URLs only before a scheme, since queries hold commas too."""
+    urls: list[str] = []
+    for part in start.split(","):
+        if "://" in part.partition("?")[0] or not urls:
+            urls.append(part.strip())
+        elif part.strip():
+            urls[-1] += "," + part.strip()
+    return urls

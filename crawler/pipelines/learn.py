@@ -1,0 +1,36 @@
+import logging
+from typing import Any
+
+from itemadapter import ItemAdapter
+
+from crawler.pipelines.base import Pipeline
+from learner.documents import Document
+from learner.errors import UserError
+from learner.learning import learn
+
+logger = logging.getLogger(__name__)
+
+
+class LearnPipeline(Pipeline):
+    """Teaches the knowledge base the rows of a tabular crawl, once it ends."""
+
+    def open_spider(self) -> None:
+        self.rows: list[Document] = []
+
+    def process_item(self, item: Any) -> Any:
+        record = ItemAdapter(item)
+        if record["source"] == "tabular" and record["cells"]:
+            self.rows.append(Document(record["id"], cells=record["cells"], site=record["site"], identity=record["id"]))
+        return item
+
+    def close_spider(self) -> None:
+        if not self.rows:
+            return
+        try:
+            lesson = learn(self.job.kb, self.rows, samples=self.job.samples)
+        except UserError as error:
+            self.job.health.problems.append(str(error))
+            return
+        for note in lesson.notes:
+            logger.warning("%s", note)
+        logger.info("%s: %d frames, with %d rows taught", self.job.kb.path, lesson.frames, lesson.rows)

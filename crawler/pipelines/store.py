@@ -1,0 +1,35 @@
+from typing import Any
+
+from itemadapter import ItemAdapter
+
+from crawler.pipelines.base import Pipeline
+from crawler.store.schema import Layout
+from learner.errors import UserError
+
+BATCH = 500
+
+
+class StorePipeline(Pipeline):
+    def open_spider(self) -> None:
+        self.rows: list[dict[str, Any]] = []
+        self.columns = Layout(self.job.kb.fields).column_of
+
+    def process_item(self, item: Any) -> Any:
+        row = dict(ItemAdapter(item))
+        health = self.job.health[row["start_url"]]
+        health.records += 1
+        health.filled.update(name for name, column in self.columns.items() if row[column] is not None)
+        self.rows.append(row)
+        if len(self.rows) >= BATCH:
+            self._flush()
+        return item
+
+    def close_spider(self) -> None:
+        self._flush()
+
+    def _flush(self) -> None:
+        rows, self.rows = self.rows, []
+        try:
+            self.job.store.save(self.job.kb.name, rows)
+        except UserError as error:
+            self.job.health.problems.append(str(error))

@@ -1,0 +1,43 @@
+import os
+
+# Scrapy's cookie middleware would otherwise fetch the public suffix list from the internet.
+os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
+
+BOT_NAME = "framecrawl"
+USER_AGENT = "framecrawl/0.1 (listing crawler)"
+SPIDER_MODULES = ["crawler.spiders"]
+COMMANDS_MODULE = "crawler.commands"
+
+ITEM_PIPELINES = {
+    "crawler.pipelines.learn.LearnPipeline": 100,
+    "crawler.pipelines.match.MatchPipeline": 200,
+    "crawler.pipelines.store.StorePipeline": 300,
+}
+DOWNLOADER_MIDDLEWARES = {
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "crawler.middlewares.ScopeMiddleware": 50,
+    "crawler.middlewares.SampleMiddleware": 950,
+}
+
+# Politeness
+ROBOTSTXT_OBEY = True
+AUTOTHROTTLE_ENABLED = True
+AUTOTHROTTLE_START_DELAY = 1.0
+DOWNLOAD_DELAY = 1.0
+CONCURRENT_REQUESTS_PER_DOMAIN = 2
+
+# Safety: no listening ports, no local files, no unchecked certificates, no unbounded downloads.
+REMOTE_CONTROL_ENABLED = False
+TELNETCONSOLE_ENABLED = False
+DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))
+DOWNLOAD_VERIFY_CERTIFICATES = True
+DOWNLOAD_MAXSIZE = 32 * 1024 * 1024
+DOWNLOAD_TIMEOUT = 60
+FEED_EXPORTERS = {"csv": "crawler.exporters.TextOnlyCsvExporter"}
+FEED_EXPORT_ENCODING = "utf-8"
+
+# Each site's failures are reported once, in the summary. `-L DEBUG` brings Scrapy's own log back.
+LOG_LEVEL = "INFO"
+LOG_FORMAT = "%(message)s"
+LOG_LEVELS = {"scrapy": "ERROR", "scrapy.downloadermiddlewares.robotstxt": "CRITICAL", "filelock": "WARNING"}
+RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"

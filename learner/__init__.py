@@ -1,0 +1,1 @@
+"""Computation on text and HTML. `learner.api` is the public face."""

@@ -1,0 +1,36 @@
+"""The one kind of input that learning and extraction take."""
+
+import json
+from dataclasses import dataclass, field, fields
+from hashlib import blake2b
+from typing import Any
+
+from learner.frames.language import Value
+
+
+@dataclass(slots=True)
+class Document:
+    """A table row (`cells`), a page (`html`) or an ad (`text`), perhaps with labels.
+
+    In `fields`, None means "not stated", and a missing name "unknown". Rows of one table share a `site`.
+    """
+
+    id: str | int
+    text: str | None = None
+    html: str | None = None
+    cells: dict[str, str] | None = None
+    url: str | None = None
+    site: str | None = None
+    fields: dict[str, Value | None] = field(default_factory=dict)
+    also: dict[str, list[Value]] = field(default_factory=dict)
+    instances: dict[str, list[str]] = field(default_factory=dict)
+    # Set where the document's record has an identity of its own, as a crawled one has.
+    identity: str | None = None
+
+    def as_line(self) -> dict[str, Any]:
+        return {slot.name: value for slot in fields(self) if (value := getattr(self, slot.name)) not in (None, {})}
+
+
+def digest(*parts: object) -> str:
+    """A short hash of JSON-able parts, stable across runs and machines."""
+    return blake2b(json.dumps(parts, sort_keys=True).encode(), digest_size=12).hexdigest()

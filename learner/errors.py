@@ -1,0 +1,2 @@
+class UserError(Exception):
+    """A problem that the user can put right. The message names the cause in one line and needs no traceback."""

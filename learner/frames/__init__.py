@@ -1,0 +1,1 @@
+"""Knowledge unit frames: the language, its learner and its matcher."""

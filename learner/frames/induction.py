@@ -1,0 +1,190 @@
+"""Writes what the examples of each field teach as frames and value lists."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from heapq import nlargest
+
+from learner.frames.fields import NO, YES, Field
+from learner.frames.language import Frame, Item, Operation, Pattern, Subframe, Value, ValueList
+from learner.frames.matcher import Matcher
+from learner.frames.names import learn_names
+from learner.frames.patterns import IN_DB
+from learner.frames.ranges import Range, is_calendar, range_of, with_margin
+from learner.frames.trees import RARE_SHARE, Node, Tree, initialise, initialise_amount, learn_trees, passes_validation
+from learner.text.numbers import Number
+from learner.text.tokens import key_of, key_parts, tokenise
+
+MAX_INSTANCES = 256  # The paper's limit; more values go to a value list.
+VALIDATION_SAMPLE = 200  # The commonest examples of each field that a frame is tried on.
+SHAPED_SHARE = 0.1  # A general form for names must cover this share of them to be worth matching.
+
+# The text of each example, with its count, by field.
+Examples = Mapping[str, Counter[str]]
+
+
+@dataclass
+class Induced:
+    frames: list[Frame] = field(default_factory=list)
+    lists: dict[str, ValueList] = field(default_factory=dict)
+    ranges: dict[str, Range] = field(default_factory=dict)
+    counts: dict[str, dict[str, int]] = field(default_factory=dict)
+
+
+def induce(fields: Sequence[Field], examples: Examples) -> Induced:
+    induced = Induced()
+    samples = {
+        f.name: Counter(dict(nlargest(VALIDATION_SAMPLE, examples.get(f.name, {}).items(), key=lambda e: e[::-1])))
+        for f in fields
+    }
+    for each in fields:
+        own, validator = examples.get(each.name, Counter()), _Validator(each.name, samples)
+        frames = list(_dictionary_frames(each)) if not each.is_open else []
+        if each.type == "number":
+            frames += _number_frames(each, own, validator, induced)
+        elif each.is_open:
+            frames += _name_frames(each, own, validator, induced)
+        induced.frames += [_with_exceptions(frame, each) for frame in frames]
+    return induced
+
+
+class _Validator:
+    """Tries frames on the examples. Those of every other field are this one's negatives."""
+
+    def __init__(self, name: str, samples: Examples) -> None:
+        self.name, self.positives = name, samples[name]
+        self.negatives = [sample for other, sample in samples.items() if other != name and sample]
+
+    def passing(self, frame: Frame) -> tuple[float, float]:
+        """The positives and negatives that the frame matches whole. Each field weighs 1, however many its examples."""
+        matcher = Matcher([frame], {})
+
+        def passes(text: str) -> bool:
+            tokens = tokenise(text.rstrip(". "))
+            whole = (ending for at, ending in matcher.match(tokens) if not at and ending.length == len(tokens))
+            return any(ending.value(tokens, 0) is not None for ending in whole)
+
+        def share(sample: Counter[str]) -> float:
+            return sum(count for text, count in sample.items() if passes(text)) / max(1, sample.total())
+
+        return share(self.positives), sum(map(share, self.negatives))
+
+    def is_valid(self, tree: Tree) -> bool:
+        return passes_validation(1, *self.passing(tree.frame(self.name, "")))
+
+    def with_certainty(self, frame: Frame) -> Frame:
+        """Certainty is the frame's precision, with a little credit for one that only the dictionary attests."""
+        right, wrong = self.passing(frame)
+        return replace(frame, certainty=round((right + 0.05) / (right + wrong + 0.05), 2))
+
+
+def _dictionary_frames(each: Field) -> Iterator[Frame]:
+    by_value: dict[Value, list[str]] = defaultdict(list)
+    for text, value in each.spellings.items():
+        if not (each.is_flag and text in (YES, NO)):
+            by_value[value].append(text)
+    for value, texts in by_value.items():
+        yield _listing_frame(each, f"{each.name}={value}", texts, value)
+
+
+def _listing_frame(each: Field, name: str, texts: list[str], value: Value | None = None) -> Frame:
+    return Frame(each.name, name, (Subframe("phrase", value, tuple(sorted(texts))),))
+
+
+def _number_frames(each: Field, examples: Counter[str], validator: _Validator, induced: Induced) -> Iterator[Frame]:
+    trees = [initialise_amount(text, count) for text, count in sorted(examples.items())]
+    trees = [tree for tree in trees if sum(node.general for node in tree.nodes) == 1]
+    numbers: Counter[Number] = Counter()
+    for node in (node for tree in trees for node in tree.nodes):
+        numbers.update(node.numbers)
+    low = high = None
+    if numbers:
+        induced.ranges[each.name] = usual = range_of(numbers)
+        low, high = with_margin(usual.low, usual.high)
+    trees += _dictionary_trees(each, numbers)
+    synonyms = {key: kind for key, (kind, _) in each.measure_of.items()}
+    named: Counter[str] = Counter()
+    for tree in learn_trees(trees, synonyms, validator.is_valid):
+        at = next(index for index, node in enumerate(tree.nodes) if node.numbers)
+        subframes = [node.subframe() for node in tree.nodes]
+        subframes[at] = replace(subframes[at], min=low, max=high)
+        form = " ".join(_describe(node, synonyms) for node in tree.nodes if not node.optional)
+        named[form] += 1
+        name = f"{each.name}: {form}" + (f" ({named[form]})" if named[form] > 1 else "")
+        yield validator.with_certainty(Frame(each.name, name, tuple(subframes), Item(at + 1)))
+    if numbers and is_calendar(usual.low, usual.high):
+        short = Subframe("number", patterns=(Pattern("any_number", 0.8),), min_length=2, max_length=2)
+        yield Frame(each.name, f"{each.name}: two digits", (short,), Operation("year", (Item(1),)), 0.3)
+
+
+def _dictionary_trees(each: Field, numbers: Counter[Number]) -> Iterator[Tree]:
+    """The forms that the dictionary vouches for, whether or not a table shows them."""
+    weight = 1 + int(2 * RARE_SHARE * numbers.total())
+    words = {kind: [t for n, others in words.items() for t in (n, *others)] for kind, words in each.measures.items()}
+    words |= {"mark": each.marks} if each.marks else {}
+    forms = [["", kind] for kind in words] + [[""]]
+    if each.currency:
+        forms += [["currency", ""], *(["currency", "", kind] for kind in words if kind in ("period", "unit"))]
+    typical = numbers.most_common(1)[0][0] if numbers else 1
+    for form in forms:
+        nodes = [
+            Node("any_phrase", Counter(words[kind]))
+            if kind
+            else Node("any_number", Counter([str(typical)]), Counter([typical]), general=True)
+            for kind in form
+        ]
+        yield Tree(nodes, weight, distinct=len(nodes) + 1)
+
+
+def _describe(node: Node, synonyms: Mapping[str, str]) -> str:
+    """A name that stays the same as examples are added, because the learned weights refer to it."""
+    kinds = sorted(synonyms[key] for text in node.texts if (key := key_of(text)) in synonyms)
+    return "N" if node.numbers else node.kind if node.general else kinds[0] if kinds else key_of(min(node.texts))
+
+
+def _name_frames(each: Field, examples: Counter[str], validator: _Validator, induced: Induced) -> Iterator[Frame]:
+    negatives: Counter[str] = Counter()
+    for text, count in (example for sample in validator.negatives for example in sample.items()):
+        negatives[key_of(text)] += 0 if text.isdigit() else count  # A model may well be called "3".
+    names = learn_names(each, examples, negatives)
+    induced.counts[each.name] = {key_of(text): count for text, (_, count) in names.items()}
+    if len(induced.counts[each.name]) > MAX_INSTANCES:
+        induced.lists[each.name] = {" ".join(key_parts(text)): value for text, (value, _) in sorted(names.items())}
+        listed = Subframe("phrase", patterns=(Pattern(IN_DB, 1.0, each.name),))
+        yield Frame(each.name, f"{each.name}: listed", (listed,))
+    else:
+        by_value: dict[str, dict[str, str]] = defaultdict(dict)
+        for text, (value, _) in sorted(names.items()):
+            by_value[value][" ".join(key_parts(text))] = text
+        isolated = [value for value, texts in by_value.items() if list(texts) == [" ".join(key_parts(value))]]
+        if isolated:
+            yield _listing_frame(each, f"{each.name}: listed", isolated)
+        for value in sorted(by_value.keys() - set(isolated)):
+            yield _listing_frame(each, f"{each.name}={value}", list(by_value[value].values()), value)
+    yield from _shape_frames(each, validator)
+
+
+def _shape_frames(each: Field, validator: _Validator) -> Iterator[Frame]:
+    """General forms, such as a word before "Corp". Forms that did not generalise are in the list already."""
+    trees = learn_trees([initialise(text) for text in sorted(validator.positives)], {}, validator.is_valid)
+    for tree in trees:
+        general = any(node.general for node in tree.nodes) and len(tree.nodes) > 1
+        if general and tree.distinct >= max(2, SHAPED_SHARE * len(validator.positives)):
+            form = " ".join(_describe(node, {}) for node in tree.nodes)
+            yield validator.with_certainty(tree.frame(each.name, f"{each.name}: {form}"))
+
+
+def _with_exceptions(frame: Frame, each: Field) -> Frame:
+    """Give each subframe that lists words the field's exceptions that hold one of them."""
+
+    def guarded(subframe: Subframe) -> Subframe:
+        keys = {key_of(text) for text in subframe.instances if text}
+        from_list = any(pattern.database for pattern in subframe.patterns)
+        held = [phrase for phrase in each.exceptions if from_list or keys & _runs(key_parts(phrase))]
+        return replace(subframe, exceptions=tuple(sorted(held)))
+
+    return replace(frame, subframes=tuple(map(guarded, frame.subframes)))
+
+
+def _runs(parts: list[str]) -> set[str]:
+    return {"".join(parts[start:end]) for start in range(len(parts)) for end in range(start + 1, len(parts) + 1)}

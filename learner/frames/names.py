@@ -1,0 +1,96 @@
+"""From the cells of an open field to its value list, leaving out what is no value."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+from learner.frames.cells import is_placeholder
+from learner.frames.fields import Field
+from learner.text.abbreviations import is_child, is_marked_short
+from learner.text.english import FUNCTION_WORDS
+from learner.text.tokens import key_of
+
+MAX_WORDS = 8
+ODD_SHAPE = 0.02  # A lone value is a wrong cell if fewer of the repeated values than this look like it.
+ENOUGH_REPEATED = 20  # Repeated values needed before their shapes say what is odd.
+_ALTERNATIVES = re.compile(r"\s+/\s+|\s*[;|]\s*")
+
+
+def names_in(field: Field, cell: str) -> list[str]:
+    """ "SOMA / South Beach" names two places; in "Ajax, ON" and "Golf (Mk7)" the rest only qualifies the first."""
+    parts = [re.split(r",\s|\s?\(", part)[0].strip(" ,") for part in _ALTERNATIVES.split(cell)]
+    return [part for part in parts if not is_placeholder(part) and len(part.split()) <= MAX_WORDS]
+
+
+def learn_names(field: Field, examples: Counter[str], negatives: Mapping[str, int]) -> dict[str, tuple[str, int]]:
+    """Each spelling worth matching, with the value that it stands for and its count.
+
+    `negatives` counts, by key, the examples of the other fields.
+    """
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    bases = base_names(examples) if field.base_name else {}
+    for text, count in examples.items():
+        name = bases.get(text, text)
+        spellings[key_of(name)][name] += count
+    counts = {key: texts.total() for key, texts in spellings.items()}
+    shown = {key: max(texts, key=lambda t: (t != t.lower(), texts[t], t)) for key, texts in spellings.items()}
+    shapes = Counter(_shape(shown[key]) for key, count in counts.items() if count > 1)
+
+    def is_odd(key: str) -> bool:
+        rare_shape = shapes.total() >= ENOUGH_REPEATED and shapes[_shape(shown[key])] < ODD_SHAPE * shapes.total()
+        return (counts[key] == 1 and rare_shape) or negatives.get(key, 0) > 3 * counts[key] or key in FUNCTION_WORDS
+
+    names: dict[str, tuple[str, int]] = {}
+    for key, texts in spellings.items():
+        if not is_odd(key):
+            value = field.value_of.get(key) or _in_full(shown[key], shown) or shown[key]
+            names |= dict.fromkeys(texts, (str(value), counts[key]))
+    for text, stated in field.spellings.items():
+        names[text] = (str(stated), max(counts.get(key_of(text), 0), counts.get(key_of(str(stated)), 1)))
+    return names
+
+
+def _shape(name: str) -> tuple[int, bool]:
+    words = name.split()
+    return min(len(words), 4), len(words) > 1 and words[0].isdigit()
+
+
+def _in_full(name: str, shown: Mapping[str, str]) -> str | None:
+    """The one value that a marked abbreviation can stand for. Unmarked, "Kew" need not be short for "Kewdale"."""
+    if not is_marked_short(name):
+        return None
+    words, ending = len(name.split()), key_of(re.split(r"['’/]", name)[-1])
+    parents = [
+        other
+        for key, other in shown.items()
+        if (key.startswith(ending) if name.endswith(".") and words == 1 else name.endswith(".") or key.endswith(ending))
+        and len(other.split()) == words
+        and not is_marked_short(other)
+        and is_child(name, other)
+    ]
+    return parents[0] if len(parents) == 1 else None
+
+
+def base_names(examples: Counter[str]) -> dict[str, str]:
+    """Cut trim levels off: the base of "Tundra SR" is "Tundra", but "Grand Cherokee" keeps both words.
+
+    A base is the shortest beginning that also stands alone in some cell.
+    """
+    alone: Counter[str] = Counter()
+    begun: Counter[str] = Counter()
+    for text, count in examples.items():
+        alone[key_of(text)] += count
+        begun.update({key_of(beginning): count for beginning in _beginnings(text)})
+
+    def base(text: str) -> str:
+        options = _beginnings(text)
+        # One cut-off cell ("Grand") must not swallow the names that begin with it.
+        standing = (b for b in options if alone[key_of(b)] >= 0.03 * begun[key_of(b)] and len(key_of(b)) > 1)
+        return next(standing, text)
+
+    return {text: base(text) for text in examples}
+
+
+def _beginnings(text: str) -> list[str]:
+    words = text.split()
+    return [" ".join(words[:size]) for size in range(1, len(words) + 1)]

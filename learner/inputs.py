@@ -1,0 +1,152 @@
+"""Files to documents: tables, texts, pages, folders, WARC and JSON Lines."""
+
+import gzip
+import json
+import lzma
+import re
+import sys
+import zlib
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import IO, Any, cast
+
+import orjson
+from w3lib.encoding import html_to_unicode
+
+from learner.decoding import decode
+from learner.documents import Document
+from learner.errors import UserError
+from learner.spreadsheets import csv_rows, xlsx_rows
+
+# Told about each bad line or file; reading then goes on with the next.
+Report = Callable[[str], None]
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
+_TYPES = {
+    "text": str,
+    "html": str,
+    "url": str,
+    "site": str,
+    "cells": dict,
+    "fields": dict,
+    "also": dict,
+    "instances": dict,
+}
+
+
+def refuse(problem: str) -> None:
+    raise UserError(problem)
+
+
+def read_documents(paths: Iterable[str | Path], report: Report = refuse) -> Iterator[Document]:
+    """Streams the documents in `paths`. "-" is standard input. A missing path is refused before any work."""
+    files = [file for path in paths for file in _files(Path(path))]
+    return (document for file in files for document in _read_file(file, report))
+
+
+def _files(path: Path) -> list[Path]:
+    if path.is_dir():
+        found = sorted(file for file in path.rglob("*") if file.is_file() and _format(file) in _READERS)
+        if not found:
+            raise UserError(f"{path}: no readable files in this folder")
+        return found
+    if str(path) != "-" and not path.exists():
+        raise UserError(f"{path}: no such file")
+    if str(path) != "-" and _format(path) not in _READERS:
+        raise UserError(f"{path}: unknown kind of file; expected one of {' '.join(_READERS)}")
+    return [path]
+
+
+def _format(path: Path) -> str:
+    return (path.with_suffix("") if path.suffix.lower() in _OPENERS else path).suffix.lower()
+
+
+def _read_file(path: Path, report: Report) -> Iterator[Document]:
+    try:
+        if str(path) == "-":
+            start = cast(Any, sys.stdin.buffer).peek(64).removeprefix(BOM_UTF8).lstrip()[:1]
+            yield from _READERS[{b"{": ".jsonl", b"<": ".html"}.get(start, ".txt")](sys.stdin.buffer, path, report)
+        else:
+            with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+                yield from _READERS[_format(path)](file, path, report)
+    except UserError as error:
+        report(str(error))
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        report(f"{path}: {getattr(error, 'strerror', None) or error}")
+
+
+def _json_lines(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:
+    for number, line in enumerate(file, 1):
+        if line.isspace():
+            continue
+        try:
+            document = _document(_parse(line), f"{path.name}:{number}")
+        except (ValueError, RecursionError) as error:
+            report(f"{path}:{number}: {error.msg if isinstance(error, json.JSONDecodeError) else error}")
+        else:
+            yield document
+
+
+def _parse(line: bytes) -> Any:
+    try:
+        return orjson.loads(line)
+    except orjson.JSONDecodeError:
+        # The standard parser also takes a byte order mark, and the half of an emoji that a cut text can end in.
+        return json.loads(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(json.loads(line), ensure_ascii=False)))
+
+
+def _document(line: Any, default_id: str) -> Document:
+    if not isinstance(line, dict) or all(line.get(key) is None for key in ("text", "html", "cells")):
+        raise ValueError('expected an object with "text" or "html"')
+    given = {key: value for key, value in line.items() if key in _TYPES and value is not None}
+    for key, value in given.items():
+        if not isinstance(value, _TYPES[key]):
+            raise ValueError(f'"{key}" must be {"text" if _TYPES[key] is str else "an object"}')
+    document = Document(line.get("id", default_id), **given)
+    for name, label in document.fields.items():
+        if isinstance(label, bool):
+            document.fields[name] = "yes" if label else "no"
+        elif isinstance(label, list | dict):
+            raise ValueError(f'the label of "{name}" must be text, a number or null')
+    if not all(isinstance(values, list) for values in (*document.also.values(), *document.instances.values())):
+        raise ValueError('"also" and "instances" must hold lists')
+    if document.cells:
+        document.cells = {name: str(cell) for name, cell in document.cells.items() if cell is not None}
+    return document
+
+
+def _text(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:
+    yield Document(str(path), text=decode(file.read(), str(path)).replace("\r\n", "\n"))
+
+
+def _page(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:
+    """Saved pages in one folder count as one site."""
+    yield Document(str(path), html=html_to_unicode(None, file.read())[1], site=str(path.parent))
+
+
+def _warc(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:
+    from warcio.archiveiterator import ArchiveIterator
+    from warcio.exceptions import ArchiveLoadFailed
+
+    try:
+        for record in ArchiveIterator(file):
+            headers = record.http_headers if record.rec_type == "response" else None
+            if headers and headers.get_statuscode() == "200" and "html" in headers.get_header("Content-Type", ""):
+                url = record.rec_headers.get_header("WARC-Target-URI")
+                _, html = html_to_unicode(headers.get_header("Content-Type"), record.content_stream().read())
+                yield Document(url, html=html, url=url)
+    except ArchiveLoadFailed:
+        report(f"{path}: not a WARC file, or a damaged one")
+
+
+_READERS: dict[str, Callable[[IO[bytes], Path, Report], Iterator[Document]]] = {
+    ".csv": csv_rows,
+    ".tsv": csv_rows,
+    ".xlsx": xlsx_rows,
+    ".txt": _text,
+    ".html": _page,
+    ".htm": _page,
+    ".warc": _warc,
+    ".jsonl": _json_lines,
+    ".ndjson": _json_lines,
+}

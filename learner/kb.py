@@ -1,0 +1,124 @@
+"""A knowledge base folder. docs/kb.md describes its files."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+import orjson
+
+from learner import model as formats
+from learner.decoding import decode
+from learner.documents import Document, digest
+from learner.domain import Domain, read_domain, write_domain
+from learner.errors import UserError
+from learner.folders import read_folder, write_file, write_folder
+from learner.frames.candidates import Proposer
+from learner.frames.fields import Field
+from learner.frames.language import Frame
+from learner.frames.reader import Reader
+from learner.frames.syntax import parse_frames
+from learner.model import FORMAT, MANIFEST, Model
+
+DOMAIN, OWN_FRAMES, TAUGHT = "domain.toml", "own-frames.txt", "taught/examples.jsonl"
+
+
+class KnowledgeBase:
+    """Each part is read on first use. With `samples` off, what the sample sites taught is ignored."""
+
+    def __init__(self, path: str | Path, *, must_exist: bool = True, samples: bool = True) -> None:
+        self.path, self.samples = Path(path), samples
+        self.name = self.path.resolve().name
+        if must_exist and not self.exists:
+            raise UserError(f"no knowledge base at {self.path}: it has no {DOMAIN}")
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / DOMAIN).is_file()
+
+    @cached_property
+    def domain(self) -> Domain:
+        return read_domain(self.path / DOMAIN) if self.exists else Domain()
+
+    @cached_property
+    def base(self) -> Model:
+        return self._load("base") or Model()
+
+    @cached_property
+    def model(self) -> Model:
+        learned = self._load("learned")
+        return learned if learned and (self.samples or not learned.samples) else self.base
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        """The declared fields, then those that only labels name."""
+        declared = {field.name for field in self.domain.fields}
+        return self.domain.fields + [field for field in self.model.fields if field.name not in declared]
+
+    @cached_property
+    def own_frames(self) -> list[Frame]:
+        path = self.path / OWN_FRAMES
+        text = decode(path.read_bytes(), str(path)) if path.exists() else ""
+        return parse_frames(text, str(path), [field.name for field in self.fields], self.model.lists)
+
+    @cached_property
+    def reader(self) -> Reader:
+        proposer = Proposer(self.fields, self.model.frames, self.own_frames, self.model.lists)
+        return Reader(self.fields, proposer, self.model.weights)
+
+    def taught(self) -> dict[str, Document]:
+        """The user's examples, by identity."""
+        path, documents = self.path / TAUGHT, {}
+        for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else [], 1):
+            try:
+                document = Document(**orjson.loads(line))
+            except (ValueError, TypeError):
+                raise UserError(f"{path}:{number}: not an example; mend or delete this line") from None
+            documents[identity_of(document)] = document
+        return documents
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Holds off other writers, and forgets what was read before they finished."""
+        from filelock import FileLock
+
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.path / ".lock"):
+                self._forget()
+                yield
+        except OSError as error:
+            raise UserError(f"cannot write the knowledge base {self.path}: {error.strerror or error}") from None
+        finally:
+            self._forget()
+
+    def save(self, domain: Domain, taught: Iterable[Document], model: Model) -> None:
+        """Examples go first: should the rest fail, the next learning rebuilds it from them."""
+        write_file(self.path / TAUGHT, (orjson.dumps(document.as_line()) + b"\n" for document in taught))
+        if not self.exists:
+            write_file(self.path / DOMAIN, [write_domain(domain).encode()])
+        write_folder(self.path / "learned", formats.dump(model))
+
+    def _forget(self) -> None:
+        for name, member in vars(KnowledgeBase).items():
+            if isinstance(member, cached_property):
+                vars(self).pop(name, None)
+
+    def _load(self, name: str) -> Model | None:
+        folder = self.path / name
+        try:
+            if (files := read_folder(folder)) is None:
+                return None
+            if (version := json.loads(files[MANIFEST])["format"]) > FORMAT:
+                raise UserError(f"{folder} has format {version}, from a newer framecrawl; this one reads {FORMAT}")
+            return formats.load(files, str(folder))
+        except (KeyError, ValueError, TypeError) as error:
+            raise UserError(f"{folder} is damaged ({error}); delete it and learn again") from None
+
+
+def identity_of(document: Document) -> str:
+    """A page goes by its address, so new labels replace the old; a text or a row goes by its content."""
+    if document.identity:
+        return document.identity
+    return digest(document.url or document.html) if document.html else digest(document.text, document.cells)

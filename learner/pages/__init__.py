@@ -1,0 +1,1 @@
+"""The structure of pages: records, pagers and templates."""

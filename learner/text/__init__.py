@@ -1,0 +1,1 @@
+"""Tokens, numbers and abbreviations."""

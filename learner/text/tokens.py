@@ -1,0 +1,103 @@
+"""Text to tokens. A token keeps the blanks before it, so the pieces add up to the text and give spans for free."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+from learner.text.numbers import NUMBER, read_number
+
+_UPPER = "A-ZÀ-ÖØ-Þ"
+_UNSPACED_SCRIPTS = "\u3040-\u30ff\u3400-\u9fff"  # One token a character.
+_LOWER = rf"[^\W\d_²³{_UPPER}{_UNSPACED_SCRIPTS}]"
+# A change of case ends a word, which parts "seatsManual" where a site lost its line breaks.
+_WORD = rf"[{_UPPER}]?{_LOWER}+|[{_UPPER}]+s?(?!{_LOWER})"
+_TAG = r"</?[A-Za-z][^<>\n]{0,200}>"
+_PIECES = re.compile(rf"[^\S\n]*+(?:{_WORD}|(?=[0-9]){NUMBER}|\n(?:\s*\n)?|{_TAG}|\S)").findall
+
+LOWER, TITLE, UPPER, DIGITS, DELIMITER, TAG, BREAK = "a", "Aa", "A", "0", ".", "<>", "¶"
+WORD_SHAPES = frozenset({LOWER, TITLE, UPPER})
+# Delimiters that may stand inside a name ("F-150", "B'wick", "a/c") without changing it.
+JOINERS = frozenset("-‐–/'’.&")
+
+K = TypeVar("K", bound=Hashable)
+V = TypeVar("V")
+
+
+class Memo(dict[K, V]):
+    """A function's results as a dict, which `map` reads at C speed. It starts afresh when full."""
+
+    LIMIT = 200_000
+
+    def __init__(self, function: Callable[[K], V]) -> None:
+        self.function = function
+
+    def __missing__(self, key: K) -> V:
+        if len(self) >= self.LIMIT:
+            self.clear()
+        value = self[key] = self.function(key)
+        return value
+
+
+def fold(text: str) -> str:
+    """Without case or accents."""
+    if text.isascii():
+        return text.lower()
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+
+
+class Token:
+    """`key` is what matching compares; `word` is how the token counts as context, where numbers go by shape."""
+
+    __slots__ = ("glued", "key", "number", "piece", "shape", "text", "word")
+
+    def __init__(self, piece: str) -> None:
+        self.piece = piece
+        self.text = text = piece.strip()
+        self.glued = not piece[0].isspace()
+        self.key = self.word = fold(text) or text
+        self.number = None
+        if not text:
+            self.shape = self.key = self.word = BREAK
+        elif "0" <= text[0] <= "9":
+            self.shape = DIGITS
+            self.number = read_number(text)
+            self.word = re.sub(r"[0-9]", "0", self.key)
+        elif text[0].isalpha():
+            self.shape = LOWER if not text[0].isupper() else UPPER if text[:2].isupper() else TITLE
+            self.number = read_number(text)
+        elif len(text) > 1:
+            self.shape = TAG
+            self.key = self.word = re.split(r"[\s>]|(?<=\w)/", self.key)[0] + ">"
+        else:
+            self.shape = DELIMITER
+
+    def __repr__(self) -> str:
+        return f"Token({self.piece!r})"
+
+
+_token_of = Memo(Token).__getitem__
+
+
+def tokenise(text: str) -> list[Token]:
+    return list(map(_token_of, _PIECES(text.rstrip())))
+
+
+def join(tokens: list[Token]) -> str:
+    """The tokens as displayed, on one line."""
+    return " ".join("".join([token.piece for token in tokens]).split())
+
+
+def key_parts(text: str) -> list[str]:
+    """The keys that make up a name. Joiners drop out, unless the name is nothing else."""
+    keys = [token.key for token in tokenise(text) if token.shape != BREAK]
+    return [key for key in keys if key not in JOINERS] or keys
+
+
+def key_of(text: str) -> str:
+    """One form for "Land Cruiser", "LANDCRUISER" and "land-cruiser"."""
+    return "".join(key_parts(text))
+
+
+def is_currency(text: str) -> bool:
+    return len(text) == 1 and unicodedata.category(text) == "Sc"
