@@ -2,6 +2,7 @@ from dataclasses import dataclass, field
 
 from learner.domain import Source
 from learner.frames.fields import Units
+from learner.pages.dom import Page
 
 
 @dataclass(slots=True)
@@ -18,5 +19,7 @@ class Listed:
     # A table row's cells, and all the rows of its page, from which the columns are worked out.
     cells: dict[str, str] | None = None
     table: list[dict[str, str]] = field(default_factory=list)
+    # The record's detail page, if it has one.
+    page: Page | None = None
     # Set where the reading is settled already, as for the second car in one ad.
     units: Units | None = None

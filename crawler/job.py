@@ -1,11 +1,12 @@
 """One run of a spider: its knowledge base, database and sites, checked before anything is fetched."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from crawler.addresses import scope_of, site_of
 from crawler.health import Health
 from crawler.samples import is_sample
 from crawler.store.database import DEFAULT_PATH, Store
+from crawler.store.schema import Layout
 from learner.domain import Site, Source
 from learner.errors import UserError
 from learner.extraction import require_frames
@@ -20,12 +21,21 @@ class Job:
     sites: list[Site]
     health: Health
     samples: bool
+    layout: Layout = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.adopt_fields()
+
+    def adopt_fields(self) -> None:
+        """Give the table a column for each field that the knowledge base now has."""
+        self.layout = Layout(self.kb.fields)
+        self.store.prepare(self.kb.name, self.kb.fields)
 
 
 def open_job(source: Source, kb: str | None, start: str | None, db: str | None) -> Job:
     if not kb:
         raise UserError("which knowledge base? Give one with -a kb=DIR, such as -a kb=kb/cars")
-    knowledge = KnowledgeBase(kb)
+    knowledge = KnowledgeBase(kb, must_exist=source == "text" or not start)
     sites = _sites(source, knowledge, start)
     samples = all(is_sample(site_of(site.url)) for site in sites)
     if not samples:
@@ -33,11 +43,10 @@ def open_job(source: Source, kb: str | None, start: str | None, db: str | None) 
     knowledge.samples = samples
     if source == "text":
         require_frames(knowledge)
-    store = Store(db or DEFAULT_PATH)
-    store.prepare(knowledge.name, knowledge.fields)
+    job = Job(source, knowledge, Store(db or DEFAULT_PATH), sites, Health(site.url for site in sites), samples)
     if not samples:
-        store.forget_samples(knowledge.name)
-    return Job(source, knowledge, store, sites, Health(site.url for site in sites), samples)
+        job.store.forget_samples(knowledge.name)
+    return job
 
 
 def _sites(source: Source, kb: KnowledgeBase, start: str | None) -> list[Site]:

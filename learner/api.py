@@ -3,7 +3,8 @@
 from learner.documents import Document
 from learner.errors import UserError
 from learner.evaluation import Evaluation, evaluate
-from learner.extraction import Extracted, extract, require_frames
+from learner.extracted import Extracted
+from learner.extraction import extract, require_frames
 from learner.frames.fields import Unit
 from learner.frames.reader import Verdict
 from learner.inputs import read_documents

@@ -19,6 +19,9 @@ Source = Literal["tabular", "text"]
 class Site:
     url: str
     kind: Source = "text"
+    render: bool = False
+    # The user's own XPath or CSS selector, by field.
+    selectors: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass

@@ -1,44 +1,20 @@
 """Extraction: documents in, typed records out."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
-from typing import Any
 
 from learner.columns import SAMPLE_ROWS, Columns
 from learner.documents import Document
 from learner.errors import UserError
-from learner.frames.fields import Field, Units
-from learner.frames.language import Value
+from learner.extracted import Extracted
 from learner.kb import KnowledgeBase
-from learner.pages.dom import Page
-from learner.pages.offers import learn_template
-from learner.pages.records import find_records
-
-
-@dataclass(slots=True)
-class Extracted:
-    """One record. `id` repeats that of the document that it came from."""
-
-    id: str | int
-    url: str | None
-    units: Units
-
-    @property
-    def fields(self) -> dict[str, Value]:
-        return {name: unit.value for name, unit in self.units.items()}
-
-    def as_line(self, fields: Sequence[Field]) -> dict[str, Any]:
-        """Every field is there, null if empty. Currency, period and unit stand in the evidence."""
-        values = {field.name: None for field in fields} | self.fields
-        evidence = {name: unit.evidence() | unit.measures for name, unit in self.units.items()}
-        return {"id": self.id, "url": self.url, "fields": values, "evidence": evidence}
+from learner.page_extraction import extract_pages
 
 
 def extract(kb: KnowledgeBase, documents: Iterable[Document]) -> Iterator[Extracted]:
     """Streams the records of `documents`, in order."""
     for (kind, _), group in groupby(documents, _kind):
-        yield from {"ad": _from_ads, "row": _from_rows, "page": _from_pages}[kind](kb, group)
+        yield from {"ad": _from_ads, "row": _from_rows, "page": extract_pages}[kind](kb, group)
 
 
 def require_frames(kb: KnowledgeBase) -> None:
@@ -64,15 +40,3 @@ def _from_rows(kb: KnowledgeBase, rows: Iterator[Document]) -> Iterator[Extracte
     columns = Columns(kb.fields, [row.cells or {} for row in sample], kb.model.knowledge)
     for row in chain(sample, rows):
         yield Extracted(row.id, row.url, columns.read(row.cells or {}))
-
-
-def _from_pages(kb: KnowledgeBase, documents: Iterator[Document]) -> Iterator[Extracted]:
-    for document in documents:
-        page = Page(document.html or "", document.url)
-        records = find_records(page)
-        columns = Columns(kb.fields, [record.cells for record in records], kb.model.knowledge)
-        for record in records:
-            for units in [columns.read(record.cells)] if record.tabular else kb.reader.read(record.text):
-                yield Extracted(document.id, record.link or document.url, units)
-        for units in [] if records else kb.reader.read(learn_template([page]).apply(page).text):
-            yield Extracted(document.id, document.url, units)

@@ -15,6 +15,7 @@ from learner.frames.priors import prior_weights
 from learner.inference import fields_from_columns, fields_from_labels
 from learner.kb import KnowledgeBase, identity_of
 from learner.model import Model, write_counts
+from learner.page_learning import learn_pages
 
 EXAMPLES = "examples.tsv"
 # Told the name of each stage as it starts, and the share of the work done.
@@ -66,7 +67,7 @@ def learn(
         declared = kb.domain.fields or fields_from_columns(given if not kb.exists else examples)
         names = {each.name for each in declared}
         fields = declared + [each for each in fields_from_labels(examples) if each.name not in names]
-        if not fields:
+        if not fields and not any(document.instances for document in examples):
             raise UserError(f"no fields to learn: give tables or labelled examples, or declare them in {kb.path}")
         lesson = Lesson(
             rows=sum(document.cells is not None for document in examples),
@@ -75,6 +76,7 @@ def learn(
             labelled=sum(bool(document.fields) for document in examples),
         )
         model = build_model(fields, kb.base, examples, lesson, progress)
+        model.files |= learn_pages(kb, fields, [document for document in examples if document.html], lesson.notes)
         model.samples, lesson.frames = samples, len(model.frames)
         kb.save(Domain(fields, list(sites)), examples, model)
     return lesson

@@ -4,7 +4,6 @@ from typing import Any
 from crawler.addresses import id_of_part
 from crawler.items import Listed
 from crawler.pipelines.base import Pipeline
-from crawler.store.schema import Layout
 from learner.columns import Columns
 from learner.frames.fields import Units
 
@@ -13,7 +12,6 @@ class MatchPipeline(Pipeline):
     """Turns each record into a flat row of typed values, as the database and Scrapy's feeds take it."""
 
     def open_spider(self) -> None:
-        self.layout = Layout(self.job.kb.fields)
         self._columns: dict[str, tuple[set[str], Columns]] = {}
 
     async def process_item(self, item: Listed) -> dict[str, Any]:
@@ -23,7 +21,7 @@ class MatchPipeline(Pipeline):
             assert self.crawler.engine
             part = replace(item, id=id_of_part(item.id, place), units=units)
             await self.crawler.engine.scraper.start_itemproc_async(part, response=None)
-        return self.layout.row(item, first)
+        return self.job.layout.row(item, first)
 
     def _read(self, item: Listed) -> list[Units]:
         kb = self.job.kb

@@ -3,7 +3,6 @@ from typing import Any
 from itemadapter import ItemAdapter
 
 from crawler.pipelines.base import Pipeline
-from crawler.store.schema import Layout
 from learner.errors import UserError
 
 BATCH = 500
@@ -12,13 +11,12 @@ BATCH = 500
 class StorePipeline(Pipeline):
     def open_spider(self) -> None:
         self.rows: list[dict[str, Any]] = []
-        self.columns = Layout(self.job.kb.fields).column_of
 
     def process_item(self, item: Any) -> Any:
         row = dict(ItemAdapter(item))
         health = self.job.health[row["start_url"]]
         health.records += 1
-        health.filled.update(name for name, column in self.columns.items() if row[column] is not None)
+        health.filled.update(name for name, column in self.job.layout.column_of.items() if row[column] is not None)
         self.rows.append(row)
         if len(self.rows) >= BATCH:
             self._flush()
