@@ -26,6 +26,8 @@ class Document:
     instances: dict[str, list[str]] = field(default_factory=dict)
     # Set where the document's record has an identity of its own, as a crawled one has.
     identity: str | None = None
+    # Set on what the sample sites taught.
+    sample: bool | None = None
 
     def as_line(self) -> dict[str, Any]:
         return {slot.name: value for slot in fields(self) if (value := getattr(self, slot.name)) not in (None, {})}

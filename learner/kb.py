@@ -95,10 +95,13 @@ class KnowledgeBase:
 
     def save(self, domain: Domain, taught: Iterable[Document], model: Model) -> None:
         """Examples go first: should the rest fail, the next learning rebuilds it from them."""
-        write_file(self.path / TAUGHT, (orjson.dumps(document.as_line()) + b"\n" for document in taught))
+        self.save_taught(taught)
         if not self.exists:
             write_file(self.path / DOMAIN, [write_domain(domain).encode()])
         write_folder(self.path / "learned", formats.dump(model))
+
+    def save_taught(self, taught: Iterable[Document]) -> None:
+        write_file(self.path / TAUGHT, (orjson.dumps(document.as_line()) + b"\n" for document in taught))
 
     def _forget(self) -> None:
         for name, member in vars(KnowledgeBase).items():

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from learner.columns import Columns, Knowledge, Row
 from learner.documents import Document
@@ -49,21 +49,8 @@ def learn(
     given = list(documents)
     if not given and not kb.exists:
         raise UserError(f"nothing to learn from, and no knowledge base at {kb.path}")
-    kb.samples = True
     with kb.writing():
-        taught = kb.taught()
-        if not given:
-            samples = kb.model.samples
-        elif kb.model.samples:
-            taught = {}
-        elif samples and taught:
-            given, samples = [], False
-        for document in given:
-            known = taught.get(identity := identity_of(document))
-            if known:
-                document.fields, document.also = known.fields | document.fields, known.also | document.also
-            taught[identity] = document
-        examples = [taught[identity] for identity in sorted(taught)]
+        examples, samples = _with_taught(kb, given, samples)
         declared = kb.domain.fields or fields_from_columns(given if not kb.exists else examples)
         names = {each.name for each in declared}
         fields = declared + [each for each in fields_from_labels(examples) if each.name not in names]
@@ -80,6 +67,27 @@ def learn(
         model.samples, lesson.frames = samples, len(model.frames)
         kb.save(Domain(fields, list(sites)), examples, model)
     return lesson
+
+
+def teach(kb: KnowledgeBase, documents: Iterable[Document]) -> None:
+    """Keep examples for the next `learn`, without the wait for it."""
+    with kb.writing():
+        kb.save_taught(_with_taught(kb, list(documents), samples=False)[0])
+
+
+def _with_taught(kb: KnowledgeBase, given: list[Document], samples: bool) -> tuple[list[Document], bool]:
+    """The old examples and the new, and whether they come from the sample sites."""
+    taught = kb.taught()
+    own = {identity: document for identity, document in taught.items() if not document.sample}
+    if own and samples:
+        given = []
+    if own or (given and not samples):
+        taught = own
+    for document in given:
+        known = taught.get(identity := identity_of(document), document)
+        labels, also = known.fields | document.fields, known.also | document.also
+        taught[identity] = replace(document, fields=labels, also=also, sample=samples or None)
+    return [taught[identity] for identity in sorted(taught)], any(document.sample for document in taught.values())
 
 
 def build_model(fields: list[Field], base: Model, taught: list[Document], lesson: Lesson, progress: Progress) -> Model:
