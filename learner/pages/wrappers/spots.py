@@ -1,0 +1,138 @@
+"""Where on a page a given value stands."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from lxml import etree
+
+from learner.pages.dom import Element, Page, text_of
+
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+# Chinese and Japanese have no spaces, so only other scripts need a boundary around a value.
+_LETTER = r"[^\W\d_\u2e80-\u9fff]"
+NEARLY = 60  # Percent likeness from which a text is worth suggesting.
+
+
+def plain(text: str) -> str:
+    """The form in which two texts are the same value."""
+    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
+class TextNode(NamedTuple):
+    """Text directly inside `parent`, after its child `after` or else at its start."""
+
+    text: str
+    parent: Element
+    after: Element | None
+
+    @property
+    def raw(self) -> str:
+        return (self.parent.text if self.after is None else self.after.tail) or ""
+
+
+class Spot(NamedTuple):
+    """`text[start:end]` is the value. `text` is that of `node` if there is one, else all that of `element`."""
+
+    element: Element
+    node: TextNode | None
+    text: str
+    start: int
+    end: int
+    # The number of the page's text node in which the value starts.
+    place: int
+
+    @property
+    def is_whole(self) -> bool:
+        return not plain(self.text[: self.start] + self.text[self.end :])
+
+    def widened(self, element: Element) -> "Spot":
+        """The same value within all the text of `element`."""
+        text, value = text_of(element), self.text[self.start : self.end]
+        start = max(0, text.find(self.text)) + self.start if self.text in text else max(0, text.find(value))
+        return Spot(element, None, text, start, start + len(value), self.place)
+
+
+class PageText:
+    """A page's text nodes that hold a letter or digit, in reading order."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.nodes: list[TextNode] = []
+        self.keys: list[str] = []
+        for event, element in etree.iterwalk(page.root, events=("start", "end")):
+            raw = element.text if event == "start" else element.tail
+            if raw and not raw.isspace() and (key := plain(raw)):
+                parent = element if event == "start" else element.getparent()
+                if parent is not None:
+                    self.nodes.append(TextNode(" ".join(raw.split()), parent, None if event == "start" else element))
+                    self.keys.append(key)
+
+    @cached_property
+    def key_set(self) -> frozenset[str]:
+        return frozenset(self.keys)
+
+    @cached_property
+    def _joined(self) -> tuple[str, list[int]]:
+        return "".join(self.keys), [0, *accumulate(map(len, self.keys))]
+
+    def find(self, value: str, limit: int = 200) -> list[Spot]:
+        """Each place that shows `value`, whatever its case, spacing and punctuation."""
+        key, (joined, starts), spots = plain(value), self._joined, list[Spot]()
+        at = joined.find(key) if key else -1
+        while at >= 0 and len(spots) < limit:
+            first, last = bisect_right(starts, at) - 1, bisect_right(starts, at + len(key) - 1) - 1
+            node = self.nodes[first] if first == last else None
+            element = common_ancestor(self.nodes[first].parent, self.nodes[last].parent)
+            text = node.text if node else text_of(element)
+            if span := span_of(value, text):
+                spots.append(Spot(element, node, text, *span, first))
+            at = joined.find(key, starts[first + 1])
+        return spots
+
+    def why_missing(self, value: str) -> str:
+        """For a value that `find` does not find."""
+        from html import unescape
+
+        from rapidfuzz import fuzz, process
+
+        if not plain(value):
+            return "it has no letter or digit"
+        if not self.nodes:
+            return "the page shows no text; if scripts build it, save it from a browser or set render = true"
+        if span_of(value, unescape(self.page.html)):
+            return "it stands only in a script, an attribute or a form control, not in the text that the page shows"
+        texts = [node.text for node in self.nodes]
+        near = process.extractOne(value, texts, scorer=fuzz.ratio, processor=str.casefold, score_cutoff=NEARLY)
+        return f"the nearest text is {near[0]!r}" if near else "no text there is like it"
+
+
+def span_of(value: str, text: str) -> tuple[int, int] | None:
+    """Where `text` shows `value` as words of their own."""
+    value = " ".join(value.split())
+    if plain(value) == plain(text):
+        start = text.find(value)
+        return (start, start + len(value)) if start >= 0 else (0, len(text))
+    characters = _NOT_ALPHANUMERIC.sub("", value)
+    if not characters:
+        return None
+    before = r"(?<!\d)(?<!\d[.,])" if characters[0].isdigit() else f"(?<!{_LETTER})"
+    after = r"(?![.,]?\d)" if characters[-1].isdigit() else f"(?!{_LETTER})"
+    for body in (re.escape(value), r"[\W_]*".join(map(re.escape, characters))):
+        if found := re.search(before + body + after, text, re.IGNORECASE):
+            return found.span()
+    return None
+
+
+def lineage(element: Element) -> list[Element]:
+    """From the root down to the element."""
+    return [element, *element.iterancestors()][::-1]
+
+
+def common_ancestor(one: Element, other: Element) -> Element:
+    if one is other:
+        return one
+    return [a for a, b in zip(lineage(one), lineage(other), strict=False) if a is b][-1]

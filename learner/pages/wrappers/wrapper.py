@@ -1,0 +1,102 @@
+"""A wrapper, and what it finds on a page."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from lxml import etree
+
+from learner.errors import UserError
+from learner.pages.dom import Element, Page, text_of
+
+# What parts a value from its neighbours. A hyphen counts only beside a space, since "-5" is a number.
+_EDGE = " \n:：|,，;；·•›»>/、"
+# libxml2 walks every node for `//a[@b]`, but only elements for the equal `/descendant::a[@b]`.
+_UNPOSITIONED_START = re.compile(r"^//(?=[\w*]+\[(?:@|contains\(|starts-with\(|normalize-space\()[^\[\]]*\](?!\[))")
+
+
+class Match(NamedTuple):
+    """`element` holds `text`, perhaps among other text."""
+
+    text: str
+    element: Element
+
+
+@dataclass(frozen=True)
+class Wrapper:
+    """`xpath` selects nodes, the first group of `pattern` cuts their text, and `split` parts that into values."""
+
+    xpath: str
+    pattern: str = ""
+    split: str = ""
+
+    @classmethod
+    def from_selector(cls, selector: str) -> "Wrapper":
+        """From a user's XPath or CSS, where `::text` and `::attr()` work as in Scrapy."""
+        from cssselect import SelectorError
+        from parsel import css2xpath
+
+        is_xpath = re.match(r"\s*(?:\.{0,2}/|\(|[\w-]+\()", selector)
+        try:
+            return cls(selector if is_xpath else css2xpath(selector)).checked()
+        except SelectorError as error:
+            raise UserError(f"{selector!r} is neither XPath nor CSS: {error}") from None
+
+    def checked(self) -> "Wrapper":
+        try:
+            self._select(etree.Element("html"))
+            re.compile(self.pattern)
+            re.compile(self.split)
+        except (etree.XPathError, re.error, TypeError, ValueError) as error:
+            raise UserError(f"cannot use {' '.join(map(str, self.as_table().values()))!r}: {error}") from None
+        return self
+
+    def as_table(self) -> dict[str, str]:
+        """`Wrapper(**table)` reads it back."""
+        return {name: text for name, text in asdict(self).items() if text}
+
+    def matches(self, page: Page) -> list[Match]:
+        """Every value on the page, in document order."""
+        return list(self.within(page.root))
+
+    def first(self, scope: Element) -> Match | None:
+        return next(self.within(scope), None)
+
+    def within(self, scope: Element) -> Iterator[Match]:
+        for text, element in self.nodes(scope):
+            for value in self.values_in(text):
+                yield Match(value, element)
+
+    def nodes(self, scope: Element) -> Iterator[Match]:
+        """The whole text of each selected node."""
+        found: Any = self._select(scope)
+        for node in found if isinstance(found, list) else [found]:
+            if isinstance(node, Element):
+                yield Match(text_of(node), node)
+                continue
+            holder = node.getparent() if hasattr(node, "getparent") else None
+            if holder is not None and node.is_tail:
+                holder = holder.getparent()
+            text = f"{node:.15g}" if isinstance(node, float) else str(node)
+            yield Match(" ".join(text.split()), scope if holder is None else holder)
+
+    def values_in(self, text: str) -> list[str]:
+        if self.pattern:
+            found = re.search(self.pattern, text)
+            text = (found[1 if found.re.groups else 0] or "") if found else ""
+        parts = re.split(self.split, text) if self.split else [text]
+        return [value for part in parts if (value := trim(part or ""))]
+
+    @cached_property
+    def _select(self) -> etree.XPath:
+        return etree.XPath(_UNPOSITIONED_START.sub("/descendant::", self.xpath))
+
+
+def trim(text: str) -> str:
+    """Without the separators at its ends. A final slash stays, as in a URL."""
+    text = text.lstrip(_EDGE).rstrip(_EDGE.replace("/", "")).removesuffix(" /")
+    return (
+        text.removeprefix("- ").removeprefix("– ").removesuffix(" -").removesuffix(" –").strip("-– " * (len(text) < 2))
+    )
