@@ -14,6 +14,8 @@ class SiteHealth:
     records: int = 0
     filled: Counter[str] = field(default_factory=Counter)
     failures: Counter[str] = field(default_factory=Counter)
+    # Worth knowing, but no failure, as a repaired wrapper is.
+    notes: list[str] = field(default_factory=list)
 
     def summary(self, fields: Sequence[str]) -> str:
         shares = ", ".join(f"{name} {self.filled[name] / self.records:.0%}" for name in fields if self.records)

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from learner.domain import Source
@@ -21,5 +22,11 @@ class Listed:
     table: list[dict[str, str]] = field(default_factory=list)
     # The record's detail page, if it has one.
     page: Page | None = None
+    # The listing page that it came from.
+    listing: Page | None = None
+    # On a site's first items: the detail pages from which its template was learned.
+    sample: Sequence[Page] = ()
     # Set where the reading is settled already, as for the second car in one ad.
     units: Units | None = None
+    # Whether the id comes from the content, for want of a link.
+    linkless: bool = False

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from crawler.addresses import scope_of, site_of
 from crawler.health import Health
 from crawler.samples import is_sample
-from crawler.store.database import DEFAULT_PATH, Store
-from crawler.store.schema import Layout
+from crawler.store.database import DEFAULT_PATH, Store, Table, timestamp
+from crawler.store.layout import Layout
 from learner.domain import Site, Source
 from learner.errors import UserError
 from learner.extraction import require_frames
@@ -21,6 +21,8 @@ class Job:
     sites: list[Site]
     health: Health
     samples: bool
+    started_at: str = field(default_factory=timestamp)
+    table: Table = field(init=False)
     layout: Layout = field(init=False)
 
     def __post_init__(self) -> None:
@@ -28,8 +30,8 @@ class Job:
 
     def adopt_fields(self) -> None:
         """Give the table a column for each field that the knowledge base now has."""
-        self.layout = Layout(self.kb.fields)
-        self.store.prepare(self.kb.name, self.kb.fields)
+        self.table = self.store.prepare(self.kb.name, self.kb.fields, self.kb.path)
+        self.layout = self.table.layout
 
 
 def open_job(source: Source, kb: str | None, start: str | None, db: str | None) -> Job:
@@ -45,7 +47,7 @@ def open_job(source: Source, kb: str | None, start: str | None, db: str | None) 
         require_frames(knowledge)
     job = Job(source, knowledge, Store(db or DEFAULT_PATH), sites, Health(site.url for site in sites), samples)
     if not samples:
-        job.store.forget_samples(knowledge.name)
+        job.table.forget_samples()
     return job
 
 

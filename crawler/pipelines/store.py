@@ -3,6 +3,7 @@ from typing import Any
 from itemadapter import ItemAdapter
 
 from crawler.pipelines.base import Pipeline
+from crawler.store.history import save
 from learner.errors import UserError
 
 BATCH = 500
@@ -28,6 +29,6 @@ class StorePipeline(Pipeline):
     def _flush(self) -> None:
         rows, self.rows = self.rows, []
         try:
-            self.job.store.save(self.job.kb.name, rows)
+            save(self.job.table, rows, self.job.started_at)
         except UserError as error:
             self.job.health.problems.append(str(error))

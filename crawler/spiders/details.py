@@ -75,7 +75,11 @@ class DetailSpider(ListingSpider):
         more_to_come = details.awaited or not details.listing_ended
         if not details.held or (not details.reader and len(details.held) < TEMPLATE_PAGES and more_to_come):
             return
-        details.reader = details.reader or self.detail_reader(details.held)
+        if not details.reader:
+            sample = [item.page for item in details.held if item.page]
+            for item in details.held:
+                item.sample = sample
+            details.reader = self.detail_reader(details.held)
         held, details.held = details.held, []
         for item in held:
             details.reader(item)

@@ -82,7 +82,9 @@ class ListingSpider(Spider):
             if identity not in self._seen:
                 self._seen.add(identity)
                 url = record.link or page.url or start_url
-                yield Listed(identity, self.source, site, start_url, url, record.text), record
+                item = Listed(identity, self.source, site, start_url, url, record.text)
+                item.listing, item.linkless = page, not record.link
+                yield item, record
 
     def _listing(self, url: str, start_url: str, layout: str | None) -> Iterator[Request]:
         if (visit := (start_url, canonical(url))) not in self._visited:

@@ -1,51 +1,73 @@
-"""The database's tables, and how a record becomes a row. docs/database.md describes the columns."""
-
-import re
-from collections.abc import Sequence
-from typing import Any
+"""The database's tables. docs/database.md describes them. A released migration is never edited: add another."""
 
 from sqlite_utils import Database, Migrations
+from sqlite_utils.db import quote_identifier as quote
 
-from crawler.items import Listed
-from learner.frames.fields import Field, Units
-
-LEADING = ("id", "source", "site", "start_url", "url")
-TRAILING = ("text", "html", "evidence")
-TIMES = ("first_seen", "last_seen", "gone_at")
-# SQLite answers to the row id's names in every table.
-RESERVED = frozenset((*LEADING, *TRAILING, *TIMES, "rowid", "oid"))
+# Kept in `pragma user_version`. Each release that adds a migration raises it.
+FORMAT = 1
+SHARED_TABLES = {
+    "domains": "name text primary key collate nocase, kb text, fields text not null",
+    # `old` and `new` have no declared type, so that numbers stay numbers and text stays text.
+    "changes": """domain text, record_id text, field text, old, new, at text,
+        primary key (domain, record_id, field, at)""",
+    "runs": """domain text, start_url text, started_at text, finished_at text, site text, source text,
+        pages integer, records integer, coverage text, complete integer, trouble text, notes text,
+        primary key (domain, start_url, started_at)""",
+    "links": "domain text, record_id text, other_id text, reason text, primary key (domain, record_id, other_id)",
+    "link_marks": "mark integer, domain text, record_id text, pending integer, primary key (mark, domain, record_id)",
+    "pages": """url text primary key, site text, kind text, etag text, modified text, content_type text,
+        fetched_at text, body blob""",
+    "site_memory": "site text, kind text, value text, primary key (site, kind)",
+}
+_SHARED_INDEXES = {
+    "changes_by_time": "changes (domain, at)",
+    "changes_downward": "changes (domain, field, at) where new < old",
+    "link_marks_pending": "link_marks (domain) where pending",
+    "pages_by_age": "pages (fetched_at)",
+    "pages_to_mark": "pages (site, fetched_at) where kind is not null",
+}
+# None holds `last_seen`, which every crawl writes.
+_DOMAIN_INDEXES = {
+    "site": "(site, gone_at)",
+    "listed": "(start_url) where gone_at is null",
+    "new": "(first_seen)",
+    "gone": "(gone_at) where gone_at is not null",
+    "doubtful": "(certainty) where reviewed_at is null and gone_at is null",
+    "alias": "(alias) where alias is not null",
+}
 
 migrations = Migrations("framecrawl")
 
 
 @migrations()
-def create_site_memory(db: Database) -> None:
-    db.table("site_memory").create({"site": str, "kind": str, "value": str}, pk=("site", "kind"))
+def create_shared_tables(db: Database) -> None:
+    for name, columns in SHARED_TABLES.items():
+        db.execute(f"create table {name} ({columns}){' without rowid' if name == 'link_marks' else ''}")
+    for name, definition in _SHARED_INDEXES.items():
+        db.execute(f"create index {name} on {definition}")
 
 
-class Layout:
-    """The columns of one domain's table."""
+def create_domain_table(db: Database, name: str, types: dict[str, str]) -> None:
+    table, search = quote(name), quote(f"{name}_fts")
+    db.table(name).create(types, pk="id")
+    for suffix, definition in _DOMAIN_INDEXES.items():
+        db.execute(f"create index {quote(f'idx_{name}_{suffix}')} on {table} {definition}")
+    db.execute(f"create virtual table {search} using fts5 (text, content={table}, columnsize=0)")
+    add = f"insert into {search} (rowid, text) values (new.rowid, new.text);"
+    drop = f"insert into {search} ({search}, rowid, text) values ('delete', old.rowid, old.text);"
+    # sqlite-utils' own triggers would index each ad again whenever a crawl sees it.
+    for suffix, trigger in {
+        "ai": f"after insert on {table} begin {add} end",
+        "ad": f"after delete on {table} begin {drop} end",
+        "au": f"after update of text on {table} when old.text is not new.text begin {drop} {add} end",
+    }.items():
+        db.execute(f"create trigger {quote(f'{name}_{suffix}')} {trigger}")
 
-    def __init__(self, fields: Sequence[Field]) -> None:
-        self.column_of: dict[str, str] = {}
-        self._measures: list[tuple[str, str, str]] = []
-        self.types: dict[str, str] = dict.fromkeys(LEADING, "TEXT")
-        for field in fields:
-            column = self.column_of[field.name] = self._add(field.name, "INTEGER" if field.type == "number" else "TEXT")
-            self._measures += [(field.name, kind, self._add(f"{column}_{kind}", "TEXT")) for kind in field.measures]
-        self.types |= dict.fromkeys(TRAILING + TIMES, "TEXT")
 
-    def _add(self, name: str, kind: str) -> str:
-        column = re.sub(r"[\W_]+", "_", name.casefold()).strip("_") or "field"
-        while column in RESERVED or column in self.types:
-            column += "_field"
-        self.types[column] = kind
-        return column
-
-    def row(self, item: Listed, units: Units) -> dict[str, Any]:
-        row: dict[str, Any] = dict.fromkeys(column for column in self.types if column not in TIMES)
-        row |= {column: getattr(item, column) for column in (*LEADING, "text", "html")}
-        row |= {self.column_of[name]: unit.value for name, unit in units.items()}
-        row |= {column: units[name].measures.get(kind) for name, kind, column in self._measures if name in units}
-        row["evidence"] = {name: unit.evidence() for name, unit in units.items()}
-        return row
+def retype_column(db: Database, name: str, column: str, kind: str) -> None:
+    """In place: rebuilding the table would lose its triggers and partial indexes."""
+    table, column = quote(name), quote(column)
+    db.execute(f"alter table {table} add column _retyped {kind}")
+    db.execute(f"update {table} set _retyped = {column}")
+    db.execute(f"alter table {table} drop column {column}")
+    db.execute(f"alter table {table} rename column _retyped to {column}")

@@ -1,0 +1,94 @@
+"""Writes records, and keeps their history."""
+
+from collections.abc import Callable, Mapping
+
+from crawler.store.database import AMONG, Table, timestamp
+from crawler.store.layout import KEPT, Row, evidence_of
+from crawler.store.links import note_marks
+from crawler.store.revisions import as_read, revise, take, with_corrections
+from learner.documents import digest
+from learner.errors import UserError
+from learner.frames.fields import Unit
+from learner.frames.language import Value
+
+# Gives a stored row as today's knowledge base reads its content.
+Reread = Callable[[Row], Row]
+
+
+def save(table: Table, rows: list[Row], seen_at: str, reread: Reread | None = None) -> None:
+    """Store crawled rows, in one transaction with their changes."""
+    crawled = {row["id"]: row for row in rows}
+    with table.store.writing():
+        stored = table.where(f"id {AMONG}", list(crawled)) + table.where(f"alias {AMONG}", list(crawled))
+        known, taken = {old["alias"] or old["id"]: old for old in stored}, {old["id"] for old in stored}
+        added, revised, seen = [], [], []
+        for key, row in crawled.items():
+            if old := known.get(key):
+                seen.append(old["id"])
+                row = row | {"id": old["id"]}
+                if any(old[column] != value for column, value in row.items()):
+                    revised.append(replace(table, old, row, seen_at, reread))
+            else:
+                # An edited linkless record keeps the id of its first content, which may now be listed again.
+                identity = {"id": digest(key, seen_at), "alias": key} if key in taken else {}
+                added.append(row | dict.fromkeys(KEPT) | {"first_seen": seen_at, "last_seen": seen_at} | identity)
+        table.store.insert(table.name, added)
+        mark_seen(table, seen, seen_at)
+        note_marks(table, added + revised)
+
+
+def replace(table: Table, old: Row, new: Row, at: str, reread: Reread | None = None) -> Row:
+    """Write a later reading over a stored row, and log what the site changed."""
+    edited = (old["text"], old["cells"]) != (new["text"], new["cells"])
+    baseline = reread(as_read(table.layout, old)) if reread and edited else None
+    revised, changes = revise(table.layout, old, new, baseline)
+    table.update(old["id"], {column: value for column, value in revised.items() if old[column] != value})
+    entry = {"domain": table.name, "record_id": old["id"], "at": at}
+    logged = [entry | {"field": column, "old": was, "new": now} for column, was, now in changes]
+    table.store.insert("changes", logged, "replace")
+    return revised
+
+
+def mark_seen(table: Table, ids: list[str], at: str) -> None:
+    update = f"update {table.sql_name} set"
+    table.store.execute(f"{update} last_seen = ? where id {AMONG} and last_seen < ?", at, ids, at)
+    table.store.execute(f"{update} gone_at = null where id {AMONG} and +gone_at is not null", ids)
+
+
+def mark_ad_seen(table: Table, ad_id: str, at: str) -> None:
+    """For an ad that is still listed, though its own page could not be read."""
+    parts = table.where("id = ? or id > ? and id < ?", ad_id, f"{ad_id}-", f"{ad_id}.")
+    mark_seen(table, [row["id"] for row in parts], at)
+
+
+def mark_gone(table: Table, start_url: str, source: str, started_at: str) -> int:
+    """Only for a complete, healthy crawl."""
+    missing = "start_url = ? and gone_at is null and source = ? and last_seen < ?"
+    sql = f"update {table.sql_name} set gone_at = ? where {missing}"
+    return table.store.execute(sql, started_at, start_url, source, started_at)
+
+
+def correct(table: Table, record_id: str, values: Mapping[str, Unit | Value | None]) -> Row:
+    """Keep the user's values, by field, and mark the record reviewed. None is "not stated".
+
+    To accept a value, give it as it stands. A `Unit` also sets the span and the currency, period or unit.
+    """
+    with table.store.writing():
+        if not (old := table.get(record_id)):
+            raise UserError(f"no record {record_id!r} in {table.name}")
+        given = {name: kept["given"] for name, kept in (old["corrections"] or {}).items()}
+        for name, value in values.items():
+            if not (field := table.layout.stored.get(name)):
+                raise UserError(f"{table.name} has no field {name!r}")
+            current = take(old, field)
+            if value is None:
+                given[name] = {"value": None, "measures": {}, "evidence": None}
+            elif value == current["value"]:
+                given[name] = current | {"evidence": current["evidence"] and current["evidence"] | {"certainty": 1.0}}
+            else:
+                unit = value if isinstance(value, Unit) else Unit(value, str(value), "corrected", 1.0)
+                measures = current["measures"] | unit.measures
+                given[name] = {"value": unit.value, "measures": measures, "evidence": evidence_of(unit)}
+        row = with_corrections(table.layout, as_read(table.layout, old), given) | {"reviewed_at": timestamp()}
+        table.update(record_id, {column: value for column, value in row.items() if old[column] != value})
+    return row

@@ -1,0 +1,53 @@
+"""Fetched pages: those that can be asked for conditionally, and a few of each site for the user to mark."""
+
+import zlib
+from dataclasses import asdict, dataclass
+
+from w3lib.encoding import html_to_unicode
+
+from crawler.store.database import Store, timestamp
+from crawler.store.layout import Row
+
+# Some servers say "not modified" of a page that was, so no copy is trusted for longer.
+TRUSTED_DAYS = 7
+
+
+@dataclass
+class KeptPage:
+    """`kind` is "listing" or "detail" on a page that is kept for marking. `body` is compressed."""
+
+    url: str
+    site: str
+    kind: str | None
+    etag: str | None
+    modified: str | None
+    content_type: str
+    fetched_at: str
+    body: bytes
+
+
+def keep(store: Store, pages: list[KeptPage]) -> None:
+    store.insert("pages", [asdict(page) for page in pages], "replace")
+
+
+def trusted_copy(store: Store, url: str) -> KeptPage | None:
+    found = store.query("select * from pages where url = ? and fetched_at > ?", url, timestamp(TRUSTED_DAYS))
+    return KeptPage(**found[0]) if found else None
+
+
+def forget_old(store: Store) -> None:
+    """A site that is no longer crawled keeps the pages for marking from its last week."""
+    newer = "select 1 from pages as p where p.site = pages.site and p.kind is not null and p.fetched_at >= ?1"
+    store.execute(
+        f"delete from pages where fetched_at < ?1 and (kind is null or exists ({newer}))", timestamp(TRUSTED_DAYS)
+    )
+
+
+def pages_to_mark(store: Store) -> list[Row]:
+    """The url, site and kind of each."""
+    return store.query("select url, site, kind from pages where kind is not null order by site, fetched_at desc")
+
+
+def html_of(store: Store, url: str) -> str | None:
+    found = store.query("select content_type, body from pages where url = ?", url)
+    return html_to_unicode(found[0]["content_type"], zlib.decompress(found[0]["body"]))[1] if found else None

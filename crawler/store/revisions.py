@@ -1,0 +1,105 @@
+"""What becomes of a stored row when its record is read again: the site's changes, and the user's corrections."""
+
+import re
+from typing import Any
+
+from crawler.store.layout import Layout, Row, StoredField, least_certainty
+
+# A column, with its old and its new value.
+Change = tuple[str, Any, Any]
+_NOT_SPELLING = re.compile(r"[\W_]+")
+
+
+def spelling(value: object) -> str:
+    """Without case, spacing and punctuation, which reformatting alters."""
+    return _NOT_SPELLING.sub("", str(value).casefold())
+
+
+def as_read(layout: Layout, row: Row) -> Row:
+    """The row as the knowledge base read it, before the user's corrections."""
+    plain = row | {"evidence": dict(row["evidence"]), "corrections": None}
+    for name, correction in (row.get("corrections") or {}).items():
+        put(plain, layout.stored[name], correction["read"])
+    return plain
+
+
+def revise(layout: Layout, old: Row, new: Row, baseline: Row | None = None) -> tuple[Row, list[Change]]:
+    """`new` with the corrections that still hold, and what the site changed.
+
+    `baseline` is the old content as today's knowledge base reads it. A correction lapses when the site changes
+    that value, or an accepted price would never move again.
+    """
+    before, changes = baseline or as_read(layout, old), []
+    corrections = dict(old["corrections"] or {})
+    for field in layout.fields:
+        if _site_changed(field, before, new):
+            changes += _differences(field, old if corrections.pop(field.name, None) else before, new)
+        elif field.name in corrections and _no_longer_stated(old[field.column], old, new):
+            del corrections[field.name]
+    revised = with_corrections(layout, new, {name: kept["given"] for name, kept in corrections.items()})
+    if changes or len(corrections) < len(old["corrections"] or {}):
+        revised["reviewed_at"] = None
+    return revised, changes
+
+
+def with_corrections(layout: Layout, plain: Row, given: dict[str, Row]) -> Row:
+    row = plain | {"evidence": dict(plain["evidence"])}
+    corrections = {}
+    for name, reading in given.items():
+        read = take(plain, layout.stored[name])
+        corrections[name] = {"given": reading, "read": read}
+        if reading["value"] == read["value"] and read["evidence"]:
+            # The text may have moved since the value was accepted.
+            reading = reading | {"evidence": read["evidence"] | {"certainty": 1.0}}
+        elif (evidence := reading["evidence"]) and evidence["span"]:
+            moved = plain["text"][slice(*evidence["span"])] != evidence["text"]
+            reading = reading | {"evidence": evidence | {"span": None}} if moved else reading
+        put(row, layout.stored[name], reading)
+    return row | {"corrections": corrections or None, "certainty": least_certainty(row["evidence"])}
+
+
+def take(row: Row, field: StoredField) -> Row:
+    """All that a row says of one field."""
+    measures = {kind: row.get(column) for kind, column in field.measures.items()}
+    return {"value": row.get(field.column), "measures": measures, "evidence": row["evidence"].get(field.name)}
+
+
+def put(row: Row, field: StoredField, reading: Row) -> None:
+    row[field.column] = reading["value"]
+    row.update({column: reading["measures"].get(kind) for kind, column in field.measures.items()})
+    if reading["evidence"]:
+        row["evidence"][field.name] = reading["evidence"]
+    else:
+        row["evidence"].pop(field.name, None)
+
+
+def _differences(field: StoredField, old: Row, new: Row) -> list[Change]:
+    was, now = old.get(field.column), new[field.column]
+    reformatted = isinstance(was, str) and isinstance(now, str) and spelling(was) == spelling(now)
+    found = [] if was == now or reformatted else [(field.column, was, now)]
+    # A currency sign that is added or left out is formatting too.
+    measures = [(column, old.get(column), new[column]) for column in field.measures.values()]
+    return found + [(column, was, now) for column, was, now in measures if was and now and was != now]
+
+
+def _site_changed(field: StoredField, old: Row, new: Row) -> bool:
+    """Whether the value differs because its words left the ad or came into it, and not because it is read otherwise."""
+    if not _differences(field, old, new):
+        return False
+    was, now = old["evidence"].get(field.name), new["evidence"].get(field.name)
+    if was and now and was["frame"] == now["frame"] and not (was["span"] or now["span"]):
+        # The same column or wrapper, whose place on the page may lie outside the stored text.
+        return spelling(was["text"]) != spelling(now["text"])
+    left = was and _mentions(new, was["text"]) < _mentions(old, was["text"])
+    return bool(left or (now and _mentions(old, now["text"]) < _mentions(new, now["text"])))
+
+
+def _no_longer_stated(value: object, old: Row, new: Row) -> bool:
+    return value is not None and _mentions(old, value) > 0 and _mentions(new, value) == 0
+
+
+def _mentions(row: Row, words: object) -> int:
+    """How often the ad holds these words, however they are spaced and punctuated."""
+    content = "\n".join([row["text"] or "", *(row["cells"] or {}).values()]).casefold()
+    letters = r"[\W_]{0,2}".join(map(re.escape, spelling(words)))
+    return len(re.findall(rf"(?<!\d){letters}(?!\d)", content)) if letters else 0
