@@ -81,7 +81,7 @@ def _descents(steps: list[Element], direct: bool = False) -> Iterator[Route]:
         pins = [test or (f"[{place}]" if place > 1 else "") for test, place in zip(tests, places, strict=True)]
         counted = sum(pin[1:2].isdigit() for pin in pins)
         yield Route("".join(f"/{t}{pin}" for t, pin in zip(tags, pins, strict=True)), length + 0.1 + COUNTED * counted)
-    if places[-1] > 1 and next(steps[-1].itersiblings(steps[-1].tag), None) is None:
+    if places[-1] > 1 and next(steps[-1].itersiblings(str(steps[-1].tag)), None) is None:
         yield Route(
             "".join(f"/{t}{n}" for t, n in zip(tags[:-1], named, strict=False)) + f"/{tags[-1]}[last()]", length + 0.7
         )

@@ -61,9 +61,7 @@ def induce(examples: Sequence[Example], name: str = "") -> list[Wrapper]:
     while trials and len(chosen) < MAX_WRAPPERS:
         best = max(trials, key=lambda trial: (gain(trial), -trial.risk))
         if gain(best) <= 0:
-            # Where no wrapper is right more often than wrong, one that is right somewhere is still the user's wish.
-            if chosen or gain(best) < 0 or not any(best.verdicts):
-                break
+            break
         chosen.append(best)
         open_cases = {at for at in open_cases if best.verdicts[at] is None}
     for trial in sorted(trials, key=lambda trial: trial.risk) if chosen else ():
