@@ -1,0 +1,44 @@
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from crawler.command import Command
+from crawler.terminal import emit
+
+if TYPE_CHECKING:
+    from learner.documents import Document
+
+
+class Content(Command):
+    """Keep each page's offer, and drop the site around it.
+
+    It needs no knowledge base, and is most exact with three or more pages of a site.
+    """
+
+    usage = "FILE ... [--method METHOD] [--html]"
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        parser.add_argument("files", metavar="FILE", nargs="+", help=".html files, folders, WARC or JSON Lines of pages; - is standard input")
+        parser.add_argument(
+            "--method",
+            type=str.lower,
+            choices=["template", "rsa", "lsa", "chfr", "gpr"],
+            default="template",
+            help="template, the default, is the most exact and the fastest; the others are those of ExPoS",
+        )
+        parser.add_argument("--html", action="store_true", help="also give the offer as sanitised HTML")
+
+    def execute(self, options: Namespace) -> None:
+        from learner.pages.offers.methods import read_offers
+
+        emit(
+            {"id": document.id, "text": offer.text} | ({"html": offer.html} if options.html else {})
+            for document, offer in read_offers(self._pages(options.files), options.method)
+        )
+
+    def _pages(self, files: list[str]) -> Iterator["Document"]:
+        for document in self.documents(files):
+            if document.html is None:
+                self.report(f"{document.id}: not a web page; content reads HTML")
+            else:
+                yield document

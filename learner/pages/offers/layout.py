@@ -1,0 +1,167 @@
+"""Where the offer sits in one template, as its pages vote."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass, field
+from typing import Any
+
+from learner.pages.dom import Page
+from learner.pages.offers.offer import Offer
+from learner.pages.offers.outline import Block, Outline
+from learner.pages.offers.selection import select
+from learner.pages.offers.signals import PARAGRAPH, description_scores, heading_rank, title_scores, window_titles
+
+# A line on this share of the pages is the site's, not the ad's.
+SHARED = 0.6
+# A wider block is the description only if it adds this much to the score of one inside it.
+WIDENING = 1.04
+
+
+@dataclass
+class Layout:
+    """Where the offer sits in one template. Blocks are named by their paths."""
+
+    title: int | None
+    description: int | None
+    pages: int
+    shared: frozenset[str]
+    # The site's own blocks inside the description.
+    fixed: frozenset[int] = frozenset()
+    # Blocks that never held any of the offer, and need not be read.
+    skipped: frozenset[int] = frozenset()
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: sorted(value) if isinstance(value, frozenset) else value for name, value in vars(self).items()}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Layout":
+        values: dict[str, Any] = {name: frozenset(v) if isinstance(v, list) else v for name, v in stored.items()}
+        return cls(**values)
+
+    def read(self, outline: Outline) -> Offer | None:
+        """The offer, unless the page has another layout."""
+        titles = [index for index, line in enumerate(outline.lines) if line.block.path == self.title]
+        blocks = [block for block in outline.blocks if block.path == self.description]
+        if (self.description is not None and not blocks) or (self.title is not None and not titles):
+            return None
+        if len(titles) > 1:
+            scores = title_scores(outline, self.shared)
+            titles.sort(key=lambda index: -scores.get(index, 0))
+        title = titles[0] if titles else None
+        if len(blocks) > 1:
+            weights = description_scores(outline, self.shared, title)
+            blocks.sort(key=lambda block: -weights.get(block, 0))
+        return Offer(outline.page, select(outline, title, blocks[0] if blocks else None, self.shared, self.fixed))
+
+
+def learn_layouts(pages: Iterable[Outline], known: frozenset[str]) -> list[Layout]:
+    """A layout for each template among the pages. `known` are lines that the site is known to repeat."""
+    outlines = list({tuple(line.text for line in outline.lines): outline for outline in pages}.values())
+    shared = known | _shared(outlines)
+    layouts = []
+    for path, titles in _by_title(outlines, shared):
+        common = shared | _shared(list(titles))
+        while titles:
+            layout, used = _learn_layout(path, titles, common)
+            layouts.append(layout)
+            titles = {outline: title for outline, title in titles.items() if outline not in used}
+    return layouts
+
+
+def _shared(outlines: Sequence[Outline]) -> frozenset[str]:
+    seen = Counter(text for o in outlines for text in {*(line.text for line in o.lines), *window_titles(o)})
+    least = max(2, SHARED * len(outlines))
+    return frozenset(text for text, count in seen.items() if count >= least)
+
+
+def _tightest(scores: dict[Any, float]) -> Any:
+    """Of the best, the innermost. Blocks are in document order, so that is the last."""
+    top = max(scores.values(), default=0)
+    return next((key for key in reversed(scores) if scores[key] * WIDENING >= top), None)
+
+
+def _by_title(outlines: list[Outline], shared: Set[str]) -> Iterable[tuple[int | None, dict[Outline, int | None]]]:
+    """The pages vote on the title's path. Gives each winner with the pages that have it, and their title lines."""
+    ballots: dict[Outline, dict[int, tuple[float, int]]] = {}
+    for outline in outlines:
+        ranked = sorted(title_scores(outline, shared).items(), key=lambda item: item[1])
+        ballots[outline] = {outline.lines[i].block.path: (score / ranked[-1][1], i) for i, score in ranked}
+    while any(ballots.values()):
+        votes: dict[int, float] = defaultdict(float)
+        for ballot in ballots.values():
+            for path, (share, _) in ballot.items():
+                votes[path] += share**4
+        winner = max(votes, key=votes.__getitem__)
+        yield winner, {o: ballots.pop(o)[winner][1] for o in list(ballots) if winner in ballots[o]}
+    if ballots:
+        yield None, dict.fromkeys(ballots)
+
+
+def _learn_layout(title: int | None, titles: dict[Outline, int | None], shared: frozenset[str]) -> tuple[Layout, list[Outline]]:
+    votes: dict[int, float] = defaultdict(float)
+    depth: dict[int, int] = {}
+    for outline, line in titles.items():
+        scores = description_scores(outline, shared, line)
+        if not scores and line is not None:
+            # Ads may differ in their titles alone. What stands with the title is then the description.
+            beside = outline.lines[line].block.parent
+            unshared = description_scores(outline, frozenset(), line)
+            scores = {block: score for block, score in unshared.items() if block.parent is beside and block.start == line + 1}
+        top = max(scores.values(), default=0)
+        for path, score in {block.path: scores[block] for block in sorted(scores, key=scores.__getitem__)}.items():
+            votes[path] += score / top * min(1, top / PARAGRAPH)
+        depth |= {block.path: _depth(block) for block in scores}
+    description = _tightest({path: votes[path] for path in sorted(votes, key=depth.__getitem__)})
+    used = [o for o in titles if any(block.path == description for block in o.blocks)] or list(titles)
+    layout = Layout(title, description, len(used), shared)
+    if len(used) > 1 and description is not None:
+        layout.fixed = _fixed(used, layout)
+        layout.skipped = _skipped(used, layout)
+    return layout, used
+
+
+def _depth(block: Block) -> int:
+    return sum(1 for _ in block.element.iterancestors())
+
+
+def _fixed(outlines: list[Outline], layout: Layout) -> frozenset[int]:
+    """A seller writes plain paragraphs and lists. A named block that only ever has a stock phrase or links is the site's."""
+    stock, own = Counter[int](), {layout.description}
+    for outline in outlines:
+        seen = set()
+        for block in (block for block in outline.blocks if block.path == layout.description):
+            for line in outline.lines[block.start : block.end]:
+                is_stock = line.text in layout.shared and len(line.text) < PARAGRAPH and not heading_rank(line)
+                if (is_stock or line.linked) and _named_below(line.block, block):
+                    seen.add(line.block.path)
+                else:
+                    own.add(line.block.path)
+        stock.update(seen)
+    return frozenset(path for path, count in stock.items() if count > 1 and path not in own)
+
+
+def _named_below(block: Block, top: Block) -> bool:
+    while block is not top and block.parent and not block.named:
+        block = block.parent
+    return block is not top
+
+
+def _skipped(outlines: list[Outline], layout: Layout) -> frozenset[int]:
+    needed, filled = {0}, Counter[tuple[int, int]]()
+    for outline in outlines:
+        offer = layout.read(outline)
+        kept = [line.block for line in offer.lines] if offer else []
+        for block in outline.blocks:
+            if block.path == layout.description:
+                kept.append(block)
+        for leaf in kept:
+            step: Block | None = leaf
+            while step and step.path not in needed:
+                needed.add(step.path)
+                step = step.parent
+        inside = {layout.description}
+        for block in outline.blocks:
+            if block.parent and block.parent.path in inside:
+                inside.add(block.path)
+        filled.update({(b.path, b.parent.path) for b in outline.blocks if b.parent and b.end > b.start and b.path not in inside})
+    return frozenset(path for (path, parent), count in filled.items() if count > 1 and parent in needed and path not in needed)

@@ -1,0 +1,174 @@
+"""What one page says about where its title and description are, given the lines that its site repeats."""
+
+import re
+from collections import defaultdict
+from collections.abc import Set
+from itertools import accumulate
+
+from learner.pages.offers.outline import Block, Line, Outline
+
+HEADINGS = {"h1": 1.0, "h2": 0.7, "h3": 0.5, "h4": 0.3, "h5": 0.2, "h6": 0.2}
+LONGEST_TITLE = 250
+LEAST_TITLE_SCORE = 0.12
+# In characters: a line this long is a paragraph, not a label, a fact or a prompt.
+PARAGRAPH = 110
+# The first characters of a line weigh little, so that a heap of labels and dates does not outweigh a few sentences.
+LABEL, LABEL_WEIGHT = 30, 0.2
+# What a line of furniture costs the block around it, in characters of prose.
+FURNITURE_COST = 20
+# A repeated or marginal paragraph may be a seller's standard text or a folded description.
+DOUBTFUL_WEIGHT = 0.15
+BEFORE_TITLE_WEIGHT = 0.3
+MUCH_PROSE = 400
+LEAST_TEASERS = 2
+_NOT_WORD = re.compile(r"\W+")
+# When the ad was posted, how often it was seen, which photo shows: these vary, and say nothing of the offer.
+_BOOKKEEPING = re.compile(
+    r"""^(?:date\ )?(?:posted|published|(?:last\ )?updated|listed)\b(?!\ (?:by|price|at\ \W)).{0,40}$
+    | ^.{0,20}\b(?:minute|min|hour|day|week|month|year)s?\ ago$
+    | ^\W*\d{4}-\d\d-\d\d[\d\s:,]*(?:[ap]m)?(?:\ [a-z]{3,4})?$
+    | ^.{0,25}\d\ (?:views|visits|times|applicants|watchers|likes)\b.{0,15}$
+    | ^(?:page\ )?(?:views|visits|hits)\W+\d[\d,.]*$
+    | ^\W*(?:image|photo|picture)\ \d+\ ?(?:of|/)\ ?\d+\W*$
+    | ^\w*\ ?id\W+\d+$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def is_bookkeeping(text: str) -> bool:
+    return len(text) < 2 * LABEL and bool(_BOOKKEEPING.match(text))
+
+
+def title_scores(outline: Outline, shared: Set[str]) -> dict[int, float]:
+    """By line. A title is a heading, is echoed by the window's title, differs between pages, and comes early."""
+    echoes = [_letters(title) for title in window_titles(outline) if title not in shared]
+    longest = max(map(len, echoes), default=0)
+    scores = {}
+    for index, line in enumerate(outline.lines):
+        rank = heading_rank(line)
+        if len(line.text) > LONGEST_TITLE or not (rank or (len(line.text) < 2 * longest and not line.linked)):
+            continue
+        letters = _letters(line.text)
+        score = rank + max((_echo(letters, echo) for echo in echoes), default=0)
+        score *= (0.3 if line.text in shared else 1) * (1 - 0.4 * index / len(outline.lines))
+        if score >= LEAST_TITLE_SCORE:
+            scores[index] = score * (0.6 if _in_margin(line.block) else 1) * (0.8 if line.linked else 1)
+    return scores
+
+
+def window_titles(outline: Outline) -> list[str]:
+    root = outline.page.root
+    titles = [root.findtext("head/title"), *(meta.get("content") for meta in root.iterfind("head/meta[@property='og:title']"))]
+    return [" ".join(title.split()) for title in titles if title and title.strip()]
+
+
+def heading_rank(line: Line) -> float:
+    return HEADINGS.get(line.block.tag, 0)
+
+
+def _letters(text: str) -> str:
+    return _NOT_WORD.sub("", text.casefold())
+
+
+def _echo(line: str, window: str) -> float:
+    """How much of the window's title the line is. Sites add their name to it, mostly at the end."""
+    if len(line) < 3 or not window:
+        return 0
+    if line in window:
+        return len(line) / len(window) + (0.3 if window.startswith(line) else 0.1)
+    opening = window[: max(12, len(window) // 3)]
+    return 0.5 if line.startswith(opening) else 0
+
+
+def _in_margin(block: Block | None) -> bool:
+    while block and not block.marginal:
+        block = block.parent
+    return block is not None
+
+
+def margins(outline: Outline, anchors: list[Block]) -> bytearray:
+    """Marks the lines in marginal blocks and in teasers for other pages. A block around an anchor is neither."""
+    spared = set()
+    for anchor in anchors:
+        block: Block | None = anchor
+        while block:
+            spared.add(block)
+            block = block.parent
+    marks = bytearray(len(outline.lines))
+    marginal = [
+        block
+        for block in outline.blocks
+        if block.marginal or (block.suspect and _prose(outline.lines[block.start : block.end]) < MUCH_PROSE)
+    ]
+    for block in marginal + _teasers(outline):
+        if block not in spared:
+            marks[block.start : block.end] = b"\1" * (block.end - block.start)
+    return marks
+
+
+def _prose(lines: list[Line]) -> int:
+    return sum(len(line.text) for line in lines if len(line.text) > 2 * LABEL and not line.linked)
+
+
+def _teasers(outline: Outline) -> list[Block]:
+    """Sibling blocks of one kind, each of which opens with a link and says a little more."""
+    lines = outline.lines
+    groups: dict[tuple[Block | None, int], list[Block]] = defaultdict(list)
+    for block in outline.blocks:
+        if block.end - block.start > 1 and block.tag != "p":
+            groups[block.parent, block.path].append(block)
+    found = []
+    for group in groups.values():
+        if len(group) >= LEAST_TEASERS:
+            cards = [block for block in group if _opens_with_link(block, lines)]
+            if len(cards) >= max(LEAST_TEASERS, 0.7 * len(group)):
+                found += cards
+    return found
+
+
+def _opens_with_link(block: Block, lines: list[Line]) -> bool:
+    if lines[block.start].linked or any(line.linked and heading_rank(line) for line in lines[block.start : block.start + 3]):
+        return sum(len(line.text) for line in lines[block.start : block.end]) < 8 * PARAGRAPH
+    # A card may be one empty link laid over its text.
+    return block.tag in ("li", "article") and any(
+        not "".join(link.itertext()).strip() or link.find("span") is not None for link in block.element.iterfind("*/a[@href]")
+    ) and any(heading_rank(line) for line in lines[block.start : block.start + 2])
+
+
+def description_scores(outline: Outline, shared: Set[str], title: int | None) -> dict[Block, float]:
+    """By block: the prose that it holds, less its furniture. Only blocks that come out ahead are given."""
+    marginal = margins(outline, [] if title is None else [outline.lines[title].block])
+    for block in outline.blocks:
+        if block.tag == "aside" and not (title is not None and block.start <= title < block.end):
+            marginal[block.start : block.end] = b"\1" * (block.end - block.start)
+    weights = [weight(line, line.text in shared, marginal[index]) for index, line in enumerate(outline.lines)]
+    if title is not None:
+        weights[: title + 1] = [min(weight, weight * BEFORE_TITLE_WEIGHT) for weight in weights[:title]] + [-FURNITURE_COST]
+    sums = [0, *accumulate(weights)]
+    return {
+        block: score
+        for block in outline.blocks
+        if (score := sums[block.end] - sums[block.start]) > 1e-6 and _can_be_description(block)
+    }
+
+
+def weight(line: Line, shared: bool, marginal: int) -> float:
+    size = len(line.text)
+    if line.linked:
+        return -FURNITURE_COST
+    if shared or marginal:
+        if size >= PARAGRAPH:
+            return DOUBTFUL_WEIGHT * size * (DOUBTFUL_WEIGHT if shared and marginal else 1)
+        return 0 if heading_rank(line) and not marginal else -FURNITURE_COST
+    if is_bookkeeping(line.text):
+        return 0
+    if line.block.tag == "li":
+        return size - (1 - LABEL_WEIGHT) * min(size, LABEL / 2)
+    return LABEL_WEIGHT * size if size < LABEL else size - (1 - LABEL_WEIGHT) * LABEL
+
+
+def _can_be_description(block: Block) -> bool:
+    """A bare paragraph or list is part of a description, and the next ad may have more such parts."""
+    if block.tag in ("p", "ul", "ol"):
+        return block.named
+    return block.tag not in HEADINGS and block.tag != "li"

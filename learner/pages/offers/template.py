@@ -1,0 +1,106 @@
+"""Learns once where a site's offers sit, applies that to each page, and keeps up as the site changes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from learner.pages.dom import Page
+from learner.pages.offers.layout import Layout, learn_layouts
+from learner.pages.offers.offer import Offer
+from learner.pages.offers.outline import Outline
+
+FORMAT = 1
+# A layout learned from fewer pages is learned again when more come.
+ENOUGH_PAGES = 3
+# More pages change little, and reading a page whole is the main cost of learning. So large pages count for more.
+MOST_PAGES, FEWEST_LARGE_PAGES, SAMPLE_CHARACTERS = 12, 4, 300_000
+MOST_LAYOUTS = 8
+# A page with less than this share of a layout's repeated lines has been redesigned.
+STILL_SHARED = 0.5
+
+
+class Template:
+    """A site's layouts, the surest first."""
+
+    def __init__(self, layouts: Sequence[Layout] = ()) -> None:
+        self.layouts = list(layouts)
+        self._strays: list[Page] = []
+
+    def apply(self, page: Page) -> Offer:
+        """A page in no known layout is judged by itself, and by the lines that the site is known to repeat."""
+        return self._match(page)[1] or self._read_alone(page)
+
+    def read(self, page: Page) -> Offer:
+        """Like `apply`, but pages that no sure layout fits are gathered and learned from."""
+        pages, offer = self._match(page)
+        if pages < ENOUGH_PAGES:
+            self._strays.append(page)
+            if len(self._strays) >= 2 * ENOUGH_PAGES:
+                strays, self._strays = self._strays, []
+                self.learn(strays)
+                return self.apply(page)
+        return offer or self._read_alone(page)
+
+    def learn(self, pages: Sequence[Page]) -> None:
+        """Add a layout for each template that the pages show better than it is known."""
+        pending = list(pages)
+        for _ in range(MOST_LAYOUTS):
+            if self.layouts:
+                pending = [page for page in pending if self._match(page)[0] < min(ENOUGH_PAGES, len(pending))]
+            if not pending:
+                return
+            sample = _sample(pending)
+            # Enough pages tell by themselves what is repeated, and old lines would only pile up.
+            known = self._shared() if len(sample) < ENOUGH_PAGES else frozenset()
+            self._adopt(learn_layouts(map(Outline, sample), known))
+            pending = [page for page in pending if page not in sample]
+
+    def forget_redesigned(self, pages: Sequence[Page]) -> None:
+        """Drop the layouts that still fit these pages, but whose furniture has been replaced."""
+        outlines = [Outline(page) for page in _sample(pages)] if len(pages) >= ENOUGH_PAGES else []
+        for layout in list(self.layouts):
+            texts = [{line.text for line in outline.lines} for outline in outlines if layout.read(outline)]
+            kept = max((len(layout.shared & text) for text in texts), default=0)
+            if len(texts) >= ENOUGH_PAGES and kept < STILL_SHARED * len(layout.shared):
+                self.layouts.remove(layout)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, "layouts": [layout.as_json() for layout in self.layouts]}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any] | None) -> "Template":
+        """Nothing, or another format, gives a template that has yet to learn."""
+        return cls([*map(Layout.from_json, stored["layouts"])] if stored and stored.get("format") == FORMAT else [])
+
+    def _match(self, page: Page) -> tuple[int, Offer | None]:
+        """The offer, after the number of pages that its layout was learned from."""
+        for layout in self.layouts:
+            if layout.description is not None and (offer := layout.read(Outline(page, layout.skipped))):
+                return layout.pages, offer
+        return 0, None
+
+    def _read_alone(self, page: Page) -> Offer:
+        outline = Outline(page)
+        return learn_layouts([outline], self._shared())[0].read(outline) or Offer(page, [])
+
+    def _shared(self) -> frozenset[str]:
+        return frozenset[str]().union(*(layout.shared for layout in self.layouts))
+
+    def _adopt(self, learned: list[Layout]) -> None:
+        """Among equally sure layouts the newest comes first, so those of an old design drop off the end."""
+        best: dict[tuple[int | None, int | None], Layout] = {}
+        for layout in sorted(learned + self.layouts, key=lambda layout: -min(layout.pages, ENOUGH_PAGES)):
+            best.setdefault((layout.title, layout.description), layout)
+        self.layouts = list(best.values())[:MOST_LAYOUTS]
+
+
+def learn_template(pages: Sequence[Page]) -> Template:
+    template = Template()
+    template.learn(pages)
+    return template
+
+
+def _sample(pages: Sequence[Page]) -> list[Page]:
+    """Spread out, as neighbours are often one seller's."""
+    affordable = SAMPLE_CHARACTERS * len(pages) // (1 + sum(len(page.html) for page in pages))
+    count = min(len(pages), MOST_PAGES, max(FEWEST_LARGE_PAGES, affordable))
+    return [pages[index * len(pages) // count] for index in range(count)]
