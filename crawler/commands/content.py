@@ -18,7 +18,12 @@ class Content(Command):
     usage = "FILE ... [--method METHOD] [--html]"
 
     def add_options(self, parser: ArgumentParser) -> None:
-        parser.add_argument("files", metavar="FILE", nargs="+", help=".html files, folders, WARC or JSON Lines of pages; - is standard input")
+        parser.add_argument(
+            "files",
+            metavar="FILE",
+            nargs="+",
+            help=".html files, folders, WARC or JSON Lines of pages; - is standard input",
+        )
         parser.add_argument(
             "--method",
             type=str.lower,

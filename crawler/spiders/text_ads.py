@@ -2,8 +2,10 @@ from crawler.items import Listed
 from crawler.spiders.details import DetailReader, DetailSpider
 from crawler.spiders.listing import Output
 from learner.pages.dom import Page
-from learner.pages.offers import learn_template
+from learner.pages.offers import Template
 from learner.pages.records import Record
+
+MEMORY = "offer template"
 
 
 class TextAdsSpider(DetailSpider):
@@ -17,10 +19,22 @@ class TextAdsSpider(DetailSpider):
             yield from self.follow(item, record)
 
     def detail_reader(self, first: list[Listed]) -> DetailReader:
-        template = learn_template([item.page for item in first if item.page])
+        # One host may have several start URLs, each with templates of its own.
+        site, kind, store = first[0].site, f"{MEMORY} {first[0].start_url}", self.job.store
+        pages = [item.page for item in first if item.page]
+        template = Template.from_json(store.recall(site, kind))
+        remembered = template.layouts
+        template.forget_redesigned(pages)
+        template.learn(pages)
 
         def read(item: Listed) -> None:
+            nonlocal remembered
             assert item.page
-            item.text = template.apply(item.page).text or item.text
+            offer = template.read(item.page)
+            if offer.lines:
+                item.text, item.html = offer.text, offer.html
+            if template.layouts is not remembered:
+                remembered = template.layouts
+                store.remember(site, kind, template.as_json())
 
         return read

@@ -12,7 +12,7 @@ from learner.pages.offers.outline import Line, Outline
 # The paper's l: the fewest words in a pattern.
 PATTERN_WORDS = 3
 # The paper asks for every document. A share lets a site have optional parts.
-FREQUENT = 0.6
+FREQUENT = 0.9
 # A header or footer goes on past a changed word if this many unchanged ones make up for it.
 CHANGE_COST = 1.0
 

@@ -60,5 +60,8 @@ def _roulette(random: np.random.Generator, fitness: NDArray[np.float64]) -> NDAr
 def _regions(random: np.random.Generator, stretches: int, longest: int) -> Genes:
     """One random run of genes for each individual. Most are short, and some touch an end."""
     shape = (stretches, POPULATION, 1)
-    middles, reach = random.integers(0, GENES, shape, dtype=np.int8), (random.random(shape) ** 2 * longest).astype(np.int8)
+    middles, reach = (
+        random.integers(0, GENES, shape, dtype=np.int8),
+        (random.random(shape) ** 2 * longest).astype(np.int8),
+    )
     return np.asarray(np.abs(np.arange(GENES, dtype=np.int8) - middles) <= reach)

@@ -2,10 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from learner.pages.dom import Page
 from learner.pages.offers.offer import Offer
 from learner.pages.offers.outline import Block, Outline
 from learner.pages.offers.selection import select
@@ -97,7 +96,9 @@ def _by_title(outlines: list[Outline], shared: Set[str]) -> Iterable[tuple[int |
         yield None, dict.fromkeys(ballots)
 
 
-def _learn_layout(title: int | None, titles: dict[Outline, int | None], shared: frozenset[str]) -> tuple[Layout, list[Outline]]:
+def _learn_layout(
+    title: int | None, titles: dict[Outline, int | None], shared: frozenset[str]
+) -> tuple[Layout, list[Outline]]:
     votes: dict[int, float] = defaultdict(float)
     depth: dict[int, int] = {}
     for outline, line in titles.items():
@@ -106,7 +107,9 @@ def _learn_layout(title: int | None, titles: dict[Outline, int | None], shared: 
             # Ads may differ in their titles alone. What stands with the title is then the description.
             beside = outline.lines[line].block.parent
             unshared = description_scores(outline, frozenset(), line)
-            scores = {block: score for block, score in unshared.items() if block.parent is beside and block.start == line + 1}
+            scores = {
+                block: score for block, score in unshared.items() if block.parent is beside and block.start == line + 1
+            }
         top = max(scores.values(), default=0)
         for path, score in {block.path: scores[block] for block in sorted(scores, key=scores.__getitem__)}.items():
             votes[path] += score / top * min(1, top / PARAGRAPH)
@@ -163,5 +166,9 @@ def _skipped(outlines: list[Outline], layout: Layout) -> frozenset[int]:
         for block in outline.blocks:
             if block.parent and block.parent.path in inside:
                 inside.add(block.path)
-        filled.update({(b.path, b.parent.path) for b in outline.blocks if b.parent and b.end > b.start and b.path not in inside})
-    return frozenset(path for (path, parent), count in filled.items() if count > 1 and parent in needed and path not in needed)
+        filled.update(
+            {(b.path, b.parent.path) for b in outline.blocks if b.parent and b.end > b.start and b.path not in inside}
+        )
+    return frozenset(
+        path for (path, parent), count in filled.items() if count > 1 and parent in needed and path not in needed
+    )

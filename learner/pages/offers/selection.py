@@ -70,7 +70,7 @@ def _is_the_sites(line: Line, description: Block, marginal: int, shared: Set[str
     if marginal:
         # A paragraph that is merely hidden is the part behind "read more".
         return len(line.text) < PARAGRAPH or line.linked or (block.named and not block.marginal)
-    if block.path in fixed:
+    if block.path in fixed and (line.linked or line.text in shared):
         return True
     if block is description or not block.named:
         return False
@@ -103,9 +103,11 @@ class _Facts:
         """Between title and description, whatever belongs to this ad alone is a fact."""
         for index in filter(self._may_be_fact, indices):
             line = self.lines[index]
-            if line.text not in self.shared or self._states_a_fact(line):
-                yield index
-            elif (box := self._box(line)) and (self._box_varies(box) or self._is_table(box)):
+            if (
+                line.text not in self.shared
+                or self._states_a_fact(line)
+                or ((box := self._box(line)) and (self._box_varies(box) or self._is_table(box)))
+            ):
                 yield index
 
     def boxed(self, indices: range) -> Iterator[int]:
@@ -114,9 +116,9 @@ class _Facts:
             line = self.lines[index]
             if len(line.text) < PARAGRAPH:
                 is_price = line.text not in self.shared and not line.linked and _AMOUNT.search(line.text)
-                if is_price and len(line.text) < LABEL:
-                    yield index
-                elif (box := self._box(line)) and self._is_table(box) and self._box_varies(box):
+                if (is_price and len(line.text) < LABEL) or (
+                    (box := self._box(line)) and self._is_table(box) and self._box_varies(box)
+                ):
                     yield index
 
     def _may_be_fact(self, index: int) -> bool:
@@ -160,7 +162,14 @@ class _Facts:
 
     def _is_label(self, line: Line) -> bool:
         block = line.block
-        opens_a_pair = block.parent is not None and (block.parent.start, block.parent.end) == (block.start, block.start + 2)
-        return not _PAIR.match(line.text) and not line.linked and (
-            block.tag in ("dt", "th") or line.text.endswith(":") or (opens_a_pair and not heading_rank(line) > 0.5)
+        opens_a_pair = block.parent is not None and (block.parent.start, block.parent.end) == (
+            block.start,
+            block.start + 2,
+        )
+        return (
+            not _PAIR.match(line.text)
+            and not line.linked
+            and (
+                block.tag in ("dt", "th") or line.text.endswith(":") or (opens_a_pair and not heading_rank(line) > 0.5)
+            )
         )

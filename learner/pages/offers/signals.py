@@ -8,7 +8,6 @@ from itertools import accumulate
 from learner.pages.offers.outline import Block, Line, Outline
 
 HEADINGS = {"h1": 1.0, "h2": 0.7, "h3": 0.5, "h4": 0.3, "h5": 0.2, "h6": 0.2}
-LONGEST_TITLE = 250
 LEAST_TITLE_SCORE = 0.12
 # In characters: a line this long is a paragraph, not a label, a fact or a prompt.
 PARAGRAPH = 110
@@ -46,7 +45,7 @@ def title_scores(outline: Outline, shared: Set[str]) -> dict[int, float]:
     scores = {}
     for index, line in enumerate(outline.lines):
         rank = heading_rank(line)
-        if len(line.text) > LONGEST_TITLE or not (rank or (len(line.text) < 2 * longest and not line.linked)):
+        if not rank and (len(line.text) > 2 * longest or line.linked):
             continue
         letters = _letters(line.text)
         score = rank + max((_echo(letters, echo) for echo in echoes), default=0)
@@ -58,7 +57,10 @@ def title_scores(outline: Outline, shared: Set[str]) -> dict[int, float]:
 
 def window_titles(outline: Outline) -> list[str]:
     root = outline.page.root
-    titles = [root.findtext("head/title"), *(meta.get("content") for meta in root.iterfind("head/meta[@property='og:title']"))]
+    titles = [
+        root.findtext("head/title"),
+        *(meta.get("content") for meta in root.iterfind("head/meta[@property='og:title']")),
+    ]
     return [" ".join(title.split()) for title in titles if title and title.strip()]
 
 
@@ -127,12 +129,19 @@ def _teasers(outline: Outline) -> list[Block]:
 
 
 def _opens_with_link(block: Block, lines: list[Line]) -> bool:
-    if lines[block.start].linked or any(line.linked and heading_rank(line) for line in lines[block.start : block.start + 3]):
+    if lines[block.start].linked or any(
+        line.linked and heading_rank(line) for line in lines[block.start : block.start + 3]
+    ):
         return sum(len(line.text) for line in lines[block.start : block.end]) < 8 * PARAGRAPH
     # A card may be one empty link laid over its text.
-    return block.tag in ("li", "article") and any(
-        not "".join(link.itertext()).strip() or link.find("span") is not None for link in block.element.iterfind("*/a[@href]")
-    ) and any(heading_rank(line) for line in lines[block.start : block.start + 2])
+    return (
+        block.tag in ("li", "article")
+        and any(
+            not "".join(link.itertext()).strip() or link.find("span") is not None
+            for link in block.element.iterfind("*/a[@href]")
+        )
+        and any(heading_rank(line) for line in lines[block.start : block.start + 2])
+    )
 
 
 def description_scores(outline: Outline, shared: Set[str], title: int | None) -> dict[Block, float]:
@@ -143,7 +152,9 @@ def description_scores(outline: Outline, shared: Set[str], title: int | None) ->
             marginal[block.start : block.end] = b"\1" * (block.end - block.start)
     weights = [weight(line, line.text in shared, marginal[index]) for index, line in enumerate(outline.lines)]
     if title is not None:
-        weights[: title + 1] = [min(weight, weight * BEFORE_TITLE_WEIGHT) for weight in weights[:title]] + [-FURNITURE_COST]
+        weights[: title + 1] = [min(weight, weight * BEFORE_TITLE_WEIGHT) for weight in weights[:title]] + [
+            -FURNITURE_COST
+        ]
     sums = [0, *accumulate(weights)]
     return {
         block: score

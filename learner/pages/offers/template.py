@@ -57,11 +57,11 @@ class Template:
     def forget_redesigned(self, pages: Sequence[Page]) -> None:
         """Drop the layouts that still fit these pages, but whose furniture has been replaced."""
         outlines = [Outline(page) for page in _sample(pages)] if len(pages) >= ENOUGH_PAGES else []
-        for layout in list(self.layouts):
+        for layout in self.layouts:
             texts = [{line.text for line in outline.lines} for outline in outlines if layout.read(outline)]
             kept = max((len(layout.shared & text) for text in texts), default=0)
             if len(texts) >= ENOUGH_PAGES and kept < STILL_SHARED * len(layout.shared):
-                self.layouts.remove(layout)
+                self.layouts = [other for other in self.layouts if other is not layout]
 
     def as_json(self) -> dict[str, Any]:
         return {"format": FORMAT, "layouts": [layout.as_json() for layout in self.layouts]}
