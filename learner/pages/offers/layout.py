@@ -128,7 +128,7 @@ def _depth(block: Block) -> int:
 
 
 def _fixed(outlines: list[Outline], layout: Layout) -> frozenset[int]:
-    """A seller writes plain paragraphs and lists. A named block that only ever has a stock phrase or links is the site's."""
+    """Sellers write plain paragraphs. A named block that only ever holds stock phrases or links is the site's."""
     stock, own = Counter[int](), {layout.description}
     for outline in outlines:
         seen = set()

@@ -72,7 +72,7 @@ def _is_the_sites(line: Line, description: Block, marginal: int, shared: Set[str
         return len(line.text) < PARAGRAPH or line.linked or (block.named and not block.marginal)
     if block.path in fixed and (line.linked or line.text in shared):
         return True
-    if block is description or not block.named:
+    if block is description or (not block.named and block.tag in ("p", "li", "td")):
         return False
     return (line.linked and line.text in shared) or is_bookkeeping(line.text)
 

@@ -152,15 +152,17 @@ def description_scores(outline: Outline, shared: Set[str], title: int | None) ->
             marginal[block.start : block.end] = b"\1" * (block.end - block.start)
     weights = [weight(line, line.text in shared, marginal[index]) for index, line in enumerate(outline.lines)]
     if title is not None:
-        weights[: title + 1] = [min(weight, weight * BEFORE_TITLE_WEIGHT) for weight in weights[:title]] + [
-            -FURNITURE_COST
-        ]
+        weights[: title + 1] = [min(weight, weight * BEFORE_TITLE_WEIGHT) for weight in weights[:title]] + [0]
     sums = [0, *accumulate(weights)]
-    return {
-        block: score
-        for block in outline.blocks
-        if (score := sums[block.end] - sums[block.start]) > 1e-6 and _can_be_description(block)
-    }
+    scores: dict[Block, float] = {}
+    for block in outline.blocks:
+        start = title if title is not None and block.start <= title < block.end else block.start
+        if (score := sums[block.end] - sums[start]) > 1e-6:
+            holder = block
+            while holder.parent and not _can_be_description(holder):
+                holder = holder.parent
+            scores[holder] = max(score, scores.get(holder, 0))
+    return scores
 
 
 def weight(line: Line, shared: bool, marginal: int) -> float:
