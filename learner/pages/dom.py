@@ -1,12 +1,14 @@
 """A page's tree, and its text as a browser lays it out."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from urllib.parse import urljoin, urlsplit
 
 from lxml import etree
-from parsel import Selector
+
+from learner.errors import UserError
 
 Element = etree._Element
 
@@ -16,8 +18,12 @@ BLOCKS = frozenset(
 )
 UNSEEN = ("script", "style", "noscript", "template", "select", "svg", "iframe")
 FURNITURE = frozenset({"nav", "footer", "aside"})
-# libxml2 puts what follows these end tags out of reach.
-_PAGE_ENDS = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
+MAX_DEPTH = 2048  # libxml2's own limit, past which it drops the rest of the page.
+_HEAD_TAGS = frozenset({"title", "meta", "link", "base"})
+_NEED_NO_END = frozenset("area base br col embed hr img input link meta param source track wbr".split())
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")  # The parser takes them, but lxml's setters refuse.
+_TAGS = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9-]*+)([^<>]*+)>")
+_CLASS = re.compile(r"""class\s*=\s*["']?([a-z_-]*)""", re.IGNORECASE)
 
 
 class Page:
@@ -26,9 +32,12 @@ class Page:
 
     @cached_property
     def root(self) -> Element:
-        """The tree, without comments or what a reader never sees."""
-        root: Element = Selector(text=_PAGE_ENDS.sub("", self.html) or " ", type="html").root
-        etree.strip_elements(root, etree.Comment, etree.ProcessingInstruction, *UNSEEN, with_tail=False)
+        """The tree, without comments or what a reader never sees. A page nested too deep is a `UserError`."""
+        root = _parse(self.html)
+        if root is None and (root := _parse(close_repeated_tags(self.html))) is None:
+            raise UserError(f"{self.url or 'the page'}: elements are nested more than {MAX_DEPTH:,} levels deep")
+        _gather_in_body(root)
+        etree.strip_elements(root, *UNSEEN, with_tail=False)
         return root
 
     @cached_property
@@ -36,18 +45,70 @@ class Page:
         return next(self.root.iter("body"), self.root)
 
     @cached_property
-    def _base(self) -> str | None:
+    def _base(self) -> str:
         base = self.root.find("head/base[@href]")
-        return None if base is None else base.get("href")
+        return urljoin(self.url or "", None if base is None else base.get("href"))
 
     def link(self, href: str | None) -> str | None:
         """The address that `href` leads to, if it is another web page."""
         href = (href or "").strip()
+        if not href or href[0] == "#":
+            return None
         try:
-            url = urljoin(urljoin(self.url or "", self._base), href)
-            return url if href and href[0] != "#" and urlsplit(url).scheme in ("http", "https", "") else None
+            url = urljoin(self._base, href)
         except ValueError:
             return None
+        return url if url.startswith(("http://", "https://")) or urlsplit(url).scheme in ("http", "https", "") else None
+
+
+def _parse(html: str) -> Element | None:
+    """None if the parser gave up at its depth limit. Called directly, since parsel hides that error."""
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+    )
+    root: Element | None = etree.fromstring(html.encode(errors="replace").replace(b"\0", b"") or b" ", parser)
+    if parser.error_log.filter_from_fatals():
+        return None
+    return etree.Element("html") if root is None else root
+
+
+def _gather_in_body(root: Element) -> None:
+    """A browser shows what libxml2 leaves in the head, or puts after `</body>` and `</html>`."""
+    body = root.find("body")
+    if body is None:
+        body = etree.SubElement(root, "body")
+    early = [each for each in root.iterfind("head/*") if each.tag not in _HEAD_TAGS and each.tag not in UNSEEN]
+    body[:0] = early
+    late = [*body.itersiblings(), *root.itersiblings()]
+    if (body.tail or "").strip():
+        late.insert(0, holder := etree.Element("html"))
+        holder.text, body.tail = _CONTROLS.sub(" ", body.tail or ""), None
+    if late:
+        body.extend(late)
+        etree.strip_tags(body, "html", "body")
+
+
+def close_repeated_tags(html: str) -> str:
+    """Ends each unclosed element where the next one like it starts, so that a list of them stops nesting."""
+    unclosed: dict[str, list[re.Match[str]]] = defaultdict(list)
+    for tag in _TAGS.finditer(html):
+        name = tag[2].lower()
+        if tag[1]:
+            del unclosed[name][-1:]
+        elif name not in _NEED_NO_END and not tag[3].endswith("/"):
+            unclosed[name].append(tag)
+    ends = []
+    for name, tags in unclosed.items():
+        seen = set()
+        for tag in tags:
+            if (kind := tuple(_CLASS.findall(tag[3]))) in seen:
+                ends.append((tag.start(), f"</{name}>"))
+            seen.add(kind)
+    pieces, done = [], 0
+    for at, end in sorted(ends):
+        pieces += [html[done:at], end]
+        done = at
+    return "".join(pieces) + html[done:]
 
 
 def pieces_of(element: Element) -> Iterator[str]:
