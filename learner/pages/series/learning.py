@@ -1,0 +1,225 @@
+"""Compares the pages of a series, and marks their texts as names or values."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from learner.documents import Document
+from learner.pages.dom import Page
+from learner.pages.sampling import MAX_SITES, read_by_site
+from learner.pages.series.pairs import MARKED, MAX_NAME, Pair
+from learner.pages.series.template import Series, beside, find_pairs, with_structured_data
+from learner.pages.series.texts import LINE, Placed, Texts
+from learner.pages.series.vertical import NAME_AND_NUMBER, is_name_tag
+
+CONSTANT = 0.6  # The paper's threshold: the share of the pages with its tag pattern on which a name stands.
+RECURRING = 0.25  # Enough for a name with a colon or a tag of its own.
+REUSED = 0.6  # In a slot for names, this share of the texts are on other pages too. In free text, few are.
+MAX_RARE_VALUE = 100  # Under a name that one page has, a longer text is a part of the description.
+MAX_LEAD_IN_WORDS = 3  # "Posted by" names what follows. A longer run of words is a sentence.
+MANY_PAGES = 8  # From here on, a text that two pages share may be chance.
+
+_LABEL_CLASS = re.compile(
+    r"(?i)label|lbl|key|term|caption|(?:attr|spec|prop|param|feature|field)\w*[-_]*(?:name|title)"
+)
+_FURNITURE = re.compile(
+    r"(?i)(?:^| )(?:(?:site|page|main|top)[-_]?)?(?:footer|nav|navbar|navigation|menu|breadcrumbs?)(?: |$)"
+)
+
+
+@dataclass
+class _Name:
+    """One text in one slot, over the sample."""
+
+    example: tuple[Texts, Pair]
+    values: dict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
+
+    @property
+    def pages(self) -> int:
+        return len(self.values)
+
+    @property
+    def varies(self) -> bool:
+        return len(set(map(frozenset, self.values.values()))) > 1
+
+    @property
+    def repeats(self) -> bool:
+        """It has several values a page, as in a list of reviews or of similar offers."""
+        return 2 * sum(len(values) > 1 for values in self.values.values()) > self.pages
+
+
+def learn_series(pages: Sequence[Page]) -> Series:
+    """The template of a site's detail pages. A single page has only its markup to go by."""
+    return _learn([Texts(page) for page in pages])
+
+
+def read_series(documents: Iterable[Document]) -> Iterator[tuple[Document, dict[str, str]]]:
+    """Each page with its values by name, in input order. Each template of each site is learned from a sample."""
+
+    @lru_cache(MAX_SITES)
+    def series_of(site: str) -> Series:
+        return Series()
+
+    def learn(site: str, pages: list[Page]) -> Callable[[Page], dict[str, str]]:
+        sample = {page: Texts(page) for page in pages}
+        series = series_of(site)
+        series.absorb(_learn(list(sample.values())))
+        return lambda page: with_structured_data(
+            series.shown(sample.pop(page) if page in sample else Texts(page)), page
+        )
+
+    return read_by_site(documents, learn, by_template=True)
+
+
+def _learn(sample: list[Texts]) -> Series:
+    sample = list({page.texts: page for page in sample}.values())  # A page saved twice would make every text constant.
+    series = Series(len(sample), _constants(sample))
+    patterns = {pattern for page in sample for pattern in _name_patterns(page, series.constants, len(sample))}
+    found = [list(find_pairs(page, series.constants, patterns)) for page in sample]
+    slots: dict[str, dict[str, _Name]] = defaultdict(dict)
+    for number, (page, pairs) in enumerate(zip(sample, found, strict=True)):
+        for pair in pairs:
+            names = slots[pair.slot]
+            if pair.name not in names:
+                names[pair.name] = _Name((page, pair))
+            names[pair.name].values[number].add(pair.value)
+    for slot, names in slots.items():
+        _mark_slot(series, slot, names)
+    for pairs in found:
+        _mark_neighbours(series, pairs, slots)
+    for slot, shares in series.names.items():
+        for name in (name for name, share in shares.items() if share):
+            page, pair = slots[slot][name].example
+            if pair.sign not in ("colon", "inline"):
+                series.patterns.add(page.patterns[pair.start + (pair.sign == "after")])
+    return series
+
+
+def _enough(pages: int) -> int:
+    return 3 if pages >= MANY_PAGES else 2
+
+
+def _constants(sample: list[Texts]) -> set[Placed]:
+    """Counted among the pages that have the tag pattern, so that each template of a site keeps its own."""
+    texts = Counter(placed for page in sample for placed in set(zip(page.patterns, page.texts, strict=True)))
+    patterns = Counter(pattern for page in sample for pattern in set(page.patterns))
+    least = _enough(len(sample))
+    return {
+        placed
+        for placed, pages in texts.items()
+        if pages >= least and pages >= CONSTANT * patterns[placed[0]] and len(placed[1]) <= MAX_NAME
+    }
+
+
+def _name_patterns(page: Texts, constants: set[Placed], pages: int) -> set[str]:
+    """The tag patterns worth a closer look: those made for names, with an N next to a V, or with a counted thing."""
+    patterns = set(page.patterns)
+    chosen = set(filter(is_name_tag, patterns))
+    unlinked = {pattern for pattern in patterns if "/a/" not in f"{pattern}/"}
+    if pages == 1:
+        return chosen | unlinked
+    marks = [placed in constants for placed in zip(page.patterns, page.texts, strict=True)]
+    for at, pattern in enumerate(page.patterns):
+        if pattern in chosen:
+            continue
+        if marks[at]:
+            before_value = pattern in unlinked and not all(marks[at : at + 2])
+            if before_value or (at and not marks[at - 1] and page.texts[at - 1][-1].isdigit()):
+                chosen.add(pattern)
+        elif pattern in unlinked and NAME_AND_NUMBER.fullmatch(page.texts[at]):
+            chosen.add(pattern)
+    return chosen
+
+
+def _mark_slot(series: Series, slot: str, names: dict[str, _Name]) -> None:
+    """Decide which of a slot's texts are names, and whether any other text there would be one."""
+    page, pair = next(iter(names.values())).example
+    single = {text: name for text, name in names.items() if not name.repeats}
+    if series.pages == 1:
+        sure = set(single) if _is_evident(page, pair, single) else set()
+    else:
+        slot_pages = len({number for name in names.values() for number in name.values})
+        share = RECURRING if pair.sign in MARKED else CONSTANT
+        least = max(2 if pair.sign in MARKED else _enough(series.pages), share * slot_pages)
+        if pair.sign not in ("colon", "tag", "before", "above"):
+            least = max(least, RECURRING * series.pages)
+        sure = {text for text, name in single.items() if name.pages >= least and name.varies}
+        if pair.sign == "before" and sum(name.pages > 1 and name.varies for name in single.values()) < 2:
+            sure = {text for text in sure if _is_set_off(*names[text].example)}
+    sure = {text for text in sure if not _in_furniture(*names[text].example)}
+    if not sure:
+        return
+    reused = sum(name.pages for name in names.values() if name.pages > 1) / sum(name.pages for name in names.values())
+    lone = len(sure) == 1 and all(name.pages < series.pages * CONSTANT for name in names.values())
+    if (
+        (reused >= REUSED or series.pages <= 2 or pair.sign == "tag")
+        and pair.sign not in ("heading", "number")
+        and not lone
+    ):
+        series.open_slots.add(slot)
+    shares = series.names[slot] = {text: names[text].pages / series.pages for text in sure}
+    for text, name in names.items():
+        if text not in single or (text not in sure and name.pages >= max(2, CONSTANT * series.pages)):
+            shares[text] = 0
+
+
+def _mark_neighbours(series: Series, pairs: list[Pair], slots: dict[str, dict[str, _Name]]) -> None:
+    """A row among attributes is one too, though its value is constant or few pages have it."""
+    sure, doubtful = set(), []
+    for at, pair in enumerate(pairs):
+        name = slots[pair.slot][pair.name]
+        if series.names.get(pair.slot, {}).get(pair.name):
+            if pair.sign not in ("heading", "number"):
+                sure.add(at)
+        elif not name.repeats and (pair.slot in series.open_slots or _may_be_a_row(pair, name)):
+            doubtful.append(at)
+    for pair in (pairs[at] for at in beside(pairs, sure, doubtful)):
+        name = slots[pair.slot][pair.name]
+        if not _in_furniture(*name.example):
+            series.names.setdefault(pair.slot, {})[pair.name] = name.pages / series.pages
+
+
+def _may_be_a_row(pair: Pair, name: _Name) -> bool:
+    if name.pages == 1:
+        return pair.sign in ("colon", "tag") and len(pair.value) <= MAX_RARE_VALUE
+    page, example = name.example
+    is_call_to_action = not name.varies and page.is_link(example.end - 1)
+    return pair.sign in MARKED and not is_call_to_action
+
+
+def _is_set_off(page: Texts, pair: Pair) -> bool:
+    """Is a lone constant without a colon a label, rather than a text that merely stands before another?"""
+    join = page.joins[pair.start + 1]
+    is_alone = page.joins[pair.start] < join and page.joins[pair.end] < join
+    if page.depths[pair.start] == join:
+        return pair.name.count(" ") < MAX_LEAD_IN_WORDS and (is_alone or pair.name[0].isupper()) and len(pair.name) > 2
+    if _is_label(page, pair):
+        return is_alone or page.gaps[pair.start + 1] < LINE
+    return is_alone and page.holder(pair.start, join).tag in ("tr", "li")
+
+
+def _is_evident(page: Texts, pair: Pair, names: dict[str, _Name]) -> bool:
+    """With no other page to compare, the markup alone must show that these are names."""
+    if pair.sign in ("colon", "tag"):
+        return True
+    if len(names) < 2 or pair.sign not in ("inline", "before") or any(text[0].isdigit() for text in names):
+        return False
+    if pair.sign == "inline":
+        return "title" not in pair.slot
+    row = page.holder(pair.start, page.joins[pair.start + 1])
+    return _is_label(page, pair) or (row.tag == "tr" and len(row) == 2)
+
+
+def _is_label(page: Texts, pair: Pair) -> bool:
+    owner = page.owners[pair.start]
+    return owner.tag in ("b", "strong", "label") or bool(_LABEL_CLASS.search(owner.get("class", "")))
+
+
+def _in_furniture(page: Texts, pair: Pair) -> bool:
+    """In a menu or footer that is one by its class, id or role."""
+    around = (each for each in page.owners[pair.start].iterancestors("div", "ul", "table", "section", "td"))
+    return any(
+        _FURNITURE.search(f"{each.get('class', '')} {each.get('id', '')} {each.get('role', '')}") for each in around
+    )
