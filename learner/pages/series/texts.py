@@ -133,9 +133,9 @@ def _walk(body: Element) -> list[tuple[str, str, Element, int, int, int]]:
         if text.isspace():
             gap = gap or SPACE
         elif tag in _WITHIN_WORDS and gap < LINE and found and depth - found[-1][3] in (0, 1):
-            before, *place = found.pop()
+            before = found[-1][0]
             apart = gap or text[0].isspace() or (before[-1].isdigit() and text[0].isdigit())
-            found.append((before + " " * apart + " ".join(text.split()), *place))
+            found[-1] = (before + " " * apart + " ".join(text.split()), *found[-1][1:])
             gap, join = text[-1].isspace(), depth - (event == "start")
         elif depth:
             pattern = "/".join(tags[-PATTERN_TAGS:])
