@@ -10,6 +10,7 @@ from learner.documents import digest
 _TRACKING = re.compile(
     r"(?i)utm_\w+|[a-z]{1,2}clid|msclkid|mc_[ce]id|_ga|_gl|(?:php|j)?sess(?:ion)?_?id|ref|referr?er|trk|tracking_?id"
 )
+_LOGIN = re.compile(r"^(\w+://)[^/?#]*@")
 _SESSION_IN_PATH = re.compile(r"(?i);jsessionid=[^/]*")
 
 
@@ -23,6 +24,10 @@ def scope_of(url: str) -> str | None:
     if urlsplit(url).scheme not in ("http", "https"):
         return None
     return re.sub(r"^www\.|:(?:80|443)$", "", site_of(url))
+
+
+def without_login(url: str) -> str:
+    return _LOGIN.sub(r"\1", url) if "@" in url else url
 
 
 def canonical(url: str) -> str:
@@ -42,3 +47,9 @@ def record_id(site: str, link: str | None, content: object) -> str:
 def id_of_part(ad_id: str, place: int) -> str:
     """An ad that offers several things has a record for each; the first keeps the ad's own id."""
     return f"{ad_id}-{place}" if place else ad_id
+
+
+def ad_and_place(record_id: str) -> tuple[str, int]:
+    """Undoes `id_of_part`."""
+    ad_id, _, place = record_id.partition("-")
+    return ad_id, int(place or 0)

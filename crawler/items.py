@@ -24,8 +24,9 @@ class Listed:
     page: Page | None = None
     # The listing page that it came from.
     listing: Page | None = None
-    # On a site's first items: the detail pages from which its template was learned.
+    # On a site's first items: the detail pages from which its template was learned, and their records' ids.
     sample: Sequence[Page] = ()
+    sample_ids: Sequence[str] = ()
     # Set where the reading is settled already, as for the second car in one ad.
     units: Units | None = None
     # Whether the id comes from the content, for want of a link.

@@ -15,8 +15,11 @@ ITEM_PIPELINES = {
 }
 DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
-    "crawler.middlewares.ScopeMiddleware": 50,
-    "crawler.middlewares.SampleMiddleware": 950,
+    "crawler.middlewares.scope.ScopeMiddleware": 50,
+    # Responses reach these two after decompression and redirects, and before a retry.
+    "crawler.middlewares.conditional.ConditionalMiddleware": 565,
+    "crawler.middlewares.manners.MannersMiddleware": 570,
+    "crawler.middlewares.samples.SampleMiddleware": 950,
 }
 
 # Politeness
@@ -33,11 +36,21 @@ DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_MAXSIZE = 32 * 1024 * 1024
 DOWNLOAD_TIMEOUT = 60
+# Listing pages of one start URL.
+MAX_LISTING_PAGES = 10_000
+# Other hosts from which a rendered site may load scripts and data, such as "cdn.example.com" or "*.example.com".
+RENDER_HOSTS: list[str] = []
 FEED_EXPORTERS = {"csv": "crawler.exporters.TextOnlyCsvExporter"}
 FEED_EXPORT_ENCODING = "utf-8"
 
 # Each site's failures are reported once, in the summary. `-L DEBUG` brings Scrapy's own log back.
 LOG_LEVEL = "INFO"
 LOG_FORMAT = "%(message)s"
-LOG_LEVELS = {"scrapy": "ERROR", "scrapy.downloadermiddlewares.robotstxt": "CRITICAL", "filelock": "WARNING"}
+LOG_FORMATTER = "crawler.logs.QuietFormatter"
+LOG_LEVELS = {
+    "scrapy": "ERROR",
+    "scrapy.downloadermiddlewares.robotstxt": "CRITICAL",
+    "scrapy-playwright": "ERROR",
+    "filelock": "WARNING",
+}
 RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"

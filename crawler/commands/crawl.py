@@ -50,7 +50,10 @@ class Command(crawl.Command):
         for site in job.health.values():
             if site.records:
                 logger.info("%s", site.summary([field.name for field in job.kb.fields]))
-        reason = crawler.stats.get_value("finish_reason")
+            for note in site.notes:
+                logger.info("%s: %s", site.site, note)
         if self.crawler_process.bootstrap_failed or crawler.stats.get_value("log_count/ERROR"):
-            return [*job.health.troubles(), "the crawl met the errors above"]
-        return ["the crawl was interrupted"] if reason == "shutdown" else job.health.troubles()
+            job.health.problems.append("the crawl met the errors above")
+        elif not crawler.stats.get_value("finish_reason"):
+            job.health.problems.append("the crawl was interrupted")
+        return job.health.troubles()

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from scrapy import Request
 from scrapy.http import Response
+from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
 from crawler.addresses import scope_of
@@ -44,14 +44,8 @@ class DetailSpider(ListingSpider):
             yield item
             return
         self._details[item.start_url].awaited += 1
-        arguments = {"start_url": item.start_url, "item": item}
-        yield Request(
-            record.link,
-            self.parse_detail,
-            errback=self.detail_failed,
-            cb_kwargs=arguments,
-            dont_filter=True,
-            priority=1,
+        yield self.request(
+            item.url, "detail", self.parse_detail, self.detail_failed, start_url=item.start_url, item=item
         )
 
     def listing_ended(self, start_url: str) -> Output:
@@ -59,14 +53,23 @@ class DetailSpider(ListingSpider):
         yield from self._release(start_url)
 
     def parse_detail(self, response: Response, start_url: str, item: Listed) -> Output:
-        self._details[start_url].awaited -= 1
-        if page := self.page_of(response, start_url):
+        details = self._details[start_url]
+        details.awaited -= 1
+        with self.blaming(start_url):
+            page = self.page_of(response, start_url)
+            if not details.reader:
+                # A page that cannot be parsed is refused here, alone, and not with the whole sample.
+                _ = page.root
             item.page = page
-            self._details[start_url].held.append(item)
+            details.held.append(item)
+        if not item.page:
+            self.job.recorder.add_unread(item.id)
         yield from self._release(start_url)
 
     def detail_failed(self, failure: Failure) -> Output:
-        start_url = self.note_failure(failure)
+        dead = isinstance(failure.value, HttpError) and failure.value.response.status in (404, 410)
+        start_url = self.note_failure(failure, dead_link=dead)
+        self.job.recorder.add_unread(failure.request.cb_kwargs["item"].id)  # type: ignore[attr-defined]
         self._details[start_url].awaited -= 1
         yield from self._release(start_url)
 
@@ -75,12 +78,15 @@ class DetailSpider(ListingSpider):
         more_to_come = details.awaited or not details.listing_ended
         if not details.held or (not details.reader and len(details.held) < TEMPLATE_PAGES and more_to_come):
             return
-        if not details.reader:
-            sample = [item.page for item in details.held if item.page]
-            for item in details.held:
-                item.sample = sample
-            details.reader = self.detail_reader(details.held)
         held, details.held = details.held, []
+        if not details.reader:
+            sample, ids = [item.page for item in held if item.page], [item.id for item in held]
+            for item in held:
+                item.sample, item.sample_ids = sample, ids
+            with self.blaming(start_url):
+                details.reader = self.detail_reader(held)
         for item in held:
-            details.reader(item)
-            yield item
+            with self.blaming(start_url):
+                if details.reader is not None:
+                    details.reader(item)
+                    yield item

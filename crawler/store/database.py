@@ -80,14 +80,14 @@ class Store:
             return self.db.execute(sql, [_encoded(parameter) for parameter in parameters]).rowcount
 
     def insert(self, table: str, rows: Sequence[Row], conflict: str = "abort") -> None:
-        """The rows have the same keys. One statement takes many, since the search index flushes after each."""
-        columns = list(rows[0]) if rows else []
+        """One statement takes many rows, since the search index flushes after each."""
+        columns = list(set().union(*rows))
         head = f"insert or {conflict} into {quote(table)} ({', '.join(map(quote, columns))}) values "
         step = self.db.conn.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER) // (len(columns) or 1)
         for start in range(0, len(rows), step):
             some = rows[start : start + step]
             places = ", ".join([f"({', '.join('?' * len(columns))})"] * len(some))
-            self.execute(head + places, *(row[column] for row in some for column in columns))
+            self.execute(head + places, *(row.get(column) for row in some for column in columns))
 
     def domains(self) -> dict[str, str | None]:
         """Each domain, with the folder of the knowledge base that it was last crawled with."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+from crawler.addresses import ad_and_place, id_of_part
 from crawler.store.database import AMONG, Table, timestamp
 from crawler.store.layout import KEPT, Row, evidence_of
 from crawler.store.links import note_marks
@@ -17,7 +18,9 @@ Reread = Callable[[Row], Row]
 
 def save(table: Table, rows: list[Row], seen_at: str, reread: Reread | None = None) -> None:
     """Store crawled rows, in one transaction with their changes."""
-    crawled = {row["id"]: row for row in rows}
+    # A crawl may gain fields between one row and the next.
+    blank = dict.fromkeys(column for field in table.layout.fields for column in field.columns)
+    crawled = {row["id"]: blank | row for row in rows}
     with table.store.writing():
         stored = table.where(f"id {AMONG}", list(crawled)) + table.where(f"alias {AMONG}", list(crawled))
         known, taken = {old["alias"] or old["id"]: old for old in stored}, {old["id"] for old in stored}
@@ -30,7 +33,8 @@ def save(table: Table, rows: list[Row], seen_at: str, reread: Reread | None = No
                     revised.append(replace(table, old, row, seen_at, reread))
             else:
                 # An edited linkless record keeps the id of its first content, which may now be listed again.
-                identity = {"id": digest(key, seen_at), "alias": key} if key in taken else {}
+                ad_id, place = ad_and_place(key)
+                identity = {"id": id_of_part(digest(ad_id, seen_at), place), "alias": key} if key in taken else {}
                 added.append(row | dict.fromkeys(KEPT) | {"first_seen": seen_at, "last_seen": seen_at} | identity)
         table.store.insert(table.name, added)
         mark_seen(table, seen, seen_at)

@@ -1,7 +1,7 @@
 """Fetched pages: those that can be asked for conditionally, and a few of each site for the user to mark."""
 
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from w3lib.encoding import html_to_unicode
 
@@ -25,9 +25,13 @@ class KeptPage:
     fetched_at: str
     body: bytes
 
+    @property
+    def content(self) -> bytes:
+        return zlib.decompress(self.body)
+
 
 def keep(store: Store, pages: list[KeptPage]) -> None:
-    store.insert("pages", [asdict(page) for page in pages], "replace")
+    store.insert("pages", [vars(page) for page in pages], "replace")
 
 
 def trusted_copy(store: Store, url: str) -> KeptPage | None:
@@ -49,5 +53,5 @@ def pages_to_mark(store: Store) -> list[Row]:
 
 
 def html_of(store: Store, url: str) -> str | None:
-    found = store.query("select content_type, body from pages where url = ?", url)
-    return html_to_unicode(found[0]["content_type"], zlib.decompress(found[0]["body"]))[1] if found else None
+    found = [KeptPage(**row) for row in store.query("select * from pages where url = ?", url)]
+    return html_to_unicode(found[0].content_type, found[0].content)[1] if found else None

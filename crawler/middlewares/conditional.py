@@ -1,0 +1,68 @@
+"""Conditional requests. Spiders see an unchanged page as if it had been downloaded again."""
+
+import zlib
+from collections import Counter
+from email.utils import mktime_tz, parsedate_tz
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response, TextResponse
+
+from crawler.addresses import site_of
+from crawler.middlewares.base import Middleware
+from crawler.store.database import timestamp
+from crawler.store.pages import KeptPage, trusted_copy
+
+# How many pages of each start URL are kept for the user to mark, even if they cannot be asked for conditionally.
+TO_MARK = {"listing": 1, "detail": 3}
+SETTLED_SECONDS = 2  # `Last-Modified` counts whole seconds, so it would hide a second edit this soon after the first.
+
+
+class ConditionalMiddleware(Middleware):
+    """Always asks the site: a cache that answers by itself lets prices go stale."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._kept: Counter[tuple[str, str]] = Counter()
+
+    def process_request(self, request: Request) -> None:
+        if not self.job or "kind" not in request.meta or request.meta.get("playwright"):
+            return
+        # A redirect arrives with the headers of the request before it.
+        if request.meta.pop("copy", None):
+            request.headers.pop("If-None-Match", None)
+            request.headers.pop("If-Modified-Since", None)
+        if (copy := trusted_copy(self.job.store, request.url)) and (copy.etag or copy.modified):
+            request.meta["copy"] = copy
+            request.headers["If-None-Match" if copy.etag else "If-Modified-Since"] = copy.etag or copy.modified
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        copy: KeptPage | None = request.meta.get("copy")
+        if response.status == 304 and copy:
+            return HtmlResponse(request.url, headers={"Content-Type": copy.content_type}, body=copy.content)
+        if self.job and response.status == 200 and "kind" in request.meta and isinstance(response, TextResponse):
+            etag, modified, kind = _header(response, "ETag"), _settled_date(response), self._kind_to_mark(request)
+            if kind or copy or ((etag or modified) and not request.meta.get("playwright")):
+                content_type, body = _header(response, "Content-Type") or "text/html", zlib.compress(response.body, 1)
+                page = KeptPage(
+                    request.url, site_of(request.url), kind, etag, modified, content_type, timestamp(), body
+                )
+                self.job.recorder.add_page(page)
+        return response
+
+    def _kind_to_mark(self, request: Request) -> str | None:
+        kind: str = request.meta["kind"]
+        key = request.cb_kwargs["start_url"], kind
+        self._kept[key] += 1
+        return kind if self._kept[key] <= TO_MARK[kind] else None
+
+
+def _header(response: Response, name: str) -> str | None:
+    return (response.headers.get(name) or b"").decode("latin-1") or None
+
+
+def _settled_date(response: Response) -> str | None:
+    if not (modified := _header(response, "Last-Modified")):
+        return None
+    edited, sent = parsedate_tz(modified), parsedate_tz(_header(response, "Date") or "")
+    return modified if edited and sent and mktime_tz(sent) - mktime_tz(edited) >= SETTLED_SECONDS else None

@@ -1,0 +1,76 @@
+"""Does as a site asks, where Scrapy does not: `Crawl-delay`, `Retry-After`, and keeping out."""
+
+from email.utils import mktime_tz, parsedate_tz
+from time import monotonic, time
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+from scrapy.robotstxt import RobotParser
+
+from crawler.failures import BOT_WALL, is_bot_wall
+from crawler.middlewares.base import Middleware
+
+MAX_WAIT = 300  # Seconds. A site that asks for more is left for the next run.
+UNSTATED_WAIT = 5  # After a 429 that names no time.
+LEAST_DELAY = 0.01  # A slot with no delay never looks at its clock.
+
+
+class MannersMiddleware(Middleware):
+    """Waits in the site's download slot, so that other sites go on meanwhile."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._delays: dict[str, float] = {}
+        self._closed: dict[str, str] = {}
+        crawler.signals.connect(self._read_robots, signals.robots_parsed)
+        crawler.signals.connect(self._pace, signals.request_reached_downloader)
+        crawler.signals.connect(self._pace, signals.response_downloaded)
+
+    def process_request(self, request: Request) -> None:
+        if cause := self._closed.get(_site(request)):
+            raise IgnoreRequest(cause)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        # A refused robots.txt forbids nothing.
+        if (response.status >= 500 or not request.meta.get("is_robotstxt_request")) and is_bot_wall(response):
+            self._closed[_site(request)] = BOT_WALL
+            raise IgnoreRequest(BOT_WALL)
+        return response
+
+    def _read_robots(self, robotparser: RobotParser, request: Request, response: Response) -> None:
+        delay = robotparser.crawl_delay(self.crawler.settings["USER_AGENT"]) or 0
+        if response.status >= 500:
+            # RFC 9309: while the rules are unknown, nothing is allowed.
+            self._closed[_site(request)] = f"unreachable: HTTP {response.status} at robots.txt"
+        elif delay > MAX_WAIT:
+            self._closed[_site(request)] = f"robots.txt asks for {delay:g} s between pages; the limit is {MAX_WAIT}"
+        elif delay:
+            self._delays[_site(request)] = delay
+
+    def _pace(self, request: Request, response: Response | None = None) -> None:
+        """Runs after AutoThrottle has set the slot's delay, and before the slot's next request leaves."""
+        site, wait = _site(request), retry_after(response) if response else 0
+        if wait > MAX_WAIT:
+            self._closed[site] = f"rate limited: the site asks to come back in {wait:.0f} s"
+        elif (wait or site in self._delays) and (slot := self.crawler.engine.downloader.slots.get(site)):
+            slot.delay, slot.jitter = max(slot.delay, self._delays.get(site, LEAST_DELAY)), 0
+            if wait:
+                slot.lastseen = max(slot.lastseen, monotonic() + wait)
+
+
+def retry_after(response: Response) -> float:
+    """The seconds that the response asks us to wait."""
+    if response.status not in (429, 503):
+        return 0
+    asked = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
+    if asked.isdecimal():
+        return float(asked)
+    if date := parsedate_tz(asked):
+        return max(0, mktime_tz(date) - time())
+    return UNSTATED_WAIT if response.status == 429 else 0
+
+
+def _site(request: Request) -> str:
+    return str(request.meta.get("download_slot"))

@@ -1,0 +1,125 @@
+"""Recognises a linkless record after the site has edited it, which gave it another id.
+
+Two ads must never merge, so a new ad continues a vanished one only if each is the other's sole match.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+
+from crawler.addresses import ad_and_place
+from crawler.store.database import Table
+from crawler.store.history import Reread, correct, replace
+from crawler.store.layout import Layout, Row
+from crawler.store.links import note_marks
+from crawler.store.queries import runs_of
+from crawler.store.revisions import as_read
+
+MAX_REWORDED = 0.25  # Share of an ad's words that may come or go, as "reduced" and "must sell" do.
+MIN_WORDS = 3  # Besides the price. Fewer say nothing of which ad it is.
+MAX_ALIKE = 50  # Ads with the same numbers. Among more, a near match proves nothing.
+_AGE = re.compile(r"(?i)\b(?:(?:\d+|an?) ?(?:min|h|d|w|mo)[a-z]* ago|today|yesterday|just now)\b")
+_THOUSANDS = re.compile(r"(?<=\d)[,.' \u00a0\u202f](?=\d{3}\b)")
+_WORD = re.compile(r"\d+|[^\W\d_]+")
+
+
+@dataclass(eq=False)
+class _Ad:
+    """`words` leave out the prices and the ad's age."""
+
+    rows: list[Row]
+    words: tuple[str, ...]
+    prices: tuple[object, ...]
+    values: dict[tuple[int, str], object]
+
+
+def fold_edits(table: Table, start_url: str, started_at: str, reread: Reread) -> None:
+    """Only after a complete, healthy crawl. It takes in what the failed runs before it added."""
+    if not (healthy := runs_of(table, start_url, 1, "complete and trouble is null")):
+        healthy = [{"started_at": ""}]
+    listed = "start_url = ? and gone_at is null and linkless"
+    if not (vanished := _ads(table, reread, f"{listed} and last_seen < ?", start_url, started_at)):
+        return
+    fresh = f"{listed} and last_seen >= ? and +first_seen > ?"
+    appeared = _ads(table, reread, fresh, start_url, started_at, healthy[0]["started_at"])
+    for old, new in _pairs(vanished, appeared):
+        # Ads that were ever listed side by side are two.
+        if old.rows[0]["last_seen"] < new.rows[0]["first_seen"]:
+            for old_row, new_row in zip(old.rows, new.rows, strict=True):
+                fold(table, old_row, new_row, reread)
+
+
+def fold(table: Table, old: Row, new: Row, reread: Reread | None = None) -> None:
+    """`old` keeps its id and history, and from now on answers to the content of `new`."""
+    table.delete([new["id"]])
+    key = new["alias"] or new["id"]
+    kept = {"id": old["id"], "first_seen": old["first_seen"], "reviewed_at": old["reviewed_at"]}
+    row = as_read(table.layout, new) | kept | {"alias": None if key == old["id"] else key}
+    note_marks(table, [replace(table, old, row, new["first_seen"], reread)])
+    if new["corrections"]:
+        correct(table, old["id"], {name: kept["given"]["value"] for name, kept in new["corrections"].items()})
+
+
+def _ads(table: Table, reread: Reread, condition: str, *parameters: str) -> list[_Ad]:
+    parts = defaultdict(list)
+    for rows in table.batches(condition, *parameters):
+        for row in rows:
+            parts[ad_and_place(row["alias"] or row["id"])[0]].append(row)
+    return [_ad(table.layout, rows, reread) for rows in parts.values()]
+
+
+def _ad(layout: Layout, rows: list[Row], reread: Reread) -> _Ad:
+    rows.sort(key=lambda row: ad_and_place(row["id"])[1])
+    text, prices, values = rows[0]["text"], [], {}
+    for place, row in enumerate(reread(as_read(layout, row)) for row in rows):
+        for field in layout.fields:
+            if field.is_money and (found := row["evidence"].get(field.name)):
+                prices.append(row[field.column])
+                text = re.sub(rf"(?<!\d){re.escape(found['text'])}(?!\d)", " ", text)
+            elif row[field.column] is not None:
+                values[place, field.name] = row[field.column]
+    words = _WORD.findall(_THOUSANDS.sub("", _AGE.sub(" ", text)).casefold())
+    return _Ad(rows, tuple(words), tuple(prices), values)
+
+
+def _pairs(vanished: list[_Ad], appeared: list[_Ad]) -> Iterator[tuple[_Ad, _Ad]]:
+    """First those that were only reformatted, then those with a new price, and perhaps a few other words."""
+    reformatted = _sole_pairs(vanished, appeared, lambda ad: (ad.words, ad.prices))
+    yield from reformatted
+    paired = {ad for pair in reformatted for ad in pair}
+    vanished, appeared = ([ad for ad in ads if ad not in paired and _says_enough(ad)] for ads in (vanished, appeared))
+    for olds, news in _grouped(vanished, appeared, lambda ad: tuple(sorted(map(str, ad.values.items())))):
+        if len(olds) <= MAX_ALIKE and len(news) <= MAX_ALIKE:
+            matches = [(old, new) for old in olds for new in news if _reworded(old, new)]
+            counts = Counter(ad for pair in matches for ad in pair)
+            yield from (pair for pair in matches if counts[pair[0]] == counts[pair[1]] == 1)
+        else:
+            yield from _sole_pairs(olds, news, lambda ad: ad.words)
+
+
+def _sole_pairs(olds: list[_Ad], news: list[_Ad], key: Callable[[_Ad], Hashable]) -> list[tuple[_Ad, _Ad]]:
+    return [(one[0], other[0]) for one, other in _grouped(olds, news, key) if len(one) == len(other) == 1]
+
+
+def _says_enough(ad: _Ad) -> bool:
+    return len(ad.words) >= (1 if ad.rows[0]["cells"] else MIN_WORDS)
+
+
+def _grouped(olds: list[_Ad], news: list[_Ad], key: Callable[[_Ad], Hashable]) -> list[tuple[list[_Ad], list[_Ad]]]:
+    groups: dict[Hashable, tuple[list[_Ad], list[_Ad]]] = defaultdict(lambda: ([], []))
+    for side, ads in enumerate((olds, news)):
+        for ad in ads:
+            groups[len(ad.rows), key(ad)][side].append(ad)
+    return list(groups.values())
+
+
+def _reworded(old: _Ad, new: _Ad) -> bool:
+    """Words may be added or dropped, but none replaced: "red" for "blue" is another car, as is another phone number."""
+    if old.rows[0]["cells"] or new.rows[0]["cells"]:
+        return old.words == new.words
+    shorter, longer = sorted((Counter(old.words), Counter(new.words)), key=Counter.total)
+    extra = longer - shorter
+    # "Was $3,500, now $3,200" repeats the old price.
+    strange_number = any(word.isdigit() and word not in map(str, old.prices) for word in extra)
+    return shorter <= longer and not strange_number and extra.total() <= max(MAX_REWORDED * longer.total(), MIN_WORDS)
