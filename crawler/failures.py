@@ -10,6 +10,7 @@ from crawler.addresses import site_of
 from learner.errors import UserError
 from learner.pages.dom import Page, text_of
 
+FORBIDDEN = "Forbidden by robots.txt"  # In Scrapy's words.
 BOT_WALL = "behind a bot wall, which framecrawl does not try to pass"
 NEEDS_SCRIPTS = "empty without JavaScript: set render = true on this site in domain.toml"
 # A challenge, or the shell of a script-built page, shows little besides its notice.

@@ -25,8 +25,8 @@ class MannersMiddleware(Middleware):
         self._delays: dict[str, float] = {}
         self._closed: dict[str, str] = {}
         crawler.signals.connect(self._read_robots, signals.robots_parsed)
-        crawler.signals.connect(self._pace, signals.request_reached_downloader)
-        crawler.signals.connect(self._pace, signals.response_downloaded)
+        crawler.signals.connect(self._before_download, signals.request_reached_downloader)
+        crawler.signals.connect(self._after_download, signals.response_downloaded)
 
     def process_request(self, request: Request) -> None:
         if cause := self._closed.get(_site(request)):
@@ -49,9 +49,14 @@ class MannersMiddleware(Middleware):
         elif delay:
             self._delays[_site(request)] = delay
 
-    def _pace(self, request: Request, response: Response | None = None) -> None:
+    def _before_download(self, request: Request) -> None:
+        self._pace(_site(request), 0)
+
+    def _after_download(self, request: Request, response: Response) -> None:
         """Runs after AutoThrottle has set the slot's delay, and before the slot's next request leaves."""
-        site, wait = _site(request), retry_after(response) if response else 0
+        self._pace(_site(request), retry_after(response))
+
+    def _pace(self, site: str, wait: float) -> None:
         if wait > MAX_WAIT:
             self._closed[site] = f"rate limited: the site asks to come back in {wait:.0f} s"
         elif (wait or site in self._delays) and (slot := self.crawler.engine.downloader.slots.get(site)):

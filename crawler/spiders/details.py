@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from scrapy.http import Response
+from scrapy.http import Response, TextResponse
 from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
 from crawler.addresses import scope_of
+from crawler.failures import FORBIDDEN
 from crawler.items import Listed
 from crawler.spiders.listing import ListingSpider, Output
 from learner.pages.records import Record
@@ -30,6 +31,8 @@ class _Details:
 
 
 class DetailSpider(ListingSpider):
+    template_pages = TEMPLATE_PAGES
+
     def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
         self._details: dict[str, _Details] = defaultdict(_Details)
@@ -53,6 +56,9 @@ class DetailSpider(ListingSpider):
         yield from self._release(start_url)
 
     def parse_detail(self, response: Response, start_url: str, item: Listed) -> Output:
+        if item.cells and not isinstance(response, TextResponse):
+            yield from self._without_page(item, "some links lead to no web page")
+            return
         details = self._details[start_url]
         details.awaited -= 1
         with self.blaming(start_url):
@@ -67,16 +73,29 @@ class DetailSpider(ListingSpider):
         yield from self._release(start_url)
 
     def detail_failed(self, failure: Failure) -> Output:
-        dead = isinstance(failure.value, HttpError) and failure.value.response.status in (404, 410)
-        start_url = self.note_failure(failure, dead_link=dead)
-        self.job.recorder.add_unread(failure.request.cb_kwargs["item"].id)  # type: ignore[attr-defined]
-        self._details[start_url].awaited -= 1
-        yield from self._release(start_url)
+        item, error = failure.request.cb_kwargs["item"], failure.value  # type: ignore[attr-defined]
+        if item.cells and str(error) == FORBIDDEN:
+            yield from self._without_page(item, "robots.txt forbids some detail pages")
+            return
+        self.note_failure(failure, dead_link=isinstance(error, HttpError) and error.response.status in (404, 410))
+        self.job.recorder.add_unread(item.id)
+        self._details[item.start_url].awaited -= 1
+        yield from self._release(item.start_url)
+
+    def _without_page(self, item: Listed, reason: str) -> Output:
+        """A table row whose page will never be readable is a record all the same."""
+        health = self.job.health[item.start_url]
+        health.awaited -= 1
+        self._details[item.start_url].awaited -= 1
+        if reason not in health.notes:
+            health.notes.append(reason)
+        yield item
+        yield from self._release(item.start_url)
 
     def _release(self, start_url: str) -> Iterator[Listed]:
         details = self._details[start_url]
         more_to_come = details.awaited or not details.listing_ended
-        if not details.held or (not details.reader and len(details.held) < TEMPLATE_PAGES and more_to_come):
+        if not details.held or (not details.reader and len(details.held) < self.template_pages and more_to_come):
             return
         held, details.held = details.held, []
         if not details.reader:
