@@ -1,6 +1,5 @@
 """The frames paper's precision and recall, over labelled documents."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -11,8 +10,7 @@ from learner.errors import UserError
 from learner.extraction import extract
 from learner.frames.language import Value
 from learner.kb import KnowledgeBase, identity_of
-from learner.text.numbers import tidy
-from learner.text.tokens import fold
+from learner.text.tokens import comparable
 
 
 @dataclass
@@ -80,7 +78,3 @@ def evaluate(kb: KnowledgeBase, documents: Iterable[Document]) -> Evaluation:
 def accepted(document: Document, name: str) -> set[str]:
     label = document.fields[name]
     return set() if label is None else set(map(comparable, [label, *document.also.get(name, [])]))
-
-
-def comparable(value: Value) -> str:
-    return re.sub(r"[\W_]+", "", fold(value)) if isinstance(value, str) else str(tidy(value))

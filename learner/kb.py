@@ -14,7 +14,6 @@ from learner.documents import Document, digest
 from learner.domain import Domain, read_domain, write_domain
 from learner.errors import UserError
 from learner.folders import read_folder, write_file, write_folder
-from learner.frames.candidates import Proposer
 from learner.frames.fields import Field
 from learner.frames.language import Frame
 from learner.frames.reader import Reader
@@ -64,8 +63,7 @@ class KnowledgeBase:
 
     @cached_property
     def reader(self) -> Reader:
-        proposer = Proposer(self.fields, self.model.frames, self.own_frames, self.model.lists)
-        return Reader(self.fields, proposer, self.model.weights)
+        return self.model.reader(self.fields, self.own_frames)
 
     def taught(self) -> dict[str, Document]:
         """The user's examples, by identity."""

@@ -1,22 +1,26 @@
 """All that has been learned, and its form as sorted text files."""
 
 import json
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import PurePosixPath
 from urllib.parse import quote, unquote
 
 from learner.columns import Knowledge
+from learner.frames.background import Background, Counts
 from learner.frames.fields import Field
 from learner.frames.language import Frame, ValueList
+from learner.frames.proposer import Proposer
 from learner.frames.ranges import Range
+from learner.frames.reader import Reader
 from learner.frames.signals import Weights
 from learner.frames.syntax import parse_frames, write_frames
 from learner.text.tokens import key_of
 
 FORMAT = 1
-MANIFEST = "manifest.json"
+MANIFEST, EXAMPLES = "manifest.json", "examples.tsv"
 Files = dict[str, str]
 
 
@@ -26,7 +30,9 @@ class Model:
     frames: list[Frame] = field(default_factory=list)
     lists: dict[str, ValueList] = field(default_factory=dict)
     ranges: dict[str, Range] = field(default_factory=dict)
-    weights: Weights = field(default_factory=dict)
+    # By origin: "priors", "ads" and "labels". They add up.
+    weights: dict[str, Weights] = field(default_factory=dict)
+    background: Background = field(default_factory=Background)
     # Learned from the sample sites, and from nothing of the user's.
     samples: bool = False
     # Parts that are read only when needed, and those of learners with formats of their own, by file name.
@@ -41,16 +47,26 @@ class Model:
                 values.setdefault(frame.field, {}).update(spelled)
         return Knowledge(self.ranges, values)
 
-    def counts(self, file: str) -> dict[str, Counter[str]]:
-        """A file of counts that `write_counts` wrote."""
-        counts: dict[str, Counter[str]] = {}
-        for group, text, count in read_tsv(self.files.get(file, "")):
-            counts.setdefault(group, Counter())[text] = int(count)
-        return counts
+    def reader(self, fields: Sequence[Field], own: Sequence[Frame] = ()) -> Reader:
+        proposer = Proposer(fields, self.frames, self.lists, self.ranges, self.background, own)
+        return Reader(proposer, list(self.weights.values()))
+
+    def examples(self) -> Counts:
+        """The texts that the frames were learned from, by origin and field."""
+        return read_counts(self.files.get(EXAMPLES, ""))
 
 
-def write_counts(counts: Mapping[str, Mapping[str, int]]) -> str:
-    return write_tsv((group, text, count) for group, texts in counts.items() for text, count in texts.items())
+def write_counts(counts: Mapping[str, Mapping[str, Mapping[str, int]]]) -> str:
+    return write_tsv(
+        (a, b, key, n) for a, kinds in counts.items() for b, keys in kinds.items() for key, n in keys.items()
+    )
+
+
+def read_counts(text: str) -> Counts:
+    counts: Counts = defaultdict(lambda: defaultdict(Counter))
+    for group, kind, key, count in read_tsv(text):
+        counts[group][kind][key] = int(count)
+    return counts
 
 
 def write_tsv(rows: Iterable[Iterable[object]]) -> str:
@@ -90,7 +106,8 @@ def dump(model: Model) -> Files:
         **model.files,
         **{f"lists/{quote(name, safe='')}.tsv": write_tsv(listed.items()) for name, listed in model.lists.items()},
         "frames.txt": write_frames(model.frames),
-        "weights.tsv": write_weights(model.weights),
+        **{f"weights/{origin}.tsv": write_weights(weights) for origin, weights in model.weights.items()},
+        "counts.tsv": write_counts(model.background.counts),
         MANIFEST: json.dumps(manifest, indent=1, ensure_ascii=False) + "\n",
     }
 
@@ -98,17 +115,19 @@ def dump(model: Model) -> Files:
 def load(files: Files, folder: str) -> Model:
     files = dict(files)
     manifest = json.loads(files.pop(MANIFEST))
-    lists = {
-        unquote(name[len("lists/") : -len(".tsv")]): {spelling: value for spelling, value in read_tsv(files.pop(name))}  # noqa: C416
-        for name in list(files)
-        if name.startswith("lists/")
-    }
+
+    def take(subfolder: str) -> dict[str, str]:
+        names = sorted(name for name in files if name.startswith(f"{subfolder}/"))
+        return {unquote(PurePosixPath(name).stem): files.pop(name) for name in names}
+
+    lists = {name: {row[0]: row[1] for row in read_tsv(text)} for name, text in take("lists").items()}
     return Model(
         [Field(name, kind) for name, kind in manifest["fields"].items()],
         parse_frames(files.pop("frames.txt"), f"{folder}/frames.txt", manifest["fields"], lists),
         lists,
         {name: Range(**usual) for name, usual in manifest["ranges"].items()},
-        read_weights(files.pop("weights.tsv")),
+        {origin: read_weights(text) for origin, text in take("weights").items()},
+        Background(read_counts(files.pop("counts.tsv"))),
         manifest["samples"],
         files,
     )

@@ -56,6 +56,11 @@ class Field:
         return found
 
     @cached_property
+    def short_marks(self) -> list[str]:
+        """The keys of the one-word marks and units, which writers abbreviate at will."""
+        return sorted({key_of(text) for text in (*self.marks, *_spellings(self.unit)) if " " not in text})
+
+    @cached_property
     def spellings(self) -> dict[str, Value]:
         """Each spelling in the dictionary, with the value that it states."""
         found = _spellings(self.choices) | _spellings(self.synonyms)

@@ -29,6 +29,7 @@ class Induced:
     lists: dict[str, ValueList] = field(default_factory=dict)
     ranges: dict[str, Range] = field(default_factory=dict)
     counts: dict[str, dict[str, int]] = field(default_factory=dict)
+    numbers: dict[str, Counter[Number]] = field(default_factory=dict)
 
 
 def induce(fields: Sequence[Field], examples: Examples) -> Induced:
@@ -84,7 +85,8 @@ def _dictionary_frames(each: Field) -> Iterator[Frame]:
         if not (each.is_flag and text in (YES, NO)):
             by_value[value].append(text)
     for value, texts in by_value.items():
-        yield _listing_frame(each, f"{each.name}={value}", texts, value)
+        plurals = [f"{text}s" for text in texts if len(text) > 3 and f"{text}s" not in texts and not each.is_flag]
+        yield _listing_frame(each, f"{each.name}={value}", texts + plurals, value)
 
 
 def _listing_frame(each: Field, name: str, texts: list[str], value: Value | None = None) -> Frame:
@@ -93,12 +95,13 @@ def _listing_frame(each: Field, name: str, texts: list[str], value: Value | None
 
 def _number_frames(each: Field, examples: Counter[str], validator: _Validator, induced: Induced) -> Iterator[Frame]:
     trees = [initialise_amount(text, count) for text, count in sorted(examples.items())]
-    trees = [tree for tree in trees if sum(node.general for node in tree.nodes) == 1]
+    trees = [tree for tree in trees if sum(node.general for node in tree.nodes) == 1 or _is_sum(tree)]
     numbers: Counter[Number] = Counter()
-    for node in (node for tree in trees for node in tree.nodes):
-        numbers.update(node.numbers)
+    for tree in trees:
+        numbers.update(next(node.numbers for node in tree.nodes if node.numbers))
     low = high = None
     if numbers:
+        induced.numbers[each.name] = numbers
         induced.ranges[each.name] = usual = range_of(numbers)
         low, high = with_margin(usual.low, usual.high)
     trees += _dictionary_trees(each, numbers)
@@ -117,6 +120,11 @@ def _number_frames(each: Field, examples: Counter[str], validator: _Validator, i
         yield Frame(each.name, f"{each.name}: two digits", (short,), Operation("year", (Item(1),)), 0.3)
 
 
+def _is_sum(tree: Tree) -> bool:
+    """ "3 + 1" states 3, and an extra."""
+    return [node.general or "+" in node.texts for node in tree.nodes] == [True] * 3 and not tree.nodes[1].general
+
+
 def _dictionary_trees(each: Field, numbers: Counter[Number]) -> Iterator[Tree]:
     """The forms that the dictionary vouches for, whether or not a table shows them."""
     weight = 1 + int(2 * RARE_SHARE * numbers.total())
@@ -124,7 +132,7 @@ def _dictionary_trees(each: Field, numbers: Counter[Number]) -> Iterator[Tree]:
     words |= {"mark": each.marks} if each.marks else {}
     forms = [["", kind] for kind in words] + [[""]]
     if each.currency:
-        forms += [["currency", ""], *(["currency", "", kind] for kind in words if kind in ("period", "unit"))]
+        forms += [["currency", ""], *(["currency", "", kind] for kind in words if kind != "currency")]
     typical = numbers.most_common(1)[0][0] if numbers else 1
     for form in forms:
         nodes = [

@@ -17,6 +17,7 @@ from learner.text.tokens import JOINERS, Memo, Token, join, key_parts
 BETWEEN_ITEMS = frozenset("-–/:")  # "4-door", "$770/week" and "Price: 800" need no subframe for the mark.
 MAX_ABBREVIATION = 4  # Letters before a dot that is no full stop, as in "St. Kilda".
 MAX_STATES = 300_000
+NUMERIC_STYLES = ("number", "digit")
 
 
 class Lexicon:
@@ -91,9 +92,23 @@ class Ending:
             for subframe, item, exceptions in zip(frame.subframes, filled, compiled.exceptions, strict=True)
             if item in present and (exceptions or _has_bounds(subframe))
         ]
+        # Nearly all matches are a listed word or a number in range, which need no general evaluation.
+        self._constant: Value | None = None
+        self._bounds: tuple[float, float] | None = None
+        if isinstance(self.function, Item):
+            subframe, item = frame.subframes[self.function.position - 1], filled[self.function.position - 1]
+            if not self.checked and item.listed and subframe.style not in NUMERIC_STYLES:
+                self._constant = item.listed if subframe.value is None else subframe.value
+            elif item in present and _is_plain_number(subframe) and all(c[1] is item for c in self.checked):
+                self._bounds = _bounds(subframe)
 
     def value(self, tokens: list[Token], at: int) -> Value | None:
         """The knowledge unit's value for a match that starts at token `at`; None if a constraint refuses it."""
+        if self._bounds:
+            number = tokens[at + self.start].number
+            return number if number is not None and self._bounds[0] <= number <= self._bounds[1] else None
+        if self._constant is not None:
+            return self._constant
         for subframe, item, exceptions in self.checked:
             if not _allows(subframe, exceptions, tokens, at + item.start, at + item.end):
                 return None
@@ -101,6 +116,15 @@ class Ending:
             return join(tokens[at : at + self.length])
         items = zip(self.frame.subframes, self.filled, strict=True)
         return evaluate(self.function, [_item_value(subframe, item, tokens, at) for subframe, item in items])
+
+
+def _is_plain_number(subframe: Subframe) -> bool:
+    extras = (subframe.value is not None, subframe.exceptions, subframe.min_length, subframe.max_length)
+    return subframe.style in NUMERIC_STYLES and not any(extras)
+
+
+def _bounds(subframe: Subframe) -> tuple[float, float]:
+    return -inf if subframe.min is None else subframe.min, inf if subframe.max is None else subframe.max
 
 
 def _has_bounds(subframe: Subframe) -> bool:
@@ -112,7 +136,7 @@ def _item_value(subframe: Subframe, item: Filled, tokens: list[Token], at: int) 
         return None
     if subframe.value is not None:
         return subframe.value
-    if subframe.style in ("number", "digit"):
+    if subframe.style in NUMERIC_STYLES:
         return tokens[at + item.start].number
     return item.listed or join(tokens[at + item.start : at + item.end])
 
@@ -120,7 +144,7 @@ def _item_value(subframe: Subframe, item: Filled, tokens: list[Token], at: int) 
 def _allows(subframe: Subframe, exceptions: list[list[str]], tokens: list[Token], start: int, end: int) -> bool:
     if subframe.min is not None or subframe.max is not None:
         number = tokens[start].number
-        low, high = -inf if subframe.min is None else subframe.min, inf if subframe.max is None else subframe.max
+        low, high = _bounds(subframe)
         if number is None or not low <= number <= high:
             return False
     if subframe.min_length or subframe.max_length:
@@ -180,6 +204,14 @@ class Matcher:
                 position += 1
         return found
 
+    def knows(self, key: str) -> bool:
+        return key in self._instance_keys or any(lexicon.knows(key) for lexicon in self._lists.values())
+
+    def name_parts(self, field: str) -> set[str]:
+        """The words of the field's longer names."""
+        options = (o for c in self._frames if c.frame.field == field for options in c.options for o in options)
+        return set().union(*(option.lexicon.parts for option in options if option.lexicon))
+
     def _reset(self) -> None:
         threads = [thread for compiled in self._frames for thread in _onward(_Thread(compiled, ()), 0)]
         self._root, self._states = _State(threads, [], 0), 0
@@ -194,12 +226,15 @@ class Matcher:
             for pattern in subframe.patterns
         ]
         if any(subframe.instances):
-            options.append(_Option(1.0, Lexicon((key_parts(text), text) for text in subframe.instances if text)))
+            spellings = [(key_parts(text), text) for text in subframe.instances if text]
+            # An initialism may come with dots, as "o.n.o" does.
+            dotted = [(list(parts[0]), text) for parts, text in spellings if len(parts) == 1 and len(parts[0]) == 3]
+            options.append(_Option(1.0, Lexicon(spellings + dotted)))
         return sorted(options, key=lambda option: -option.certainty)
 
     def _symbol(self, token: Token) -> str:
         """All that the automaton can tell about a token. Words in no lexicon share a few symbols."""
-        known = token.key in self._instance_keys or any(x.knows(token.key) for x in self._lists.values())
+        known = self.knows(token.key)
         return f"{token.shape} {token.glued:d}{token.number is None:d}{len(token.text) == 1:d} {known * token.key}"
 
     def _step(self, state: _State, token: Token) -> _State | None:
@@ -231,8 +266,14 @@ def _advance(thread: _Thread, token: Token, position: int) -> Iterator[_Thread]:
         return
     for option in thread.compiled.options[len(thread.filled)]:
         yield from _extend(_Thread(thread.compiled, thread.filled, option, position), option, token, position)
-    if position and thread.last is None and token.key in BETWEEN_ITEMS:
+    if position and thread.last is None and (token.key in BETWEEN_ITEMS or _ends_abbreviation(thread, token)):
         yield thread._replace(last=token)
+
+
+def _ends_abbreviation(thread: _Thread, token: Token) -> bool:
+    """The dot in "Rs. 500"."""
+    key = thread.filled[-1].key or ""
+    return token.key == "." and key.isalpha() and len(key) < MAX_ABBREVIATION
 
 
 def _extend(thread: _Thread, option: _Option, token: Token, position: int) -> Iterator[_Thread]:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from itertools import takewhile
 
 from learner.frames.cells import is_placeholder
 from learner.frames.fields import Field
@@ -13,12 +14,14 @@ from learner.text.tokens import key_of
 MAX_WORDS = 8
 ODD_SHAPE = 0.02  # A lone value is a wrong cell if fewer of the repeated values than this look like it.
 ENOUGH_REPEATED = 20  # Repeated values needed before their shapes say what is odd.
+TRIM_OF = 3  # A word that follows this many different names is a trim level.
+STANDS_ALONE = 0.25
 _ALTERNATIVES = re.compile(r"\s+/\s+|\s*[;|]\s*")
 
 
 def names_in(field: Field, cell: str) -> list[str]:
     """ "SOMA / South Beach" names two places; in "Ajax, ON" and "Golf (Mk7)" the rest only qualifies the first."""
-    parts = [re.split(r",\s|\s?\(", part)[0].strip(" ,") for part in _ALTERNATIVES.split(cell)]
+    parts = [re.split(r",\s|\s?\(", part)[0].strip(" ,").removeprefix("The ") for part in _ALTERNATIVES.split(cell)]
     return [part for part in parts if not is_placeholder(part) and len(part.split()) <= MAX_WORDS]
 
 
@@ -71,26 +74,42 @@ def _in_full(name: str, shown: Mapping[str, str]) -> str | None:
     return parents[0] if len(parents) == 1 else None
 
 
-def base_names(examples: Counter[str]) -> dict[str, str]:
+def base_names(cells: Collection[str]) -> dict[str, str]:
     """Cut trim levels off: the base of "Tundra SR" is "Tundra", but "Grand Cherokee" keeps both words.
 
-    A base is the shortest beginning that also stands alone in some cell.
+    A trim word follows many different names. Without them, a base is the shortest beginning that often stands alone.
     """
-    alone: Counter[str] = Counter()
-    begun: Counter[str] = Counter()
-    for text, count in examples.items():
-        alone[key_of(text)] += count
-        begun.update({key_of(beginning): count for beginning in _beginnings(text)})
+    followed: dict[str, set[str]] = defaultdict(set)
+    openings: Counter[tuple[str, ...]] = Counter()
+    for first, *rest in (cell.casefold().split() for cell in cells):
+        openings.update({(first,), (first, *rest[:1])})
+        for word in rest:
+            followed[word].add(first)
 
-    def base(text: str) -> str:
-        options = _beginnings(text)
-        # One cut-off cell ("Grand") must not swallow the names that begin with it.
-        standing = (b for b in options if alone[key_of(b)] >= 0.03 * begun[key_of(b)] and len(key_of(b)) > 1)
-        return next(standing, text)
+    def is_name_word(word: str) -> bool:
+        return word.istitle() and word.isalpha() and len(followed[word.casefold()]) < TRIM_OF
 
-    return {text: base(text) for text in examples}
+    def untrimmed(cell: str) -> list[str]:
+        first, *rest = cell.split()
+        pair = tuple(cell.casefold().split()[:2])
+        # "Santa Fe" and "3 Series" need their second word, however many other names it follows.
+        bound = rest and rest[0].isalpha() and openings[pair] > max(1, openings[pair[:1]] / 2)
+        if bound or (rest and min(len(key_of(first)), len(rest[0])) < 2):
+            return [first, rest[0], *takewhile(is_name_word, rest[1:])] if rest[0] != "&" else [first, *rest[:2]]
+        return [first, *takewhile(is_name_word, rest)]
+
+    names = {cell: untrimmed(cell) for cell in cells}
+    alone = Counter(key_of(" ".join(words)) for words in names.values())
+    begun = Counter(key_of(beginning) for words in names.values() for beginning in _beginnings(words))
+
+    def base(cell: str) -> str:
+        options = _beginnings(names[cell])
+        if options[-1] == cell and len(options) == 2 and alone[key_of(cell)] > 1:
+            return cell  # A name with trims of its own, as "Transit Connect" beside "Transit".
+        return next(b for b in options if alone[key_of(b)] >= STANDS_ALONE * begun[key_of(b)] or b is options[-1])
+
+    return {cell: base(cell) for cell in cells}
 
 
-def _beginnings(text: str) -> list[str]:
-    words = text.split()
+def _beginnings(words: list[str]) -> list[str]:
     return [" ".join(words[:size]) for size in range(1, len(words) + 1)]

@@ -49,5 +49,5 @@ def with_margin(low: Number, high: Number) -> tuple[Number, Number]:
     if is_calendar(low, high):
         return low - 70, high + 5
     if high <= 20:
-        return max(0, low - 1), high + 2
+        return max(0, low - 1), 2 * high
     return low // 10, high * 10

@@ -27,3 +27,5 @@ FUNCTION_WORDS = frozenset(
     """a an and are as at be been but by for from had has have i if in into is it its my of off on or our per so that
     the their there these this to very was we were which will with within you your""".split()
 )
+PREPOSITIONS = frozenset("at between by for from in into near of off on opposite than to with within".split())
+LINKING_WORDS = frozenset({"also", "and", "plus", "or"})

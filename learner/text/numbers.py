@@ -9,20 +9,22 @@ Number = int | float
 MAX_DIGITS = 15  # A longer run is an identifier, and would not survive a float.
 
 _CENTS = r"(?:[.,][0-9]{1,2})?"
-_GROUPED = rf"[1-9][0-9]{{0,2}}(?:,[0-9]{{2}}(?=,[0-9]{{3}}))?(?:[.,'’][0-9]{{3}}){{1,4}}{_CENTS}(?![0-9])"
+_GROUPED = rf"[1-9][0-9]{{0,2}}(?:,[0-9]{{2}}(?=,[0-9]{{3}}))?(?:[.,'’][0-9]{{3}}){{1,4}}{_CENTS}(?:(?![0-9])|(?=[1-9][0-9]{{0,2}},[0-9]{{3}}))"
 # Spaces group digits only where nothing suggests two numbers side by side, or a phone number.
 _SPACED = (
     rf"(?<![^\W_])[1-9][0-9]{{0,2}}(?:,?[ \xa0\u202f\u2009][0-9]{{3}}){{1,3}}{_CENTS}"
     r"(?![0-9]|[-.,' ][0-9]{3}|[kK]\b|[,]?[xX]{3})"
 )
-_MASKED = r"[0-9]{1,3}(?:[., ]?[xX*]{3}|[.,]?[0-9][xX]{2}(?![A-Za-z]))"
-_PLAIN = r"[0-9]+(?:\.[0-9]+|,[0-9]{1,2}(?![0-9]))?"
+_MASKED = r"[0-9]{1,3}(?:[., ]?[xX*]{3}|[.,][oO]{3}|[.,]?[0-9](?:[xX]{2}|[oO]{2})(?![A-Za-z]))"
+# Where a site lost its line breaks, "1.3" and "2012" arrive as "1.32012".
+_PLAIN = r"[0-9]\.[0-9](?=(?:19|20)[0-9]{2}(?![0-9]))|[0-9]+(?:\.[0-9]+|,[0-9]{1,2}(?![0-9]))?"
 # A capitalised word after a space is more likely a name ("2004 Grand Cherokee") than a multiplier.
 _NAMES = "|".join(sorted((word for word in MULTIPLIERS if len(word) > 1), key=len, reverse=True))
 _MULTIPLIER = rf"(?: ?[kK](?![a-jl-z]|[A-JL-Z](?![a-z]))|[mM](?![^\W_]|²)|(?i: ?(?!grand [a-z]|mil\b)(?:{_NAMES}))\b)?"
-NUMBER = rf"(?:{_MASKED}|{_GROUPED}|{_SPACED}|{_PLAIN}){_MULTIPLIER}"
+_LAYOUT = r"[2-8][xX][2468]"  # "4x4" is a name, even with an odometer glued on.
+NUMBER = rf"{_LAYOUT}|(?:{_MASKED}|{_GROUPED}|{_SPACED}|{_PLAIN}){_MULTIPLIER}"
 
-_PARTS = re.compile(r"(?P<digits>[0-9][0-9x*.,'’\s]*?)\s?(?P<multiplier>[a-wyz][a-z]*)?")
+_PARTS = re.compile(r"(?P<digits>[0-9][0-9.,'’\s]*?[xo*]*)\s?(?P<multiplier>[a-np-wyz][a-z]*)?")
 
 
 def read_number(text: str) -> Number | None:
@@ -31,7 +33,7 @@ def read_number(text: str) -> Number | None:
     if not (parts := _PARTS.fullmatch(text)):
         return NUMBER_WORDS.get(text)
     multiplier = MULTIPLIERS.get(parts["multiplier"], 1)
-    *groups, last = re.split(r"[.,'’\s]+", re.sub(r"[x*]", "0", parts["digits"]))
+    *groups, last = re.split(r"[.,'’\s]+", re.sub(r"[xo*]", "0", parts["digits"]))
     # Nobody writes "1.250m" for 1,250 million, or "0.125" for 125.
     small = len(groups) == 1 and "." in text and (multiplier > 1000 or groups[0][0] == "0" or len(groups[0]) > 3)
     if groups and (len(last) != 3 or small):
@@ -40,7 +42,8 @@ def read_number(text: str) -> Number | None:
         whole, fraction = "".join(groups) + last, "0"
     if len(whole) > MAX_DIGITS:
         return None
-    return tidy(float(f"{whole}.{fraction}") * multiplier)
+    # In "165,000k miles" the writer has said "thousand" twice.
+    return tidy(float(f"{whole}.{fraction}") * (1 if groups and multiplier == 1000 and len(whole) > 4 else multiplier))
 
 
 def tidy(number: Number) -> Number:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Hashable
 from typing import TypeVar
 
-from learner.text.numbers import NUMBER, read_number
+from learner.text.numbers import NUMBER, Number, read_number, tidy
 
 _UPPER = "A-ZÀ-ÖØ-Þ"
 _UNSPACED_SCRIPTS = "\u3040-\u30ff\u3400-\u9fff"  # One token a character.
@@ -13,12 +13,12 @@ _LOWER = rf"[^\W\d_²³{_UPPER}{_UNSPACED_SCRIPTS}]"
 # A change of case ends a word, which parts "seatsManual" where a site lost its line breaks.
 _WORD = rf"[{_UPPER}]?{_LOWER}+|[{_UPPER}]+s?(?!{_LOWER})"
 _TAG = r"</?[A-Za-z][^<>\n]{0,200}>"
-_PIECES = re.compile(rf"[^\S\n]*+(?:{_WORD}|(?=[0-9]){NUMBER}|\n(?:\s*\n)?|{_TAG}|\S)").findall
+_PIECES = re.compile(rf"[^\S\n]*+(?:{_WORD}|(?=[0-9])(?:{NUMBER})|\n(?:\s*\n)?|{_TAG}|\S)").findall
 
 LOWER, TITLE, UPPER, DIGITS, DELIMITER, TAG, BREAK = "a", "Aa", "A", "0", ".", "<>", "¶"
 WORD_SHAPES = frozenset({LOWER, TITLE, UPPER})
-# Delimiters that may stand inside a name ("F-150", "B'wick", "a/c") without changing it.
-JOINERS = frozenset("-‐–/'’.&")
+# What may stand inside a name ("F-150", "B'wick", "Town and Country") without changing it.
+JOINERS = frozenset({*"-‐–/'’.&", "and"})
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
@@ -79,8 +79,12 @@ class Token:
 _token_of = Memo(Token).__getitem__
 
 
+def pieces_of(text: str) -> list[str]:
+    return _PIECES(text.rstrip())
+
+
 def tokenise(text: str) -> list[Token]:
-    return list(map(_token_of, _PIECES(text.rstrip())))
+    return list(map(_token_of, pieces_of(text)))
 
 
 def join(tokens: list[Token]) -> str:
@@ -97,6 +101,11 @@ def key_parts(text: str) -> list[str]:
 def key_of(text: str) -> str:
     """One form for "Land Cruiser", "LANDCRUISER" and "land-cruiser"."""
     return "".join(key_parts(text))
+
+
+def comparable(value: str | Number) -> str:
+    """The form in which a value meets its label."""
+    return re.sub(r"[\W_]+", "", fold(value)) if isinstance(value, str) else str(tidy(value))
 
 
 def is_currency(text: str) -> bool:

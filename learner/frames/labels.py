@@ -1,0 +1,109 @@
+"""What labelled ads teach: where their values stand, and how much each signal is worth."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from learner.frames.background import ANY_FIELD, Counts
+from learner.frames.candidates import by_field
+from learner.frames.fields import Field
+from learner.frames.fitting import Question, fit
+from learner.frames.language import Value
+from learner.frames.open_ended import MAX_TOKENS, edge_views, unwrap
+from learner.frames.proposer import Proposer
+from learner.frames.signals import SIGNALS, WINDOWS, Weights, observe, spelled_out
+from learner.frames.span_signals import SPAN_SIGNALS, SPAN_WINDOWS
+from learner.text.tokens import Token, comparable, key_of, tokenise
+
+# How far labels may move a weight from its prior. Signals with few outcomes are seen often, and move furthest.
+SPREAD = dict.fromkeys((*SIGNALS, *WINDOWS, "words", "kind", "standing", "rows"), 0.5) | {"frame": 0.7}
+# Open-ended fields have no prior worth keeping.
+OPEN_ENDED_SPREAD = (
+    dict.fromkeys((*SPAN_SIGNALS, "words", "kind"), 0.9) | dict.fromkeys(SPAN_WINDOWS, 0.5) | {"frame": 2.0}
+)
+
+
+@dataclass
+class Labelled:
+    """An ad with the right spellings of each labelled field; none where it is not stated."""
+
+    text: str
+    answers: dict[str, list[Value]]
+
+
+def open_ended_fields(
+    fields: Sequence[Field], ads: Sequence[Labelled], listed: Mapping[str, Collection[str]]
+) -> list[Field]:
+    """The name fields for which tables know less than half of the labels."""
+    found = []
+    for field in (field for field in fields if field.is_open):
+        answers = [answer for ad in ads if (answer := ad.answers.get(field.name))]
+        known = sum(any(key_of(str(value)) in listed.get(field.name, ()) for value in answer) for answer in answers)
+        if 2 * known < len(answers) and (len(answers) >= 10 or not listed.get(field.name)):
+            found.append(field)
+    return found
+
+
+def count_edges(ads: Sequence[Labelled], fields: Sequence[Field]) -> Counts:
+    """The words and classes at the edges of each labelled value, beside their counts in the texts as a whole."""
+    counts: Counts = defaultdict(lambda: defaultdict(Counter))
+    for ad in ads if fields else ():
+        tokens = tokenise(unwrap(ad.text))
+        words, gaps = edge_views(tokens)
+        counts[ANY_FIELD]["labelled"].update(words)
+        counts[ANY_FIELD]["gaps"].update(gaps)
+        for field in fields:
+            for start, end in [span for value in ad.answers.get(field.name, ()) for span in _places(tokens, value)]:
+                edges = {"start": gaps[start], "opens": words[start - 1], "first": words[start]}
+                edges |= {"end": gaps[end], "last": words[end - 1], "closes": words[end], "length": str(end - start)}
+                for kind, key in edges.items():
+                    counts[field.name][kind][key] += 1
+    return counts
+
+
+def _places(tokens: list[Token], value: Value) -> Iterator[tuple[int, int]]:
+    wanted, keys = comparable(value), [comparable(token.key) for token in tokens]
+    signed = not str(value)[:1].isalnum()
+    for start in (at for at, key in enumerate(keys) if key and wanted.startswith(key)):
+        spelled = ""
+        for end in range(start + 1, min(len(keys), start + MAX_TOKENS) + 1):
+            spelled += keys[end - 1]
+            if spelled == wanted:
+                yield start - (signed and start > 0 and tokens[start - 1].text == str(value)[0]), end
+            if len(spelled) >= len(wanted):
+                break
+
+
+def fit_labels(
+    ads: Sequence[Labelled],
+    proposer: Proposer,
+    prior: Weights,
+    kin: Collection[str],
+    listed: Mapping[str, Collection[str]],
+) -> Weights:
+    """`listed` holds the keys that are known without these labels."""
+    taught_by = Counter(entry for ad in ads for entry in _entries(ad))
+
+    def questions() -> Iterator[Question]:
+        for labelled in ads:
+            # A value that only this ad taught would not be in the list when a new ad comes.
+            hidden = {
+                (n, key) for n, key in _entries(labelled) if taught_by[n, key] == 1 and key not in listed.get(n, ())
+            }
+            ad = proposer.propose(proposer.tokenise(labelled.text), hidden)
+            observed = dict(zip(ad.candidates, observe(ad), strict=True))
+            for field, group in by_field(ad.candidates).items():
+                answer = labelled.answers.get(field.name)
+                # A denied feature is found like any other; only then is it read as "no".
+                if answer is not None:
+                    accepted = set(map(comparable, answer))
+                    right = [comparable(c.value) in accepted or (field.is_flag and bool(answer)) for c in group]
+                    yield Question(field.name, [spelled_out(c, observed[c]) for c in group], right)
+
+    asked = list(questions())
+    listed_fields = fit((q for q in asked if q.field not in kin), prior, SPREAD)
+    return listed_fields | fit((q for q in asked if q.field in kin), prior, OPEN_ENDED_SPREAD, kin)
+
+
+def _entries(ad: Labelled) -> set[tuple[str, object]]:
+    return {(name, key_of(value)) for name, values in ad.answers.items() for value in values if isinstance(value, str)}

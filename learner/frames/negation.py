@@ -1,0 +1,21 @@
+"""Whether an ad denies a feature that it names."""
+
+from learner.text.english import NEGATORS
+
+# What may stand between a denial and its feature: "does not have a/c", "no heat or a/c".
+_BRIDGES = frozenset({"have", "has", "got", "a", "an", "any", "working", "come", "with", "fitted", "-"})
+_DENIALS = frozenset({"no", "none", "nil"})
+REACH = 4
+
+
+def is_denied(words: list[str], start: int, end: int) -> bool:
+    before = words[max(0, start - REACH) : start]
+    while before and before[-1] in _BRIDGES:
+        before.pop()
+    if before[-1:] in (["or"], ["nor"]):
+        before = before[:-2]
+    if before and (before[-1] in NEGATORS or before[-2:] in (["'", "t"], ["’", "t"])):
+        return True
+    # "a/c: no" denies it, but not "a/c - no rust".
+    after = words[end : end + 3]
+    return len(after) == 3 and after[0] in ":-=?" and after[1] in _DENIALS and not after[2].isalpha()

@@ -1,0 +1,100 @@
+"""The signals of open-ended fields. With no list to lean on, they look further round a span, and inside it."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from itertools import groupby, pairwise
+
+from learner.frames.open_ended import classes_of, edge_views
+from learner.text.abbreviations import root
+from learner.text.english import FUNCTION_WORDS, PREPOSITIONS
+from learner.text.tokens import BREAK, LOWER, TITLE, UPPER, Memo, Token
+
+SPAN_SIGNALS = (
+    *("first", "last", "ending", "pattern", "length", "start", "end", "left", "right", "left pair", "right pair"),
+    *("sentence", "order", "mentions", "line", "verb before", "verb after", "governor"),
+)
+SPAN_WINDOWS = ("inside", "before", "after", "far before", "far after", "opening", "elsewhere")
+NEAR, FAR, OTHER_MENTIONS = 4, 16, 4
+
+_root_of = Memo(root).__getitem__
+
+
+class SpanObserver:
+    def __init__(self, tokens: list[Token]) -> None:
+        self.tokens = tokens
+        self.words = words = edge_views(tokens)[0]
+        self.roots = list(map(_root_of, words))
+        self.classes = [*map(classes_of, tokens), BREAK]
+        self.lines = [0, *(at + 1 for at, word in enumerate(words) if word == BREAK)]
+        self.sentences = sorted({*self.lines, *(at + 1 for at in range(len(tokens) - 1) if self._is_full_stop(at))})
+        capital = [kind in (TITLE, UPPER) for kind in self.classes]
+        self.names = [at for at, is_capital in enumerate(capital) if is_capital and not capital[at - 1]]
+        self.places: dict[str, list[int]] = defaultdict(list)
+        for at in self.names:
+            self.places[words[at]].append(at)
+        self._seen: dict[tuple[int, int], tuple[tuple[str, ...], tuple[list[str], ...]]] = {}
+
+    def observe(self, start: int, end: int) -> tuple[tuple[str, ...], tuple[list[str], ...]]:
+        if (start, end) not in self._seen:
+            self._seen[start, end] = self._observe(start, end)
+        return self._seen[start, end]
+
+    def _observe(self, start: int, end: int) -> tuple[tuple[str, ...], tuple[list[str], ...]]:
+        words, roots, classes = self.words, self.roots, self.classes
+        sentence = bisect_right(self.sentences, start) - 1
+        opening = max(self.sentences[sentence], start - FAR)
+        closing = min(self.sentences[min(bisect_right(self.sentences, end), len(self.sentences) - 1)], end + FAR)
+        line = self.lines[bisect_right(self.lines, start) - 1]
+        mentions, order = self.places.get(words[start], []), bisect_left(self.names, start)
+        verbs_before, verbs_after = self._content(opening, start), self._content(end, closing)
+        governor = next((word for word in reversed(words[opening:start]) if word in PREPOSITIONS), "")
+        signals = (
+            words[start],
+            words[end - 1],
+            words[end - 1][-3:],
+            " ".join(kind for kind, _ in groupby(classes[start:end])),
+            str(min(end - start, 9)),
+            f"{classes[start - 1]} {classes[start]}",
+            f"{classes[end - 1]} {classes[end]}",
+            words[start - 1],
+            words[end],
+            " ".join(roots[max(0, start - 2) : start]),
+            " ".join(roots[end : end + 2]),
+            str(min(sentence, 5)),
+            str(min(order, 6)),
+            f"{min(len(mentions), 3)} {'first' if not mentions or mentions[0] >= start else 'again'}",
+            words[line] if line < start else "",
+            verbs_before[-1] if verbs_before else "",
+            verbs_after[0] if verbs_after else "",
+            f"{verbs_before[-1] if verbs_before else ''} {governor}",
+        )
+        others = [at for at in mentions[:OTHER_MENTIONS] if at != start]
+        windows = (
+            roots[start:end],
+            roots[max(opening, start - NEAR) : start],
+            roots[end : min(closing, end + NEAR)],
+            verbs_before,
+            verbs_after,
+            # What the text's first name does is told by the rest of its sentence, however far on.
+            [] if order else self._pairs(end, min(len(words), end + FAR)),
+            [word for at in others for word in (f"{roots[at - 1]} _", f"_ {self._after_name(at)}")],
+        )
+        return signals, windows
+
+    def _content(self, start: int, end: int) -> list[str]:
+        return [self.roots[at] for at in range(start, end) if self.classes[at] == LOWER]
+
+    def _pairs(self, start: int, end: int) -> list[str]:
+        kept = [
+            self.roots[at] for at in range(start, end) if self.classes[at] == LOWER or self.words[at] in FUNCTION_WORDS
+        ]
+        return [*kept, *(f"{a} {b}" for a, b in pairwise(kept))]
+
+    def _after_name(self, at: int) -> str:
+        stop = min(at + FAR, len(self.tokens))
+        return self.roots[next((i for i in range(at, stop) if self.classes[i] not in (TITLE, UPPER)), stop)]
+
+    def _is_full_stop(self, at: int) -> bool:
+        tokens = self.tokens
+        ends = tokens[at].key in ".!?" and not tokens[at + 1].glued and tokens[at + 1].shape in (TITLE, UPPER)
+        return ends and (len(tokens[at - 1].key) > 2 or tokens[at - 1].shape == LOWER)

@@ -1,0 +1,53 @@
+"""Reads misspelt and glued words as the known word that they stand for."""
+
+from collections.abc import Collection, Iterable, Iterator
+from copy import copy
+
+from learner.text.abbreviations import is_child
+from learner.text.tokens import WORD_SHAPES, Token
+
+MIN_LENGTH = 6  # Shorter words are one slip away from too many others.
+MIN_ABBREVIATION, MAX_LENGTH = 3, 30
+_VOWELS = frozenset("aeiou")
+
+
+class Speller:
+    def __init__(self, targets: Iterable[str], known: Collection[str], marks: Iterable[str]) -> None:
+        """`known` words are never corrected. Of two `targets` equally near, the earlier is taken.
+
+        `marks` are the words after numbers, which writers abbreviate at will.
+        """
+        self._known, self._marks = known, sorted(marks, key=lambda mark: (len(mark), mark))
+        self._targets = dict.fromkeys(word for word in targets if len(word) >= MIN_LENGTH - 1 and word.isalpha())
+        self._by_deletion: dict[str, str] = {}
+        for word in self._targets:
+            for shorter in _with_deletions(word):
+                self._by_deletion.setdefault(shorter, word)
+
+    def corrected(self, token: Token) -> Token:
+        key = token.key
+        if not MIN_ABBREVIATION <= len(key) <= MAX_LENGTH or token.shape not in WORD_SHAPES or key in self._known:
+            return token
+        word = next(filter(None, self._readings(key)), None)
+        if not word or word == key:
+            return token
+        fixed = copy(token)
+        fixed.key = word
+        return fixed
+
+    def _readings(self, key: str) -> Iterator[str | None]:
+        if _VOWELS.isdisjoint(key[2:]):
+            yield from (mark for mark in self._marks if mark[0] == key[0] and is_child(key.removesuffix("s"), mark))
+        if len(key) < MIN_LENGTH:
+            return
+        yield from map(self._by_deletion.get, _with_deletions(key))
+        # A site that loses its line breaks turns "done" and "manual" into "donemanual".
+        for cut in range(3, len(key) - 2):
+            for word, rest in ((key[:cut], key[cut:]), (key[cut:], key[:cut])):
+                if len(word) >= MIN_LENGTH and word in self._targets and rest in self._known:
+                    yield word
+
+
+def _with_deletions(word: str) -> list[str]:
+    """Two words within one slip share one of these. The first letter is trusted."""
+    return [word, *(word[:i] + word[i + 1 :] for i in range(1, len(word)))]

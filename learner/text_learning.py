@@ -1,0 +1,114 @@
+"""Builds the model that reads ads: frames from tables, then what unlabelled ads add, then what labels add."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+
+from learner.documents import Document, digest
+from learner.frames.background import Background
+from learner.frames.fields import Field
+from learner.frames.induction import induce
+from learner.frames.labels import Labelled, count_edges, fit_labels, open_ended_fields
+from learner.frames.priors import prior_weights
+from learner.frames.signals import add_weights
+from learner.frames.study import count_neighbours, count_words, find_spellings, study_contexts, study_names
+from learner.model import EXAMPLES, Model, write_counts
+from learner.table_learning import count_company, harvest
+from learner.text.tokens import tokenise
+
+# Told the name of each stage as it starts, and the share of the work done.
+Progress = Callable[[str, float], None]
+
+# Past these, more unlabelled text adds time and little else.
+STUDIED_CHARACTERS = 6_000_000
+CONTEXT_ADS = 4000
+MIN_STUDIED = 50  # Fewer ads than this would teach their accidents.
+LEARNED_LENGTH = 20_000  # Characters of one ad that are learned from.
+
+
+def learn_text(fields: list[Field], base: Model, taught: list[Document], notes: list[str], progress: Progress) -> Model:
+    progress("reading tables", 0)
+    # Headers alone name enough columns to teach what the others hold, so the tables are read twice.
+    from_base = base.examples()
+    first = induce(fields, _sum(from_base["tables"], harvest(fields, taught, base.knowledge).examples))
+    found = harvest(fields, taught, Model(fields, first.frames, first.lists, first.ranges).knowledge)
+    notes += [f"{site}: no column matches a field; add its headers to domain.toml" for site in found.unmatched_sites]
+    examples = {"tables": _sum(from_base["tables"], found.examples)}
+    from_tables = {name: set(counts) for name, counts in induce(fields, examples["tables"]).counts.items()}
+
+    ads = [document for document in taught if document.text and document.html is None]
+    labelled = [_labelled(ad) for ad in ads if ad.fields]
+    examples["labels"] = _sum(from_base["labels"], _label_examples(labelled))
+    open_ended = open_ended_fields(fields, labelled, from_tables)
+    counts = [
+        base.background.counts,
+        count_company(fields, found, examples["tables"]),
+        count_edges(labelled, open_ended),
+    ]
+    weights = dict(base.weights)
+
+    def current() -> Model:
+        background = Background(*counts)
+        by_ads = {each.name: Counter(dict.fromkeys(background.counts[each.name]["found"], 1)) for each in fields}
+        induced = induce([background.with_spellings(each) for each in fields], _sum(*examples.values(), by_ads))
+        for name, listed in induced.counts.items():
+            background.counts[name]["listed"] = Counter(listed)
+        layers = weights | {"priors": prior_weights(fields, induced, background)}
+        return Model(fields, induced.frames, induced.lists, induced.ranges, layers, background)
+
+    if len(texts := _studied(ads)) >= MIN_STUDIED:
+        progress("studying words", 0.2)
+        tokenised = list(map(tokenise, texts))
+        counts += [count_words(tokenised), find_spellings(tokenised, fields, first.ranges)]
+        if len(open_ended) < len(fields):
+            progress("studying contexts", 0.35)
+            proposer = current().reader(fields).proposer
+            tokenised = list(map(proposer.tokenise, texts))
+            counts.append(count_neighbours(tokenised, proposer))
+            contexts = study_contexts(tokenised[:CONTEXT_ADS], current().reader(fields))
+            # The base has seen ads of its own, so the two views are blended rather than added.
+            share = min(len(texts), CONTEXT_ADS) / (2 * CONTEXT_ADS) if weights.get("ads") else 1.0
+            kept = add_weights(weights.get("ads", {}), scale=1 - share)
+            weights["ads"] = add_weights(kept, add_weights(contexts, scale=share))
+            progress("studying names", 0.6)
+            model = current()
+            counts.append(study_names(tokenised, model.reader(fields), model.background))
+
+    progress("fitting weights", 0.85)
+    model = current()
+    if labelled:
+        known = {name: keys | set(base.background.counts[name]["listed"]) for name, keys in from_tables.items()}
+        kin = [each.name for each in open_ended]
+        fitted = fit_labels(labelled, model.reader(fields).proposer, add_weights(*model.weights.values()), kin, known)
+        model.weights["labels"] = add_weights(weights.get("labels", {}), fitted)
+    model.files[EXAMPLES] = write_counts(examples)
+    return model
+
+
+def _sum(*parts: Mapping[str, Counter[str]]) -> dict[str, Counter[str]]:
+    total: dict[str, Counter[str]] = defaultdict(Counter)
+    for part in parts:
+        for name, counts in part.items():
+            total[name].update(counts)
+    return total
+
+
+def _labelled(ad: Document) -> Labelled:
+    answers = {name: [] if label is None else [label, *ad.also.get(name, [])] for name, label in ad.fields.items()}
+    return Labelled((ad.text or "")[:LEARNED_LENGTH], answers)
+
+
+def _label_examples(ads: Sequence[Labelled]) -> dict[str, Counter[str]]:
+    examples: dict[str, Counter[str]] = defaultdict(Counter)
+    for name, answer in (entry for ad in ads for entry in ad.answers.items()):
+        examples[name].update(filter(None, (" ".join(str(value).split()) for value in answer[:1])))
+    return examples
+
+
+def _studied(ads: Sequence[Document]) -> list[str]:
+    """A fair sample that does not depend on the order of the input."""
+    texts, size = [], 0
+    for text in sorted({(ad.text or "")[:LEARNED_LENGTH] for ad in ads}, key=digest):
+        if (size := size + len(text)) > STUDIED_CHARACTERS:
+            break
+        texts.append(text)
+    return texts
