@@ -24,13 +24,22 @@ class Document:
     fields: dict[str, Value | None] = field(default_factory=dict)
     also: dict[str, list[Value]] = field(default_factory=dict)
     instances: dict[str, list[str]] = field(default_factory=dict)
+    # The labels of two or three records of a listing page.
+    records: list[dict[str, Value | None]] = field(default_factory=list)
+    # A wrapper pinned on the review page, by field or concept.
+    wrappers: dict[str, dict[str, str]] = field(default_factory=dict)
     # Set where the document's record has an identity of its own, as a crawled one has.
     identity: str | None = None
     # Set on what the sample sites taught.
     sample: bool | None = None
 
+    @property
+    def labels(self) -> list[dict[str, Value | None]]:
+        """Those of the document as a whole, then those of its records."""
+        return [labels for labels in (self.fields, *self.records) if labels]
+
     def as_line(self) -> dict[str, Any]:
-        return {slot.name: value for slot in fields(self) if (value := getattr(self, slot.name)) not in (None, {})}
+        return {slot.name: value for slot in fields(self) if (value := getattr(self, slot.name)) not in (None, {}, [])}
 
 
 def digest(*parts: object) -> str:

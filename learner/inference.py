@@ -15,8 +15,8 @@ MAX_CHOICES = 30
 def fields_from_labels(documents: Iterable[Document]) -> list[Field]:
     """A label is typed by its JSON type."""
     is_number: dict[str, list[bool]] = {}
-    for document in documents:
-        for name, label in document.fields.items():
+    for labels in (labels for document in documents for labels in document.labels):
+        for name, label in labels.items():
             is_number.setdefault(name, []).extend([] if label is None else [not isinstance(label, str)])
     return [Field(name, "number" if seen and all(seen) else "text") for name, seen in sorted(is_number.items())]
 

@@ -31,7 +31,10 @@ _TYPES = {
     "fields": dict,
     "also": dict,
     "instances": dict,
+    "records": list,
+    "wrappers": dict,
 }
+_TYPE_NAMES = {str: "text", dict: "an object", list: "a list"}
 
 
 def refuse(problem: str) -> None:
@@ -101,18 +104,25 @@ def _document(line: Any, default_id: str) -> Document:
     given = {key: value for key, value in line.items() if key in _TYPES and value is not None}
     for key, value in given.items():
         if not isinstance(value, _TYPES[key]):
-            raise ValueError(f'"{key}" must be {"text" if _TYPES[key] is str else "an object"}')
+            raise ValueError(f'"{key}" must be {_TYPE_NAMES[_TYPES[key]]}')
     document = Document(line.get("id", default_id), **given)
-    for name, label in document.fields.items():
-        if isinstance(label, bool):
-            document.fields[name] = "yes" if label else "no"
-        elif isinstance(label, list | dict):
-            raise ValueError(f'the label of "{name}" must be text, a number or null')
+    for labels in document.labels:
+        _check_labels(labels)
     if not all(isinstance(values, list) for values in (*document.also.values(), *document.instances.values())):
         raise ValueError('"also" and "instances" must hold lists')
     if document.cells:
         document.cells = {name: str(cell) for name, cell in document.cells.items() if cell is not None}
     return document
+
+
+def _check_labels(labels: object) -> None:
+    if not isinstance(labels, dict):
+        raise ValueError('each of "records" must be an object of labels')
+    for name, label in labels.items():
+        if isinstance(label, bool):
+            labels[name] = "yes" if label else "no"
+        elif isinstance(label, list | dict):
+            raise ValueError(f'the label of "{name}" must be text, a number or null')
 
 
 def _text(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:

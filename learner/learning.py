@@ -51,7 +51,7 @@ def learn(
             rows=sum(document.cells is not None for document in examples),
             ads=sum(document.text is not None for document in examples),
             pages=sum(document.html is not None for document in examples),
-            labelled=sum(bool(document.fields) for document in examples),
+            labelled=sum(bool(document.labels or document.instances) for document in examples),
         )
         model = learn_text(fields, kb.base, examples, lesson.notes, progress)
         model.files |= learn_pages(kb, fields, [document for document in examples if document.html], lesson.notes)
@@ -60,10 +60,10 @@ def learn(
     return lesson
 
 
-def teach(kb: KnowledgeBase, documents: Iterable[Document]) -> None:
+def teach(kb: KnowledgeBase, documents: Iterable[Document], *, samples: bool = False) -> None:
     """Keep examples for the next `learn`, without the wait for it."""
     with kb.writing():
-        kb.save_taught(_with_taught(kb, list(documents), samples=False)[0])
+        kb.save_taught(_with_taught(kb, list(documents), samples)[0])
 
 
 def _with_taught(kb: KnowledgeBase, given: list[Document], samples: bool) -> tuple[list[Document], bool]:
@@ -77,5 +77,9 @@ def _with_taught(kb: KnowledgeBase, given: list[Document], samples: bool) -> tup
     for document in given:
         known = taught.get(identity := identity_of(document), document)
         labels, also = known.fields | document.fields, known.also | document.also
-        taught[identity] = replace(document, fields=labels, also=also, sample=samples or None)
+        relabelled = set(document.instances).union(*document.labels)
+        wrappers = {
+            name: pinned for name, pinned in known.wrappers.items() if name not in relabelled
+        } | document.wrappers
+        taught[identity] = replace(document, fields=labels, also=also, wrappers=wrappers, sample=samples or None)
     return [taught[identity] for identity in sorted(taught)], any(document.sample for document in taught.values())

@@ -35,7 +35,7 @@ def harvest(fields: list[Field], documents: Iterable[Document], knowledge: Knowl
             found.unmatched_sites.append(site)
         taken = set(columns.of.values())
         for row in rows:
-            names = {}
+            names: dict[str, str] = {}
             for name, unit in columns.read(row).items():
                 if by_name[name].is_open:
                     found.examples[name].update(texts := names_in(by_name[name], unit.text))

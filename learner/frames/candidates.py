@@ -1,7 +1,8 @@
 """Candidates: the places in an ad that might state a field's value."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from dataclasses import field as slot
 
 from learner.frames.fields import Field
 from learner.frames.language import Value
@@ -24,7 +25,7 @@ class Form:
     plausible: bool = False
     own: bool = False
     rank: tuple[float, ...] = ()
-    measures: dict[str, str] = field(default_factory=dict)
+    measures: dict[str, str] = slot(default_factory=dict)
     companions: set[str] | None = None
     # A dictionary word may state two fields, as "studio" does.
     stated: bool = False

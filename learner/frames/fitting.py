@@ -19,7 +19,7 @@ Vector = NDArray[np.float64]
 
 @dataclass(slots=True)
 class Question:
-    """One field of one ad: each candidate's signals, and whether it is right. If none is, the answer is "not stated"."""
+    """One field of one ad: each candidate's signals, and whether it is right."""
 
     field: str
     signals: list[list[Signal]]
@@ -35,7 +35,8 @@ def fit(
     each weight together, since what ends one company's name ends another's.
     """
     columns: dict[tuple[str | None, str, str], int] = defaultdict(lambda: len(columns))
-    indices, row_ends, offsets, right, starts = [], [0], [], [], []
+    right: list[bool] = []
+    indices, row_ends, offsets, starts = [], [0], [], []
     for question in questions:
         owners = (question.field, None) if question.field in kin else (question.field,)
         tables = prior.get(question.field, {})

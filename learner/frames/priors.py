@@ -127,7 +127,7 @@ def _usual_endings(field: Field, induced: Induced) -> dict[str, float]:
 
 
 def _plain_words(field: Field) -> dict[str, float]:
-    """A synonym is weaker evidence than the choice's own name, and a plural, which is seldom what is offered, more so."""
+    """A synonym is weaker evidence than the choice's own name, and a plural is seldom what is offered."""
     synonyms = {key: -0.5 for key, value in field.value_of.items() if key != value}
     return synonyms | {key + "s": -2.0 for key in field.value_of if key + "s" not in field.value_of}
 

@@ -74,7 +74,7 @@ def observe(ad: Ad) -> Iterator[Observed]:
         for at in range(c.left, c.right):
             if at not in covering or covering[at].right - covering[at].left < c.right - c.left:
                 covering[at] = c
-    present = {c.meaning for c in plausible}
+    present: set[object] = {c.meaning for c in plausible}
     title_end = words.index(BREAK)
     met: set[object] = set()
     spans: SpanObserver | None = None

@@ -9,7 +9,8 @@ Number = int | float
 MAX_DIGITS = 15  # A longer run is an identifier, and would not survive a float.
 
 _CENTS = r"(?:[.,][0-9]{1,2})?"
-_GROUPED = rf"[1-9][0-9]{{0,2}}(?:,[0-9]{{2}}(?=,[0-9]{{3}}))?(?:[.,'’][0-9]{{3}}){{1,4}}{_CENTS}(?:(?![0-9])|(?=[1-9][0-9]{{0,2}},[0-9]{{3}}))"
+_GROUPED = rf"[1-9][0-9]{{0,2}}(?:,[0-9]{{2}}(?=,[0-9]{{3}}))?(?:[.,'’][0-9]{{3}}){{1,4}}{_CENTS}"
+_GROUPED += r"(?:(?![0-9])|(?=[1-9][0-9]{0,2},[0-9]{3}))"  # Another such number may be glued on.
 # Spaces group digits only where nothing suggests two numbers side by side, or a phone number.
 _SPACED = (
     rf"(?<![^\W_])[1-9][0-9]{{0,2}}(?:,?[ \xa0\u202f\u2009][0-9]{{3}}){{1,3}}{_CENTS}"
