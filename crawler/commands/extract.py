@@ -1,7 +1,11 @@
 from argparse import ArgumentParser, Namespace
+from contextlib import closing
 
 from crawler.command import FILES_HELP, Command
 from crawler.terminal import emit
+from learner.errors import UserError
+
+MAX_WORKERS = 256
 
 
 class Extract(Command):
@@ -10,16 +14,21 @@ class Extract(Command):
     Piped, it writes one JSON line a record, with the evidence for each value.
     """
 
-    usage = "KB FILE ..."
+    usage = "KB FILE ... [--workers N | --cluster ADDRESS]"
 
     def add_options(self, parser: ArgumentParser) -> None:
         parser.add_argument("kb", metavar="KB", help="the knowledge base's folder, such as kb/cars")
         parser.add_argument("files", metavar="FILE", nargs="+", help=FILES_HELP)
+        where = parser.add_mutually_exclusive_group()
+        where.add_argument("--workers", metavar="N", type=int, default=1, help="read on N local processes")
+        where.add_argument("--cluster", metavar="ADDRESS", help="read on a Dask cluster, given its scheduler's address")
 
     def execute(self, options: Namespace) -> None:
-        from learner.extraction import extract
+        from crawler.bulk.engines import extracted_lines
         from learner.kb import KnowledgeBase
 
-        kb = KnowledgeBase(options.kb)
-        lines = (record.as_line(kb.fields) for record in extract(kb, self.documents(options.files)))
-        emit(lines, lambda line: [{"id": line["id"], **line["fields"]}])
+        if not 1 <= options.workers <= MAX_WORKERS:
+            raise UserError(f"--workers must be from 1 to {MAX_WORKERS}")
+        kb, documents = KnowledgeBase(options.kb), self.documents(options.files)
+        with closing(extracted_lines(kb, documents, self.report, options.workers, options.cluster)) as lines:
+            emit(lines, lambda line: [{"id": line["id"], **line["fields"]}])

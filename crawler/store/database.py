@@ -180,8 +180,9 @@ class Table:
         for start in range(0, len(places), BATCH):
             yield self.where(f"rowid {AMONG}", places[start : start + BATCH])
 
-    def update(self, record_id: str, columns: Row) -> None:
-        if columns:
+    def update(self, record_id: str, row: Row, old: Row) -> None:
+        """Writes only what differs, which spares the indexes."""
+        if columns := {column: value for column, value in row.items() if old[column] != value}:
             assignments = ", ".join(f"{quote(column)} = ?" for column in columns)
             self.store.execute(f"update {self.sql_name} set {assignments} where id = ?", *columns.values(), record_id)
 

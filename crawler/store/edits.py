@@ -13,8 +13,8 @@ from crawler.store.database import Table
 from crawler.store.history import Reread, correct, replace
 from crawler.store.layout import Layout, Row
 from crawler.store.links import note_marks
-from crawler.store.queries import runs_of
-from crawler.store.revisions import as_read
+from crawler.store.queries import HEALTHY, changes_of
+from crawler.store.revisions import as_read, given_values
 
 MAX_REWORDED = 0.25  # Share of an ad's words that may come or go, as "reduced" and "must sell" do.
 MIN_WORDS = 3  # Besides the price. Fewer say nothing of which ad it is.
@@ -36,21 +36,20 @@ class _Ad:
 
 def fold_edits(table: Table, start_url: str, started_at: str, reread: Reread) -> None:
     """Only after a complete, healthy crawl. It takes in what the failed runs before it added."""
-    if not (healthy := runs_of(table, start_url, 1, "complete and trouble is null")):
-        healthy = [{"started_at": ""}]
     listed = "start_url = ? and gone_at is null and linkless"
     if not (vanished := _ads(table, reread, f"{listed} and last_seen < ?", start_url, started_at)):
         return
-    fresh = f"{listed} and last_seen >= ? and +first_seen > ?"
-    appeared = _ads(table, reread, fresh, start_url, started_at, healthy[0]["started_at"])
+    before = f"select max(started_at) from runs where domain = ? and start_url = ? and started_at < ? and {HEALTHY}"
+    fresh = f"{listed} and ? between +first_seen and last_seen and +first_seen > coalesce(({before}), '')"
+    appeared = _ads(table, reread, fresh, start_url, started_at, table.name, start_url, started_at)
     for old, new in _pairs(vanished, appeared):
-        # Ads that were ever listed side by side are two.
-        if old.rows[0]["last_seen"] < new.rows[0]["first_seen"]:
+        # Ads that were ever listed side by side are two, and so is one with a history of its own on another node.
+        if old.rows[0]["last_seen"] < new.rows[0]["first_seen"] and not changes_of(table, new.rows[0]["id"]):
             for old_row, new_row in zip(old.rows, new.rows, strict=True):
-                fold(table, old_row, new_row, reread)
+                _fold(table, old_row, new_row, reread)
 
 
-def fold(table: Table, old: Row, new: Row, reread: Reread | None = None) -> None:
+def _fold(table: Table, old: Row, new: Row, reread: Reread) -> None:
     """`old` keeps its id and history, and from now on answers to the content of `new`."""
     table.delete([new["id"]])
     key = new["alias"] or new["id"]
@@ -58,7 +57,7 @@ def fold(table: Table, old: Row, new: Row, reread: Reread | None = None) -> None
     row = as_read(table.layout, new) | kept | {"alias": None if key == old["id"] else key}
     note_marks(table, [replace(table, old, row, new["first_seen"], reread)])
     if new["corrections"]:
-        correct(table, old["id"], {name: kept["given"]["value"] for name, kept in new["corrections"].items()})
+        correct(table, old["id"], {name: given["value"] for name, given in given_values(new).items()})
 
 
 def _ads(table: Table, reread: Reread, condition: str, *parameters: str) -> list[_Ad]:

@@ -6,7 +6,7 @@ from crawler.addresses import ad_and_place, id_of_part
 from crawler.store.database import AMONG, Table, timestamp
 from crawler.store.layout import KEPT, Row, evidence_of
 from crawler.store.links import note_marks
-from crawler.store.revisions import as_read, revise, take, with_corrections
+from crawler.store.revisions import as_read, given_values, revise, take, with_corrections
 from learner.documents import digest
 from learner.errors import UserError
 from learner.frames.fields import Unit
@@ -46,7 +46,7 @@ def replace(table: Table, old: Row, new: Row, at: str, reread: Reread | None = N
     edited = (old["text"], old["cells"]) != (new["text"], new["cells"])
     baseline = reread(as_read(table.layout, old)) if reread and edited else None
     revised, changes = revise(table.layout, old, new, baseline)
-    table.update(old["id"], {column: value for column, value in revised.items() if old[column] != value})
+    table.update(old["id"], revised, old)
     entry = {"domain": table.name, "record_id": old["id"], "at": at}
     logged = [entry | {"field": column, "old": was, "new": now} for column, was, now in changes]
     table.store.insert("changes", logged, "replace")
@@ -80,7 +80,7 @@ def correct(table: Table, record_id: str, values: Mapping[str, Unit | Value | No
     with table.store.writing():
         if not (old := table.get(record_id)):
             raise UserError(f"no record {record_id!r} in {table.name}")
-        given = {name: kept["given"] for name, kept in (old["corrections"] or {}).items()}
+        given = given_values(old)
         for name, value in values.items():
             if not (field := table.layout.stored.get(name)):
                 raise UserError(f"{table.name} has no field {name!r}")
@@ -94,5 +94,5 @@ def correct(table: Table, record_id: str, values: Mapping[str, Unit | Value | No
                 measures = current["measures"] | unit.measures
                 given[name] = {"value": unit.value, "measures": measures, "evidence": evidence_of(unit)}
         row = with_corrections(table.layout, as_read(table.layout, old), given) | {"reviewed_at": timestamp()}
-        table.update(record_id, {column: value for column, value in row.items() if old[column] != value})
+        table.update(record_id, row, old)
     return row

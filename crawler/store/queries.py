@@ -8,6 +8,7 @@ from sqlite_utils.db import quote_identifier as quote
 from crawler.store.database import AMONG, Table
 from crawler.store.layout import Row
 
+HEALTHY = "complete and trouble is null"
 _PAGE = "limit ? offset ?"
 
 
@@ -54,7 +55,7 @@ def search(table: Table, words: str, limit: int = 50, offset: int = 0) -> list[R
 
 
 def changes_of(table: Table, record_id: str) -> list[Row]:
-    sql = "select field, old, new, at from changes where domain = ? and record_id = ? order by +at"
+    sql = "select field, old, new, at from changes where domain = ? and record_id = ? order by +at, field"
     return table.store.query(sql, table.name, record_id)
 
 

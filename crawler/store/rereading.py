@@ -7,7 +7,7 @@ from crawler.addresses import ad_and_place, id_of_part
 from crawler.store.database import AMONG, Store, Table
 from crawler.store.layout import Row, least_certainty
 from crawler.store.links import link_pending, note_marks
-from crawler.store.revisions import as_read, put, take, with_corrections
+from crawler.store.revisions import as_read, given_values, put, take, with_corrections
 from learner.columns import SAMPLE_ROWS, Columns
 from learner.frames.fields import Units
 from learner.kb import KnowledgeBase
@@ -75,9 +75,9 @@ def _rewrite(table: Table, reread: Rereader, rows: list[Row], records: list[Unit
     layout, first, stored, altered = table.layout, rows[0], {row["id"]: row for row in rows}, []
     for place, units in enumerate(records):
         if old := stored.pop(record_id := id_of_part(first["id"], place), None):
-            given = {name: kept["given"] for name, kept in (old["corrections"] or {}).items()}
+            given = given_values(old)
             row = with_corrections(layout, reread.with_units(as_read(layout, old), units), given)
-            table.update(record_id, {column: value for column, value in row.items() if old[column] != value})
+            table.update(record_id, row, old)
         else:
             alias = first["alias"] and id_of_part(first["alias"], place)
             row = first | layout.reading(units)

@@ -30,16 +30,21 @@ def revise(layout: Layout, old: Row, new: Row, baseline: Row | None = None) -> t
     that value, or an accepted price would never move again.
     """
     before, changes = baseline or as_read(layout, old), []
-    corrections = dict(old["corrections"] or {})
+    corrections = given_values(old)
     for field in layout.fields:
         if _site_changed(field, before, new):
             changes += _differences(field, old if corrections.pop(field.name, None) else before, new)
         elif field.name in corrections and _no_longer_stated(old[field.column], old, new):
             del corrections[field.name]
-    revised = with_corrections(layout, new, {name: kept["given"] for name, kept in corrections.items()})
+    revised = with_corrections(layout, new, corrections)
     if changes or len(corrections) < len(old["corrections"] or {}):
         revised["reviewed_at"] = None
     return revised, changes
+
+
+def given_values(row: Row) -> dict[str, Row]:
+    """The user's corrections of a row, as `with_corrections` takes them."""
+    return {name: correction["given"] for name, correction in (row["corrections"] or {}).items()}
 
 
 def with_corrections(layout: Layout, plain: Row, given: dict[str, Row]) -> Row:

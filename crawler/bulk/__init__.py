@@ -1,0 +1,1 @@
+"""Extraction of many documents: in this process, on local workers or on a Dask cluster."""

@@ -1,0 +1,32 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from crawler.command import Command
+from crawler.terminal import say
+from learner.errors import UserError
+
+
+class Merge(Command):
+    """Fold other machines' databases into one, with their history.
+
+    The sources are only read. Merging one again adds what is new in it, and nothing else.
+    """
+
+    usage = "SOURCE ... [--db FILE]"
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        parser.add_argument("sources", metavar="SOURCE", nargs="+", help="a database that a crawl wrote")
+        parser.add_argument("--db", metavar="FILE", help="where they go; created if missing (default: framecrawl.db)")
+
+    def execute(self, options: Namespace) -> None:
+        from crawler.store.database import DEFAULT_PATH, Store
+        from crawler.store.merging import merge
+
+        path = Path(options.db or DEFAULT_PATH)
+        sources = [Store(source, must_exist=True) for source in options.sources]
+        if path.exists() and any(path.samefile(source.path) for source in sources):
+            raise UserError(f"{path} is both a source and the target; name the target with --db")
+        target = Store(path)
+        for source in sources:
+            for domain, count in merge(target, source).items():
+                say(f"{source.path}: {count} {domain} records added or updated")
