@@ -2,18 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
+from learner.pages.dom import Page
 from learner.pages.offers.offer import Offer
 from learner.pages.offers.outline import Block, Outline
-from learner.pages.offers.selection import select
+from learner.pages.offers.selection import block_around, select
 from learner.pages.offers.signals import PARAGRAPH, description_scores, heading_rank, title_scores, window_titles
+from learner.pages.offers.window import Window, find_window
 
 # A line on this share of the pages is the site's, not the ad's.
 SHARED = 0.6
 # A wider block is the description only if it adds this much to the score of one inside it.
 WIDENING = 1.04
+_SETS = ("shared", "fixed", "skipped")
 
 
 @dataclass
@@ -28,18 +32,34 @@ class Layout:
     fixed: frozenset[int] = frozenset()
     # Blocks that never held any of the offer, and need not be read.
     skipped: frozenset[int] = frozenset()
+    window: Window = field(default_factory=Window)
 
     def as_json(self) -> dict[str, Any]:
-        return {name: sorted(value) if isinstance(value, frozenset) else value for name, value in vars(self).items()}
+        sets = {name: sorted(getattr(self, name)) for name in _SETS}
+        return vars(self) | sets | {"window": vars(self.window)}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Layout":
-        values: dict[str, Any] = {name: frozenset(v) if isinstance(v, list) else v for name, v in stored.items()}
-        return cls(**values)
+        sets = {name: frozenset(stored[name]) for name in _SETS}
+        return cls(**stored | sets | {"window": Window(**stored["window"])})
+
+    def match(self, page: Page) -> Offer | None:
+        """Reads as little of the page as gives the same offer as all of it."""
+        stop = self.window.stop
+        if part := self.window.cut(page):
+            outline = Outline(part, self.skipped, stop)
+            # Choosing between titles takes the page's head.
+            is_enough = (outline.stopped or stop is None) and len(self._titles(outline)) < 2
+            if is_enough and (offer := self.read(outline)):
+                return offer
+        return self.read(Outline(page, self.skipped, stop))
+
+    def _titles(self, outline: Outline) -> list[int]:
+        return [index for index, line in enumerate(outline.lines) if line.block.path == self.title]
 
     def read(self, outline: Outline) -> Offer | None:
         """The offer, unless the page has another layout."""
-        titles = [index for index, line in enumerate(outline.lines) if line.block.path == self.title]
+        titles = self._titles(outline)
         blocks = [block for block in outline.blocks if block.path == self.description]
         if (self.description is not None and not blocks) or (self.title is not None and not titles):
             return None
@@ -119,7 +139,9 @@ def _learn_layout(
     layout = Layout(title, description, len(used), shared)
     if len(used) > 1 and description is not None:
         layout.fixed = _fixed(used, layout)
-        layout.skipped = _skipped(used, layout)
+        offers = {outline: layout.read(outline) or Offer(outline.page, []) for outline in used}
+        layout.skipped = _skipped(offers, layout)
+        layout.window = _window(offers, layout)
     return layout, used
 
 
@@ -149,26 +171,31 @@ def _named_below(block: Block, top: Block) -> bool:
     return block is not top
 
 
-def _skipped(outlines: list[Outline], layout: Layout) -> frozenset[int]:
+def _skipped(offers: dict[Outline, Offer], layout: Layout) -> frozenset[int]:
     needed, filled = {0}, Counter[tuple[int, int]]()
-    for outline in outlines:
-        offer = layout.read(outline)
-        kept = [line.block for line in offer.lines] if offer else []
-        for block in outline.blocks:
-            if block.path == layout.description:
-                kept.append(block)
-        for leaf in kept:
-            step: Block | None = leaf
-            while step and step.path not in needed:
-                needed.add(step.path)
-                step = step.parent
+    for outline, offer in offers.items():
+        descriptions = [block for block in outline.blocks if block.path == layout.description]
+        for leaf in {*descriptions, *(line.block for line in offer.lines)}:
+            needed.update(list(takewhile(lambda path: path not in needed, (block.path for block in leaf.lineage()))))
         inside = {layout.description}
         for block in outline.blocks:
             if block.parent and block.parent.path in inside:
                 inside.add(block.path)
-        filled.update(
-            {(b.path, b.parent.path) for b in outline.blocks if b.parent and b.end > b.start and b.path not in inside}
-        )
+        # A lone empty block may be a price that these ads left out. One with blocks in it is a gallery or a form.
+        used = [block if block.end > block.start else block.parent for block in outline.blocks]
+        filled.update({(b.path, b.parent.path) for b in used if b and b.parent and b.path not in inside})
     return frozenset(
         path for (path, parent), count in filled.items() if count > 1 and parent in needed and path not in needed
     )
+
+
+def _window(offers: dict[Outline, Offer], layout: Layout) -> Window:
+    """Opens at the block around title and description. Closes at a block that follows the offer on every page."""
+    too_early: set[int] = set()
+    for outline, offer in offers.items():
+        anchors = [block for block in outline.blocks if block.path in (layout.title, layout.description)]
+        top, kept = block_around(anchors), set(offer.lines)
+        end = max([top.end, *(index + 1 for index, line in enumerate(outline.lines) if line in kept)])
+        too_early.update(block.path for block in outline.blocks if block.start < end or block.end == end)
+    later = (block for block in outline.blocks if block.path in layout.skipped and block.path not in too_early)
+    return find_window([outline.page for outline in offers], top, later)

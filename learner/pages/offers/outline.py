@@ -1,7 +1,7 @@
 """A page as a flat list of lines, in which each block element is a range."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from zlib import crc32
@@ -40,6 +40,13 @@ class Block:
     # Marginal too, unless it turns out to hold much prose.
     suspect: bool = False
 
+    def lineage(self) -> Iterator["Block"]:
+        """This block, then each one around it."""
+        block: Block | None = self
+        while block:
+            yield block
+            block = block.parent
+
     def holds(self, other: "Block") -> bool:
         return self.start <= other.start and other.end <= self.end
 
@@ -53,16 +60,17 @@ class Line:
 
 
 class Outline:
-    """Reads a page in one pass, without entering the blocks whose path is `skipped`."""
+    """Reads a page in one pass, without entering the blocks whose path is `skipped`, up to the path `stop`."""
 
-    def __init__(self, page: Page, skipped: Container[int] = ()) -> None:
+    def __init__(self, page: Page, skipped: Container[int] = (), stop: int | None = None) -> None:
         self.page = page
+        self.stopped = False
         self.lines: list[Line] = []
         # In document order, so a block comes after its parent.
         self.blocks = [Block(page.body, "body", 0, None, 0)]
-        self._read(skipped)
+        self._read(skipped, stop)
 
-    def _read(self, skipped: Container[int]) -> None:
+    def _read(self, skipped: Container[int], stop: int | None) -> None:
         lines, blocks = self.lines, self.blocks
         block = blocks[0]
         holders = [block.element]
@@ -88,10 +96,14 @@ class Outline:
                         continue
                     step, named, marginal, suspect = _role(tag, element.get("class"), element.get("id"))
                     path = crc32(step, block.path)
+                    if path == stop:
+                        self.stopped = True
+                        for unfinished in block.lineage():
+                            unfinished.end = len(lines)
+                        return
                     if path in skipped or tag == "nav":
                         walk.skip_subtree()
                         continue
-                    marginal = marginal or _set_aside(element)
                     block = Block(element, tag, path, block, len(lines), 0, named, marginal, suspect)
                     blocks.append(block)
                     preformatted += tag == "pre"
@@ -115,6 +127,8 @@ class Outline:
                     if pieces:
                         end_line()
                     block.end = len(lines)
+                    if block.end > block.start and _set_aside(element):
+                        block.marginal = True
                     if block.parent is None:
                         return
                     block = block.parent

@@ -42,7 +42,7 @@ def select(
                 for index in range(start if part is description else part.start, part.end)
                 if not _is_the_sites(lines[index], part, marginal[index], shared, fixed)
             )
-    facts, around = _Facts(lines, shared, marginal, anchors), _around(anchors)
+    facts, around = _Facts(lines, shared, marginal, anchors), block_around(anchors)
     opening = start if title is None else min(start, title + 1)
     beside = [
         *facts.boxed(range(around.start, opening)),
@@ -72,12 +72,12 @@ def _is_the_sites(line: Line, description: Block, marginal: int, shared: Set[str
         return len(line.text) < PARAGRAPH or line.linked or (block.named and not block.marginal)
     if block.path in fixed and (line.linked or line.text in shared):
         return True
-    if block is description or (not block.named and block.tag in ("p", "li", "td")):
+    if block is description or not block.named:
         return False
     return (line.linked and line.text in shared) or is_bookkeeping(line.text)
 
 
-def _around(anchors: list[Block]) -> Block:
+def block_around(anchors: list[Block]) -> Block:
     block = anchors[0]
     while block.parent and not all(map(block.holds, anchors)):
         block = block.parent

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Set
+from functools import lru_cache
 from itertools import accumulate
 
 from learner.pages.offers.outline import Block, Line, Outline
@@ -34,6 +35,7 @@ _BOOKKEEPING = re.compile(
 )
 
 
+@lru_cache(maxsize=1 << 12)
 def is_bookkeeping(text: str) -> bool:
     return len(text) < 2 * LABEL and bool(_BOOKKEEPING.match(text))
 
@@ -45,7 +47,7 @@ def title_scores(outline: Outline, shared: Set[str]) -> dict[int, float]:
     scores = {}
     for index, line in enumerate(outline.lines):
         rank = heading_rank(line)
-        if not rank and (len(line.text) > 2 * longest or line.linked):
+        if not rank and (line.linked or len(line.text) > 2 * longest or line.text in shared):
             continue
         letters = _letters(line.text)
         score = rank + max((_echo(letters, echo) for echo in echoes), default=0)
@@ -68,6 +70,7 @@ def heading_rank(line: Line) -> float:
     return HEADINGS.get(line.block.tag, 0)
 
 
+@lru_cache(maxsize=1 << 12)
 def _letters(text: str) -> str:
     return _NOT_WORD.sub("", text.casefold())
 
@@ -82,20 +85,13 @@ def _echo(line: str, window: str) -> float:
     return 0.5 if line.startswith(opening) else 0
 
 
-def _in_margin(block: Block | None) -> bool:
-    while block and not block.marginal:
-        block = block.parent
-    return block is not None
+def _in_margin(block: Block) -> bool:
+    return any(outer.marginal for outer in block.lineage())
 
 
 def margins(outline: Outline, anchors: list[Block]) -> bytearray:
     """Marks the lines in marginal blocks and in teasers for other pages. A block around an anchor is neither."""
-    spared = set()
-    for anchor in anchors:
-        block: Block | None = anchor
-        while block:
-            spared.add(block)
-            block = block.parent
+    spared = {block for anchor in anchors for block in anchor.lineage()}
     marks = bytearray(len(outline.lines))
     marginal = [
         block

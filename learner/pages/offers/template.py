@@ -24,6 +24,8 @@ class Template:
     def __init__(self, layouts: Sequence[Layout] = ()) -> None:
         self.layouts = list(layouts)
         self._strays: list[Page] = []
+        # What `learn` read while checking its pages, kept so that they are not read twice.
+        self._checked: dict[Page, tuple[int, Offer | None]] = {}
 
     def apply(self, page: Page) -> Offer:
         """A page in no known layout is judged by itself, and by the lines that the site is known to repeat."""
@@ -31,7 +33,7 @@ class Template:
 
     def read(self, page: Page) -> Offer:
         """Like `apply`, but pages that no sure layout fits are gathered and learned from."""
-        pages, offer = self._match(page)
+        pages, offer = self._checked.pop(page, None) or self._match(page)
         if pages < ENOUGH_PAGES:
             self._strays.append(page)
             if len(self._strays) >= 2 * ENOUGH_PAGES:
@@ -42,10 +44,11 @@ class Template:
 
     def learn(self, pages: Sequence[Page]) -> None:
         """Add a layout for each template that the pages show better than it is known."""
-        pending = list(pages)
+        pending, self._checked = list(pages), {}
         for _ in range(MOST_LAYOUTS):
-            if self.layouts:
-                pending = [page for page in pending if self._match(page)[0] < min(ENOUGH_PAGES, len(pending))]
+            matches = {page: self._match(page) for page in pending}
+            self._checked |= {page: match for page, match in matches.items() if match[0] >= ENOUGH_PAGES}
+            pending = [page for page in pending if matches[page][0] < min(ENOUGH_PAGES, len(pending))]
             if not pending:
                 return
             sample = _sample(pending)
@@ -74,7 +77,7 @@ class Template:
     def _match(self, page: Page) -> tuple[int, Offer | None]:
         """The offer, after the number of pages that its layout was learned from."""
         for layout in self.layouts:
-            if layout.description is not None and (offer := layout.read(Outline(page, layout.skipped))):
+            if layout.description is not None and (offer := layout.match(page)):
                 return layout.pages, offer
         return 0, None
 
