@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import takewhile
+from statistics import mode
 from typing import Any
 
 from learner.pages.dom import Page
@@ -28,6 +29,8 @@ class Layout:
     description: int | None
     pages: int
     shared: frozenset[str]
+    # Which of the lines at the title's path is the title.
+    title_place: int = 0
     # The site's own blocks inside the description.
     fixed: frozenset[int] = frozenset()
     # Blocks that never held any of the offer, and need not be read.
@@ -48,29 +51,25 @@ class Layout:
         stop = self.window.stop
         if part := self.window.cut(page):
             outline = Outline(part, self.skipped, stop)
-            # Choosing between titles takes the page's head.
-            is_enough = (outline.stopped or stop is None) and len(self._titles(outline)) < 2
-            if is_enough and (offer := self.read(outline)):
+            if (outline.stopped or stop is None) and (offer := self.read(outline)):
                 return offer
         return self.read(Outline(page, self.skipped, stop))
 
-    def _titles(self, outline: Outline) -> list[int]:
-        return [index for index, line in enumerate(outline.lines) if line.block.path == self.title]
-
     def read(self, outline: Outline) -> Offer | None:
         """The offer, unless the page has another layout."""
-        titles = self._titles(outline)
+        titles = _lines_at(outline, self.title)
         blocks = [block for block in outline.blocks if block.path == self.description]
         if (self.description is not None and not blocks) or (self.title is not None and not titles):
             return None
-        if len(titles) > 1:
-            scores = title_scores(outline, self.shared)
-            titles.sort(key=lambda index: -scores.get(index, 0))
-        title = titles[0] if titles else None
+        title = titles[min(self.title_place, len(titles) - 1)] if titles else None
         if len(blocks) > 1:
             weights = description_scores(outline, self.shared, title)
             blocks.sort(key=lambda block: -weights.get(block, 0))
         return Offer(outline.page, select(outline, title, blocks[0] if blocks else None, self.shared, self.fixed))
+
+
+def _lines_at(outline: Outline, path: int | None) -> list[int]:
+    return [index for index, line in enumerate(outline.lines) if line.block.path == path]
 
 
 def learn_layouts(pages: Iterable[Outline], known: frozenset[str]) -> list[Layout]:
@@ -136,7 +135,8 @@ def _learn_layout(
         depth |= {block.path: _depth(block) for block in scores}
     description = _tightest({path: votes[path] for path in sorted(votes, key=depth.__getitem__)})
     used = [o for o in titles if any(block.path == description for block in o.blocks)] or list(titles)
-    layout = Layout(title, description, len(used), shared)
+    places = [_lines_at(outline, title).index(line) for outline in used if (line := titles[outline]) is not None]
+    layout = Layout(title, description, len(used), shared, mode(places or [0]))
     if len(used) > 1 and description is not None:
         layout.fixed = _fixed(used, layout)
         offers = {outline: layout.read(outline) or Offer(outline.page, []) for outline in used}
@@ -172,7 +172,7 @@ def _named_below(block: Block, top: Block) -> bool:
 
 
 def _skipped(offers: dict[Outline, Offer], layout: Layout) -> frozenset[int]:
-    needed, filled = {0}, Counter[tuple[int, int]]()
+    needed, filled = {0}, set[tuple[int, int]]()
     for outline, offer in offers.items():
         descriptions = [block for block in outline.blocks if block.path == layout.description]
         for leaf in {*descriptions, *(line.block for line in offer.lines)}:
@@ -184,9 +184,7 @@ def _skipped(offers: dict[Outline, Offer], layout: Layout) -> frozenset[int]:
         # A lone empty block may be a price that these ads left out. One with blocks in it is a gallery or a form.
         used = [block if block.end > block.start else block.parent for block in outline.blocks]
         filled.update({(b.path, b.parent.path) for b in used if b and b.parent and b.path not in inside})
-    return frozenset(
-        path for (path, parent), count in filled.items() if count > 1 and parent in needed and path not in needed
-    )
+    return frozenset(path for path, parent in filled if parent in needed and path not in needed)
 
 
 def _window(offers: dict[Outline, Offer], layout: Layout) -> Window:

@@ -35,7 +35,6 @@ _BOOKKEEPING = re.compile(
 )
 
 
-@lru_cache(maxsize=1 << 12)
 def is_bookkeeping(text: str) -> bool:
     return len(text) < 2 * LABEL and bool(_BOOKKEEPING.match(text))
 
