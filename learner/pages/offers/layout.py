@@ -48,11 +48,11 @@ class Layout:
 
     def match(self, page: Page) -> Offer | None:
         """Reads as little of the page as gives the same offer as all of it."""
-        stop = self.window.stop
-        if part := self.window.cut(page):
+        stop, is_parsed = self.window.stop, "root" in vars(page)
+        if not is_parsed and (part := self.window.cut(page)):
             outline = Outline(part, self.skipped, stop)
-            if (outline.stopped or stop is None) and (offer := self.read(outline)):
-                return offer
+            if outline.stopped or stop is None:
+                return self.read(outline)
         return self.read(Outline(page, self.skipped, stop))
 
     def read(self, outline: Outline) -> Offer | None:

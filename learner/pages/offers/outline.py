@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from zlib import crc32
 
-from lxml import etree
-
 from learner.pages.dom import BLOCKS, Element, Page
 
 # A text node, with the element that holds it.
 Piece = tuple[Element, str]
-_CONTROLS = frozenset({"nav", "button", "textarea", "dialog", "title", "video", "audio", "object"})
+_NO_CHILDREN: Iterator[Element] = iter(())
+_WITHOUT_PROSE = frozenset({"img", "input", "meta", "button", "textarea", "dialog", "title", "video", "audio", "object"})
 _MARGINAL_ROLES = frozenset({"dialog", "alertdialog", "navigation", "contentinfo", "search", "menu", "tooltip"})
 # The words by which web authors name what surrounds a page's content. The second kind also names tabs and wrappers.
 _MARGINAL_NAME = re.compile(
@@ -71,12 +70,15 @@ class Outline:
         self._read(skipped, stop)
 
     def _read(self, skipped: Container[int], stop: int | None) -> None:
+        """One flat loop, as it runs for every element: a call costs as much as the rest of a step."""
         lines, blocks = self.lines, self.blocks
         block = blocks[0]
-        holders = [block.element]
+        holder = block.element
         pieces: list[Piece] = []
         link: Element | None = None
         linked = preformatted = 0
+        children = iter(holder)
+        outer: list[tuple[Element, Iterator[Element]]] = []
 
         def end_line() -> None:
             nonlocal pieces, linked
@@ -84,82 +86,96 @@ class Outline:
                 lines.append(Line(text, block, pieces, 2 * linked > len(text)))
             pieces, linked = [], 0
 
-        walk = etree.iterwalk(block.element, events=("start", "end"))
-        for event, element in walk:
-            tag = element.tag
-            if event == "start":
-                holders.append(element)
-                if tag in BLOCKS:
+        text = holder.text
+        while True:
+            if text and (pieces or not text.isspace()):
+                if preformatted:
+                    *whole, text = text.split("\n")
+                    for part in whole:
+                        pieces.append((holder, part))
+                        end_line()
+                pieces.append((holder, text))
+                if link is not None:
+                    linked += len(text.strip())
+            element = next(children, None)
+            if element is None:
+                if holder is block.element:
                     if pieces:
                         end_line()
-                    if tag == "br":
-                        continue
-                    step, named, marginal, suspect = _role(tag, element.get("class"), element.get("id"))
-                    path = crc32(step, block.path)
+                    block.end = len(lines)
+                    if block.parent is None:
+                        return
+                    if block.end > block.start and _set_aside(holder):
+                        block.marginal = True
+                    if preformatted and block.tag == "pre":
+                        preformatted -= 1
+                    block = block.parent
+                elif holder is link:
+                    link = None
+                text = holder.tail
+                holder, children = outer.pop()
+                continue
+            tag = element.tag
+            if tag in BLOCKS:
+                if pieces:
+                    end_line()
+                if tag == "br" or tag == "nav":
+                    text = element.tail
+                    continue
+                path, named, marginal, suspect = _role(block.path, tag, element.get("class"), element.get("id"))
+                if path in skipped:
                     if path == stop:
                         self.stopped = True
                         for unfinished in block.lineage():
                             unfinished.end = len(lines)
                         return
-                    if path in skipped or tag == "nav":
-                        walk.skip_subtree()
-                        continue
-                    block = Block(element, tag, path, block, len(lines), 0, named, marginal, suspect)
-                    blocks.append(block)
-                    preformatted += tag == "pre"
-                elif tag == "a" or tag == "span":
-                    if classes := element.get("class"):
-                        if _is_button(classes):
-                            walk.skip_subtree()
-                            continue
-                        # Styles set such neighbours apart, as in a row of tags, or a name and its value.
-                        if pieces and pieces[-1][0] is element.getprevious() and pieces[-1][1][-1:].isalnum():
-                            pieces.append((holders[-2], " " if (element.text or "")[:1].isalnum() else ""))
-                    if tag == "a" and link is None and element.get("href") is not None:
-                        link = element
-                elif tag in _CONTROLS:
-                    walk.skip_subtree()
+                    text = element.tail
                     continue
-                text = element.text
-            else:
-                holders.pop()
-                if element is block.element:
-                    if pieces:
-                        end_line()
-                    block.end = len(lines)
-                    if block.end > block.start and _set_aside(element):
-                        block.marginal = True
-                    if block.parent is None:
-                        return
-                    block = block.parent
-                    preformatted -= tag == "pre"
-                elif element is link:
-                    link = None
+                block = Block(element, tag, path, block, len(lines), 0, named, marginal, suspect)
+                blocks.append(block)
+                if tag == "pre":
+                    preformatted += 1
+            elif tag == "a" or tag == "span":
+                if classes := element.get("class"):
+                    if _is_button(classes):
+                        text = element.tail
+                        continue
+                    if pieces and _abuts(pieces[-1], element):
+                        pieces.append((holder, " "))
+                if tag == "a" and link is None and element.get("href") is not None:
+                    link = element
+            elif tag in _WITHOUT_PROSE:
                 text = element.tail
-            if text and (pieces or not text.isspace()):
-                if preformatted:
-                    *whole, text = text.split("\n")
-                    for part in whole:
-                        pieces.append((holders[-1], part))
-                        end_line()
-                pieces.append((holders[-1], text))
-                if link is not None:
-                    linked += len(text.strip())
+                continue
+            outer.append((holder, children))
+            holder, children, text = element, iter(element) if len(element) else _NO_CHILDREN, element.text
+
+
+def _abuts(last: Piece, element: Element) -> bool:
+    """Whether only a style keeps two words apart, as in a row of tags, or a name and its value."""
+    return last[0] is element.getprevious() and last[1][-1:].isalnum() and (element.text or "")[:1].isalnum()
 
 
 @lru_cache(maxsize=1 << 14)
-def _role(tag: str, classes: str | None, identifier: str | None) -> tuple[bytes, bool, bool, bool]:
-    """A block's step in a path, and whether it is named, marginal and suspect.
+def _role(parent: int, tag: str, classes: str | None, identifier: str | None) -> tuple[int, bool, bool, bool]:
+    """A block's path, and whether it is named, marginal and suspect.
 
-    Later classes and numbers tend to tell states and records apart, not roles, so the step has neither.
+    Later classes and numbers tend to tell states and records apart, not roles, so the path has neither.
     """
     if not identifier or _DIGITS.search(identifier):
         identifier = ""
-    first_class = _DIGITS.sub("", "".join((classes or "").split()[:1]))
+    first_class = classes.split(maxsplit=1)[:1] if classes else []
+    step, marginal, suspect = _step(tag, first_class[0] if first_class else "", identifier)
+    return crc32(step, parent), bool(classes or identifier), marginal, suspect
+
+
+@lru_cache(maxsize=1 << 14)
+def _step(tag: str, first_class: str, identifier: str) -> tuple[bytes, bool, bool]:
+    first_class = _DIGITS.sub("", first_class)
     names = _CAMEL_HUMP.sub("-", f"{first_class} {identifier}").lower()
     marginal = tag == "footer" or bool(_MARGINAL_NAME.search(names))
     suspect = tag == "form" or bool(_SUSPECT_NAME.search(names))
-    return f"/{tag}.{first_class}#{identifier}".encode(), bool(classes or identifier), marginal, suspect
+    return f"/{tag}.{first_class}#{identifier}".encode(), marginal, suspect
 
 
 @lru_cache(maxsize=1 << 12)

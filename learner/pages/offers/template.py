@@ -12,7 +12,7 @@ FORMAT = 1
 # A layout learned from fewer pages is learned again when more come.
 ENOUGH_PAGES = 3
 # More pages change little, and reading a page whole is the main cost of learning. So large pages count for more.
-MOST_PAGES, FEWEST_LARGE_PAGES, SAMPLE_CHARACTERS = 12, 4, 150_000
+MOST_PAGES, FEWEST_LARGE_PAGES, SAMPLE_CHARACTERS = 12, 3, 200_000
 MOST_LAYOUTS = 8
 # A page with less than this share of a layout's repeated lines has been redesigned.
 STILL_SHARED = 0.5
