@@ -21,7 +21,7 @@ MAX_CUTS = 5
 MAX_HOLDER = 600  # Characters in an element that a value is cut from.
 MAX_WRAPPERS = 4
 SAFE = 1.0  # Up to this risk a wrapper rests on a label or a stable attribute, and may stand in for another.
-AMBIGUOUS, NAMED, CUT, SECOND_SPELLING = 0.35, -0.3, 0.25, 0.2  # Risks.
+AMBIGUOUS, NAMED, CUT, SECOND_SPELLING, IN_METADATA = 0.35, -0.3, 0.25, 0.2, 0.9  # Risks.
 
 
 class Example(NamedTuple):
@@ -81,11 +81,7 @@ def _may_stand_in(trial: _Trial, chosen: list[_Trial]) -> bool:
             and trial.wrapper.xpath != same_anchor[0].wrapper.xpath
             and "following::" in trial.wrapper.xpath
         )
-    return (
-        not re.search(r"\[[2-9]\]|last\(\)", trial.wrapper.xpath)
-        and trial.risk <= chosen[0].risk + 0.5
-        and not trial.ambiguous
-    )
+    return not trial.wrapper.counts and trial.risk <= chosen[0].risk + 0.5 and not trial.ambiguous
 
 
 def _trials(examples: Sequence[Example], name: str) -> list[_Trial]:
@@ -137,7 +133,9 @@ def _proposals(example: Example) -> Iterator[tuple[Wrapper, Route, float]]:
                     for pattern, cut_risk in cuts:
                         risk = route.risk + view_risk + cut_risk + CUT * bool(pattern) + SECOND_SPELLING * bool(number)
                         yield Wrapper(route.xpath, pattern), route, risk
-        yield from _in_metadata(example.page, value)
+        for attribute, kind in example.page.metadata(value):
+            route = Route(f"//meta[@{attribute}={literal(kind)}]/@content", IN_METADATA, kind)
+            yield Wrapper(route.xpath), route, route.risk
 
 
 def _views(spot: Spot) -> Iterator[tuple[Spot, float]]:
@@ -153,12 +151,3 @@ def _views(spot: Spot) -> Iterator[tuple[Spot, float]]:
         yield wide, 0.15 * up + (0 if wide.is_whole else 0.2)
         if holder.tag in BLOCKS and not wide.is_whole:
             return
-
-
-def _in_metadata(page: PageText, value: str) -> Iterator[tuple[Wrapper, Route, float]]:
-    key = plain(value)
-    for meta in page.page.root.iter("meta"):
-        for attribute in ("itemprop", "property", "name"):
-            if (kind := meta.get(attribute)) and plain(meta.get("content", "")) == key:
-                route = Route(f"//meta[@{attribute}={literal(kind)}]/@content", 0.9, kind)
-                yield Wrapper(route.xpath), route, route.risk

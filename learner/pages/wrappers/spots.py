@@ -93,6 +93,11 @@ class PageText:
             at = joined.find(key, starts[first + 1])
         return spots
 
+    def metadata(self, value: str) -> list[tuple[str, str]]:
+        """The attribute that names each `<meta>` whose content is `value`, and that name."""
+        metas = [meta for meta in self.page.root.iter("meta") if plain(meta.get("content", "")) == plain(value) != ""]
+        return [(key, name) for meta in metas for key in ("itemprop", "property", "name") if (name := meta.get(key))]
+
     def why_missing(self, value: str) -> str:
         """For a value that `find` does not find."""
         from html import unescape

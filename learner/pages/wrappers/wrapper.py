@@ -1,7 +1,7 @@
 """A wrapper, and what it finds on a page."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -90,8 +90,22 @@ class Wrapper:
         return [value for part in parts if (value := trim(part or ""))]
 
     @cached_property
+    def has_label(self) -> bool:
+        return bool(re.search(r"normalize-space\(\)[=,]|contains\(\.,", self.xpath))
+
+    @cached_property
+    def counts(self) -> bool:
+        """Whether it picks an element by its position among others like it."""
+        return bool(re.search(r"\[(?!1\])\d+\]|last\(\)", self.xpath))
+
+    @cached_property
     def _select(self) -> etree.XPath:
         return etree.XPath(_UNPOSITIONED_START.sub("/descendant::", self.xpath))
+
+
+def first_value(wrappers: Iterable[Wrapper], page: Page) -> tuple[str, Wrapper] | None:
+    """The page's one value, with the first of the wrappers that finds it."""
+    return next(((match.text, wrapper) for wrapper in wrappers if (match := wrapper.first(page.root))), None)
 
 
 def trim(text: str) -> str:

@@ -1,0 +1,78 @@
+"""Reads one site's crawled records, and keeps what had to be repaired."""
+
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from crawler.addresses import record_id, site_of
+from crawler.items import Listed
+from crawler.job import Job
+from crawler.store.queries import stored_texts
+from learner.columns import Columns
+from learner.frames.fields import Units
+from learner.pages.dom import Page
+from learner.pages.wrappers.spots import plain
+from learner.site_reading import DetailReader, Records, SiteReader
+
+
+class SiteMatcher:
+    def __init__(self, job: Job, start_url: str) -> None:
+        self.job, self.start_url = job, start_url
+        self._columns: tuple[set[str], Columns] | None = None
+        self._details: DetailReader | None = None
+        self._rows: WeakKeyDictionary[Page, Records] = WeakKeyDictionary()
+
+    @cached_property
+    def site(self) -> SiteReader:
+        """Made at the first record, since a crawl may create its knowledge base on the way."""
+        return SiteReader(self.job.kb, self.start_url)
+
+    def read(self, item: Listed) -> list[Units]:
+        first, *others = self._automatic(item)
+        first = {name: unit for name, unit in first.items() if name not in self.site.selectors}
+        on_card = self._wrapped_card(item)
+        if not item.page:
+            return [first | on_card, *([] if on_card else others)]
+        details = self._detail_reader(item)
+        if item.cells is None:
+            first, *others = details.read_beside(item.page, [first, *others])
+        else:
+            first, *others = details.completed(item.page, [], first)
+        return [first | {n: u for n, u in on_card.items() if n not in details.wrapped or n not in first}, *others]
+
+    def _automatic(self, item: Listed) -> list[Units]:
+        kb = self.job.kb
+        if item.cells is None:
+            return kb.reader.read(item.text) if self.site.framed else [{}]
+        # A site's columns are worked out once, and again only if a page brings new ones.
+        if not self._columns or not self._columns[0].issuperset(item.cells):
+            headers = {header for row in item.table for header in row}
+            self._columns = headers, Columns(kb.fields, item.table, kb.model.knowledge)
+        return [self._columns[1].read(item.cells)]
+
+    def _wrapped_card(self, item: Listed) -> Units:
+        """What wrappers and selectors find in the record's place on its listing page."""
+        if not item.listing or not (self.site.sites or self.site.selectors):
+            return {}
+        if item.listing not in self._rows:
+            self._rows[item.listing] = self.site.taught_rows(item.listing) or self.site.selected_rows(item.listing)
+        rows = self._rows[item.listing]
+        if linked := [units for link, units in rows if link == item.url and not item.linkless]:
+            return linked[0]
+        text = plain(item.text) if not item.page else ""
+        shown = [units for _, units in rows if all(plain(unit.text) in text for unit in units.values())]
+        return max(shown, key=lambda units: sum(len(unit.text) for unit in units.values()), default={})
+
+    def _detail_reader(self, item: Listed) -> DetailReader:
+        if self._details is None:
+            assert item.page
+            job, host, kind = self.job, site_of(self.start_url), f"wrappers {self.job.kb.name} {self.start_url}"
+            sample, memory = item.sample or [item.page], job.store.recall(host, kind) or {}
+            ids = [record_id(host, page.url, None) for page in sample]
+            stored = stored_texts(job.table, ids) if memory else {}
+            self._details = DetailReader(self.site, sample, [stored.get(each, {}) for each in ids], memory)
+            settled, health = self._details.settled, job.health[self.start_url]
+            health.notes += settled.notes
+            health.failures.update(settled.failures)
+            if settled.memory != memory:
+                job.store.remember(host, kind, settled.memory)
+        return self._details

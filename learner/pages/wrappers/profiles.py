@@ -1,0 +1,83 @@
+"""What a field looked like on a labelled site, apart from any path to it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean
+
+from learner.pages.wrappers.slots import Slot, Survey
+from learner.pages.wrappers.spots import plain
+
+MAX_VALUES = 40
+
+
+@dataclass
+class Profile:
+    """Shares are of the example pages: `stated` have a value, and `in_title` repeat it in their title."""
+
+    values: list[str]
+    stated: float = 1.0
+    labels: list[str] = field(default_factory=list)
+    after: str = ""
+    hints: list[str] = field(default_factory=list)
+    in_title: float = 0.0
+    leads_title: float = 0.0
+    headline: bool = False
+
+    @cached_property
+    def likeness(self) -> "Likeness":
+        return Likeness(self.values)
+
+    @property
+    def variety(self) -> float:
+        return (len(set(self.values)) - 1) / (len(self.values) - 1) if len(self.values) > 1 else 1.0
+
+
+def profile_of(survey: Survey, values: Mapping[int, str], stated: float) -> Profile:
+    """`values` are by page number."""
+    keys = {page: plain(value) for page, value in values.items()}
+
+    def agreement(slot: Slot) -> float:
+        pairs = ((keys[cell.page], plain(cell.text)) for cell in slot.cells if cell.page in keys)
+        return sum(len(key) / len(text) for key, text in pairs if key and key in text) / len(keys)
+
+    shares = [(agreement(slot), slot) for slot in survey.slots]
+    best = max((share for share, _ in shares), default=0)
+    slots = [slot for share, slot in shares if share and share >= 0.8 * best]
+    return Profile(
+        sorted(" ".join(value.split()) for value in list(values.values())[:MAX_VALUES]),
+        round(stated, 2),
+        sorted({slot.label for slot in slots} - {""}),
+        next((slot.after for slot in slots), ""),
+        sorted({word for slot in slots for word in slot.hints[0] or slot.hints[-1]}),
+        round(max((slot.in_title for slot in slots if "title" not in slot.tags), default=0), 2),
+        round(max((slot.leads_title for slot in slots if "title" not in slot.tags), default=0), 2),
+        any("h1" in slot.tags for slot in slots),
+    )
+
+
+def digit_share(text: str) -> float:
+    return len(re.findall(r"\d", text)) / max(1, len(plain(text)))
+
+
+class Likeness:
+    """A coarse test of whether a text is the same kind of thing as the examples."""
+
+    def __init__(self, examples: Sequence[str]) -> None:
+        shares = [digit_share(example) for example in examples] or [0.25]
+        self.numeric, self.wordy = min(shares) > 0.3, fmean(shares) < 0.05
+        self.longest = 4 * max(map(len, examples), default=10**6) + 40
+        marks = [_marks(example) for example in examples]
+        self.marks = frozenset.intersection(*marks) if self.numeric and len(marks) > 1 else frozenset()
+
+    def admits(self, text: str) -> bool:
+        share = digit_share(text)
+        if len(text) > self.longest or (self.numeric and not share) or (self.wordy and share > 0.5):
+            return False
+        return not self.marks or not self.marks.isdisjoint(_marks(text))
+
+
+def _marks(text: str) -> frozenset[str]:
+    """The signs and units around the numbers."""
+    return frozenset(re.findall(r"[^\W\d_]+|[^\w\s.,()-]", text.casefold()))

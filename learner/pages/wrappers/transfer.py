@@ -1,0 +1,180 @@
+"""Finds known fields on a site that has no wrapper, from their profiles on other sites."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from math import log, log1p
+from statistics import fmean, median
+
+from rapidfuzz import fuzz, process
+
+from learner.pages.wrappers.induction import Example, induce
+from learner.pages.wrappers.profiles import Profile, digit_share
+from learner.pages.wrappers.slots import Slot, Survey, stems
+from learner.pages.wrappers.spots import plain
+from learner.pages.wrappers.wrapper import Wrapper
+
+MIN_COVERAGE = 0.2
+MAX_CELLS = 8  # Of a slot's texts, those compared with the known values.
+ENOUGH = 0.6  # Below this, the best slot is more often another thing than the field.
+# One set for every domain, fitted as a softmax over a site's slots and checked on domains left out of the fit.
+WEIGHTS = {
+    "known value": 2.4,
+    "known words": 2.6,
+    "known spelling": 2.8,
+    "usual marks": 1.4,
+    "like shape": 1.0,
+    "other length": -0.3,
+    "other digit share": -2.1,
+    "names the field": -1.6,
+    "label names it": 1.3,
+    "label seen before": 3.5,
+    "label is its name": 1.0,
+    "label holds its name": 1.8,
+    "in summary": 1.0,
+    "repeated": 0.8,
+    "foreign label": -1.0,
+    "named after it": 1.1,
+    "attribute names it": 3.1,
+    "attribute seen before": 1.8,
+    "in title as before": 1.9,
+    "in title unlike before": -2.6,
+    "leads title as before": 3.1,
+    "headline as before": 0.9,
+    "headline unlike before": -2.4,
+    "is the title": -2.4,
+    "other variety": -2.2,
+    "constant": -3.2,
+    "missing": -6.4,
+    "far from the subject": -2.7,
+    "late in a series": -3.9,
+    "in furniture": -2.0,
+    "joined": -2.7,
+}
+_TOKENS = re.compile(r"[^\W\d_]+|[^\w\s]")
+
+
+class Sought:
+    """A field, known by its names and its profiles."""
+
+    def __init__(self, names: Iterable[str], profiles: Sequence[Profile]) -> None:
+        self.profiles = profiles
+        self.names = [stems(name) for name in names]
+        self.labels = [stems(label) for profile in profiles for label in profile.labels]
+        self.hints = frozenset(hint for profile in profiles for hint in profile.hints)
+        values = sorted({value for profile in profiles for value in profile.values})
+        self.keys = frozenset(map(plain, values))
+        self.shapes = sorted(set(map(_shape, values)))
+        self.tokens = Counter(token for value in values for token in _tokens(value))
+        self.trigrams = frozenset(gram for value in values for gram in _trigrams(value))
+        # Marks that most of a site's values carry, such as a currency sign or a unit.
+        self.marks = [
+            {t for t in self.tokens if 2 * sum(t in _tokens(v) for v in p.values) > len(p.values) > 1} for p in profiles
+        ]
+        self.lengths = [median(log(len(value)) for value in profile.values) for profile in profiles]
+        self.digits = [fmean(map(digit_share, profile.values)) for profile in profiles]
+        self.in_title = fmean(profile.in_title for profile in profiles)
+        self.leads_title = fmean(profile.leads_title for profile in profiles)
+        self.headline = fmean(profile.headline for profile in profiles)
+        self.of_text = cache(self._of_text)
+
+    def signals(self, slot: Slot) -> dict[str, float]:
+        """Each is about 0 to 1."""
+        by_text = [self.of_text(cell.text) for cell in slot.cells[:MAX_CELLS]]
+        return {name: fmean(each[name] for each in by_text) for name in by_text[0]} | self._of_place(slot)
+
+    def _of_text(self, text: str) -> dict[str, float]:
+        tokens, grams = _tokens(text), _trigrams(text)
+        nearest = process.extractOne(_shape(text), self.shapes, scorer=fuzz.ratio)
+        return {
+            "known value": plain(text) in self.keys,
+            "known words": sum(token in self.tokens for token in tokens if token.isalpha()) / max(1, len(tokens)),
+            "known spelling": len(grams & self.trigrams) / max(1, len(grams)),
+            "usual marks": max((len(marks & tokens) / len(marks) for marks in self.marks if marks), default=0),
+            "like shape": (nearest[1] / 100 if nearest else 0) ** 2,
+            "other length": min(abs(log(len(text) or 1) - length) for length in self.lengths),
+            "other digit share": min(abs(digit_share(text) - share) for share in self.digits),
+            "names the field": _overlap(stems(text), self.names) > 0.6,
+        }
+
+    def _of_place(self, slot: Slot) -> dict[str, float]:
+        label, first = stems(slot.label), slot.cells[0]
+        named, seen = _overlap(label, self.names), _overlap(label, self.labels)
+        words = frozenset().union(*self.names)
+        subject = max(self.leads_title, self.headline)
+        several = len(slot.survey.pages) > 1
+        return {
+            "label names it": named,
+            "label seen before": seen,
+            "label is its name": label in self.names,
+            "label holds its name": any(name and (name <= label or (label and label <= name)) for name in self.names),
+            "in summary": slot.in_summary * slot.variety,
+            "repeated": slot.repeated * slot.variety,
+            "foreign label": bool(slot.label) * (not max(named, seen)) * subject,
+            "named after it": max(
+                _overlap(stems(slot.after), self.names),
+                _overlap(stems(slot.after), [stems(profile.after) for profile in self.profiles]) / 2,
+            ),
+            "attribute names it": max(bool(words & hints) / (1 + up) for up, hints in enumerate(slot.hints)),
+            "attribute seen before": _overlap(slot.hints[0] or slot.hints[-1], [self.hints]),
+            "in title as before": self.in_title * slot.in_title,
+            "in title unlike before": (1 - self.in_title) * slot.leads_title,
+            "leads title as before": subject * slot.leads_title,
+            "headline as before": subject * (1 if "h1" in slot.tags else 0.5 * ("h2" in slot.tags)),
+            "headline unlike before": (1 - subject) * ("h1" in slot.tags),
+            "is the title": "title" in slot.tags,
+            "other variety": several * min(abs(slot.variety - profile.variety) for profile in self.profiles),
+            "constant": several and not slot.variety,
+            "missing": 1 - slot.coverage,
+            "far from the subject": fmean(log1p(abs(c.place - slot.survey.subjects[c.page])) for c in slot.cells) / 5,
+            "late in a series": log1p(first.ordinal) / 3 * (not max(named, seen)),
+            "in furniture": slot.is_furniture,
+            "joined": first.joined,
+        }
+
+    def score(self, slot: Slot) -> float:
+        return sum(WEIGHTS[name] * value for name, value in self.signals(slot).items())
+
+
+def _overlap(words: frozenset[str], others: Iterable[frozenset[str]]) -> float:
+    return max((2 * len(words & other) / (len(words) + len(other)) for other in others if other), default=0.0)
+
+
+def _tokens(text: str) -> set[str]:
+    return set(_TOKENS.findall(text.casefold()))
+
+
+def _trigrams(text: str) -> set[str]:
+    padded = f" {re.sub(r'[0-9]', '0', text.casefold())} "
+    return {padded[at : at + 3] for at in range(len(padded) - 2)}
+
+
+def _shape(text: str) -> str:
+    """ "Audi A4, $9,500" gives "Aa A9, $9,999"."""
+    shape = "".join("9" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in text)
+    return re.sub(r"a+", "a", re.sub(r"AA+", "AA", shape))
+
+
+def candidates(survey: Survey) -> list[Slot]:
+    return [slot for slot in survey.slots if slot.coverage >= MIN_COVERAGE]
+
+
+def find_fields(survey: Survey, sought: Mapping[str, Sought], enough: float = ENOUGH) -> dict[str, list[Wrapper]]:
+    """Wrappers for the fields that have a convincing slot. A slot goes to the field that it fits best."""
+    slots = candidates(survey)
+    scored = [(each.score(slot), name, slot) for name, each in sought.items() for slot in slots]
+    taken: dict[tuple[int, int], str] = {}
+    found: dict[str, list[Wrapper]] = {}
+    for score, name, slot in sorted(scored, key=lambda entry: -entry[0]):
+        if score < enough:
+            break
+        rivals = [taken[cell.page, cell.place] for cell in slot.cells if (cell.page, cell.place) in taken]
+        # Two fields share a text only if they did on a labelled site.
+        if name in found or (2 * len(rivals) > len(slot.cells) and not sought[name].keys & sought[rivals[0]].keys):
+            continue
+        examples = [Example(survey.pages[cell.page], [cell.text], cell.element) for cell in slot.cells]
+        if wrappers := induce(examples, name):
+            found[name] = wrappers
+            taken |= {(cell.page, cell.place): name for cell in slot.cells}
+    return found

@@ -1,0 +1,164 @@
+"""Reads one site's pages, for `extract` and for crawls alike.
+
+Each field takes the first of: the user's selector, a taught wrapper, a name and value on the page, a wrapper
+transferred from other sites, and the offer's text.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from learner.columns import Columns
+from learner.documents import Document
+from learner.errors import UserError
+from learner.frames.cells import read_cell
+from learner.frames.fields import Field, Units
+from learner.kb import KnowledgeBase
+from learner.pages.dom import Page
+from learner.pages.offers import Template, learn_template
+from learner.pages.sampling import site_name
+from learner.pages.series import Series, learn_series
+from learner.pages.wrappers.profiles import Profile
+from learner.pages.wrappers.repair import Stored
+from learner.pages.wrappers.rows import read_rows
+from learner.pages.wrappers.wrapper import Wrapper, first_value
+from learner.site_wrappers import Memory, Settled, checked, taught_for, transferred
+from learner.taught_sites import DETAIL, LISTING, Taught, Wrappers, load_sites
+
+# Each record's link and units.
+Records = list[tuple[str | None, Units]]
+
+
+class SiteReader:
+    """What the knowledge base and `domain.toml` say of one site."""
+
+    def __init__(self, kb: KnowledgeBase, url: str) -> None:
+        """`url` is any address on the site, or the name of a site without one."""
+        self.kb, self.site = kb, _site_of(url)
+        self.sites = load_sites(kb.model.files)
+        self.fields = {each.name: each for each in kb.fields}
+        # Of several entries for one host, the one with this very URL has the last word.
+        entries = sorted((e for e in kb.domain.sites if _site_of(e.url) == self.site), key=lambda e: e.url == url)
+        self.selectors = {n: [self._selector(n, text)] for entry in entries for n, text in entry.selectors.items()}
+
+    def _selector(self, name: str, text: str) -> Wrapper:
+        where = f"{self.kb.path}/domain.toml: the selector of {name} for {self.site}"
+        if name not in self.fields:
+            raise UserError(f"{where} names no field; there are {', '.join(self.fields)}")
+        try:
+            return Wrapper.from_selector(text)
+        except UserError as error:
+            raise UserError(f"{where}: {error}") from None
+
+    def taught(self, kind: str, page: Page) -> Taught | None:
+        return taught_for(self.sites, self.site, kind, page)
+
+    def taught_rows(self, page: Page) -> Records:
+        """The records that listing wrappers find, without any field that has come to hold something else."""
+        if not (taught := self.taught(LISTING, page)):
+            return []
+        rows = read_rows(page, {n: w for n, w in taught.wrappers.items() if n in self.fields} | self.selectors)
+        for name in taught.profiles.keys() - self.selectors.keys():
+            texts = [row.values[name][0] for row in rows if name in row.values]
+            if 2 * sum(map(taught.profiles[name].likeness.admits, texts)) < len(texts):
+                for row in rows:
+                    row.values.pop(name, None)
+        return [(row.link, self.typed(row.values)) for row in rows if row.values]
+
+    def selected_rows(self, page: Page) -> Records:
+        return [(row.link, self.typed(row.values)) for row in read_rows(page, self.selectors)]
+
+    def typed(self, values: Mapping[str, tuple[str, Wrapper]]) -> Units:
+        known, units = self.kb.model.knowledge.values, Units()
+        for name, (text, wrapper) in values.items():
+            source = f"{'selector' if name in self.selectors else 'wrapper'} {wrapper.xpath}"
+            if unit := read_cell(self.fields[name], text, source, known.get(name)):
+                units[name] = unit
+        return units
+
+    @cached_property
+    def open_fields(self) -> list[Field]:
+        """Those that the knowledge base knows from more than labelled pages, and so can read without a wrapper."""
+        from_pages = {name for kinds in self.sites.values() for taught in kinds.values() for name in taught.profiles}
+        return [each for each in self.kb.fields if each.name in self.framed or each.name not in from_pages]
+
+    @cached_property
+    def framed(self) -> set[str]:
+        return {frame.field for frame in (*self.kb.model.frames, *self.kb.own_frames)}
+
+
+class DetailReader:
+    """Reads detail pages like those in `sample`. `settled` tells what had to be repaired."""
+
+    def __init__(
+        self, site: SiteReader, sample: Sequence[Page], stored: Stored = (), memory: Memory | None = None
+    ) -> None:
+        self.site, self._sample = site, sample
+        fields = [each for each in site.kb.fields if each.name not in site.selectors]
+        taught = site.taught(DETAIL, sample[0])
+        self.settled = checked(site.sites, taught, fields, sample, stored, memory or {}) if taught else Settled()
+        self._profiles = taught.profiles if taught else {}
+        self._guessed = {} if taught else transferred(site.sites, fields, sample)
+        self.wrapped = self.settled.wrappers | site.selectors
+        self._open = [each for each in site.open_fields if each.name not in self.wrapped]
+        self._reads_text = any(each.name in site.framed for each in self._open)
+
+    def read(self, page: Page) -> list[Units]:
+        """Several records only where the text offers several things."""
+        stated = self._pairs(page) if self._open else {}
+        texts = self.site.kb.reader.read(self._template.read(page).text) if self._reads_text else []
+        return self.completed(page, texts, stated)
+
+    def read_beside(self, page: Page, texts: list[Units]) -> list[Units]:
+        """Where the offer's text has been read already."""
+        return self.completed(page, texts, self._pairs(page) if self._open else {})
+
+    def completed(self, page: Page, weaker: list[Units], stated: Units) -> list[Units]:
+        """`weaker` readings of the page and its `stated` names and values, with what the wrappers find."""
+        first, *others = weaker or [{}]
+        automatic = first | self._found(self._guessed, page) | stated
+        kept = {name: unit for name, unit in automatic.items() if name not in self.wrapped}
+        wrapped = self._found(self.wrapped, page)
+        # A page with a table of facts is about one thing, whatever else its text mentions.
+        return [kept | wrapped, *([] if wrapped or len(stated) > 1 else others)]
+
+    def _found(self, wrappers: Wrappers, page: Page) -> Units:
+        values = {}
+        for name, alternatives in wrappers.items():
+            if value := first_value(alternatives, page):
+                # A counted position gives a neighbour's value on a page that lacks a row.
+                is_doubtful = name not in self.site.selectors and (value[1].counts or value[1] is not alternatives[0])
+                if not is_doubtful or self._profiles.get(name, Profile([])).likeness.admits(value[0]):
+                    values[name] = value
+        return self.site.typed(values)
+
+    def _pairs(self, page: Page) -> Units:
+        units = self._pair_reader(self._series.read(page))
+        return {name: replace(unit, source=unit.source.replace("column", "pair", 1)) for name, unit in units.items()}
+
+    @cached_property
+    def _series(self) -> Series:
+        return learn_series(list(self._sample))
+
+    @cached_property
+    def _pair_reader(self) -> Callable[[Mapping[str, str]], Units]:
+        rows = [self._series.read(page) for page in self._sample]
+        return Columns(self._open, rows, self.site.kb.model.knowledge).read
+
+    @cached_property
+    def _template(self) -> Template:
+        return learn_template(self._sample)
+
+
+def _site_of(url: str) -> str:
+    return site_name(Document("", url=url, site=url))
+
+
+def overlaid(records: Records, rows: Records) -> Records:
+    """`records` with the units of the same record in `rows`, which win. They meet by link, else by position."""
+    by_link = dict(rows)
+    if len(by_link) == len(rows) and any(link in by_link for link, _ in records if link):
+        return [(link, units | by_link.get(link, {})) for link, units in records]
+    if len(records) == len(rows):
+        return [(link, units | row) for (link, units), (_, row) in zip(records, rows, strict=True)]
+    return records

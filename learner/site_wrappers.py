@@ -1,0 +1,100 @@
+"""Settles which wrappers read a site's detail pages: taught, remembered, repaired or transferred."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from learner.documents import digest
+from learner.frames.fields import Field
+from learner.pages.dom import Page
+from learner.pages.shapes import ALIKE, likeness, shape_of
+from learner.pages.wrappers.profiles import Profile
+from learner.pages.wrappers.repair import Stored, faults, from_stored
+from learner.pages.wrappers.slots import Survey
+from learner.pages.wrappers.spots import PageText
+from learner.pages.wrappers.transfer import ENOUGH, Sought, find_fields
+from learner.pages.wrappers.wrapper import Wrapper, first_value
+from learner.taught_sites import DETAIL, Taught, TaughtSites, Wrappers
+
+SURVEYED_PAGES = 12
+# A repair knows the site's own labels and values, so the right slot scores well, and a weak one is another thing.
+SURE_REPAIR = ENOUGH + 2
+# By field: a digest of the taught wrappers, and any repaired ones that replace them.
+Memory = dict[str, dict[str, Any]]
+
+
+@dataclass
+class Settled:
+    wrappers: Wrappers = field(default_factory=dict)
+    memory: Memory = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+
+def taught_for(sites: TaughtSites, site: str, kind: str, page: Page) -> Taught | None:
+    """The site's own lesson, else that of a site with the same template, as a subdomain or saved pages have."""
+    if kind in sites.get(site, {}):
+        return sites[site][kind]
+    others = [kinds[kind] for kinds in sites.values() if kind in kinds]
+    shape = shape_of(page) if others else frozenset()
+    for taught in sorted(others, key=lambda taught: -likeness(shape, taught.shape)):
+        if likeness(shape, taught.shape) < ALIKE:
+            break
+        if 2 * working(taught, page) > len(taught.wrappers):
+            return taught
+    return None
+
+
+def working(taught: Taught, page: Page) -> int:
+    """How many of the fields the page has a plausible value for."""
+    values = ((name, first_value(wrappers, page)) for name, wrappers in taught.wrappers.items())
+    return sum(taught.profiles.get(name, Profile([])).likeness.admits(value[0]) for name, value in values if value)
+
+
+def checked(
+    sites: TaughtSites, taught: Taught, fields: Sequence[Field], pages: Sequence[Page], stored: Stored, memory: Memory
+) -> Settled:
+    """The taught wrappers of `fields`, each repaired or dropped if the pages show it broken."""
+    own = {each.name: taught.wrappers[each.name] for each in fields if each.name in taught.wrappers}
+    marks = {name: digest([wrapper.as_table() for wrapper in wrappers]) for name, wrappers in own.items()}
+    memory = {name: known for name, known in memory.items() if known["taught"] == marks.get(name)}
+    # Values that were stored before a wrapper was taught may be the very mistakes that it was taught to mend.
+    stored = [{name: text for name, text in record.items() if name in memory} for record in stored]
+    memory = {name: {"taught": mark, "repaired": []} for name, mark in marks.items()} | memory
+    wrappers = {name: [Wrapper(**table) for table in memory[name]["repaired"]] or own[name] for name in own}
+    settled = Settled(wrappers, memory)
+    if not (broken := faults(wrappers, taught.profiles, pages, stored)):
+        return settled
+    texts = [PageText(page) for page in pages[:SURVEYED_PAGES]]
+    mended = {name: found for name in broken if (found := from_stored(name, texts, stored))}
+    if broken.keys() - mended.keys():
+        # Every field competes, so that a broken one cannot take a healthy one's place.
+        guessed = find_fields(Survey(texts), _sought(sites, [each for each in fields if each.name in own]), SURE_REPAIR)
+        guessed = {name: found for name, found in guessed.items() if name in broken and name not in mended}
+        still = faults(guessed, taught.profiles, pages, stored)
+        mended |= {name: found for name, found in guessed.items() if name not in still}
+    for name, fault in broken.items():
+        if name in mended:
+            wrappers[name] = mended[name]
+            memory[name] = {"taught": marks[name], "repaired": [wrapper.as_table() for wrapper in mended[name]]}
+            settled.notes.append(f"the wrapper of {name} {fault}; repaired as {mended[name][0].xpath}")
+        else:
+            if any(first_value(wrappers[name], page) for page in pages):
+                del wrappers[name]
+            settled.failures.append(f"the wrapper of {name} {fault}, and cannot be repaired: label a new page")
+    return settled
+
+
+def transferred(sites: TaughtSites, fields: Sequence[Field], pages: Sequence[Page]) -> Wrappers:
+    """For a site that nobody has labelled."""
+    sought = _sought(sites, fields)
+    return find_fields(Survey([PageText(page) for page in pages[:SURVEYED_PAGES]]), sought) if sought else {}
+
+
+def _sought(sites: TaughtSites, fields: Sequence[Field]) -> dict[str, Sought]:
+    lessons = [kinds[DETAIL].profiles for kinds in sites.values() if DETAIL in kinds]
+    return {
+        each.name: Sought([each.name, *each.headers], profiles)
+        for each in fields
+        if (profiles := [lesson[each.name] for lesson in lessons if each.name in lesson])
+    }
