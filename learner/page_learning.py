@@ -31,13 +31,13 @@ def learn_pages(kb: KnowledgeBase, fields: list[Field], pages: list[Document], n
     """Files for the learned folder, which come back as `kb.model.files`. Things to tell the user go in `notes`."""
     groups: dict[tuple[str, str], list[Document]] = defaultdict(list)
     for page in pages:
-        if _records(page) or page.fields:
-            groups[site_name(page), LISTING if _records(page) else DETAIL].append(page)
-    if unlabelled := sum(not (_records(page) or page.fields or page.instances) for page in pages):
+        if page.records or page.fields:
+            groups[site_name(page), LISTING if page.records else DETAIL].append(page)
+    if unlabelled := sum(not (page.records or page.fields or page.instances) for page in pages):
         notes.append(f'{unlabelled} pages have no "fields", "records" or "instances", so they teach no wrapper')
     sites: TaughtSites = defaultdict(dict)
     for (site, kind), documents in groups.items():
-        documents = sorted(documents, key=lambda document: not _wrappers(document))[:MAX_EXAMPLES]
+        documents = sorted(documents, key=lambda document: not document.wrappers)[:MAX_EXAMPLES]
         texts = [PageText(Page(document.html or "", document.url)) for document in documents]
         taught = (_from_listings if kind == LISTING else _from_details)(fields, documents, texts, notes)
         taught.shape = shape_of(texts[0].page)
@@ -81,14 +81,14 @@ def _from_listings(fields: list[Field], documents: list[Document], texts: list[P
         name, wrappers, values = field.name, _pinned(documents, field.name), list[str]()
         for document, text in zip(documents, texts, strict=True):
             marks = []
-            for label in (label for record in _records(document) if (label := record.get(name)) not in (None, "")):
+            for label in (label for record in document.records if (label := record.get(name)) not in (None, "")):
                 assert label is not None
                 if shown := _shown(field, [label], text):
                     marks.append(shown[0])
                 else:
                     notes.append(_not_found(document, name, label, text))
             values += marks
-            if marks and name not in _wrappers(document):
+            if marks and name not in document.wrappers:
                 try:
                     wrappers.append(generalise(text.page, marks, lists=False))
                 except UserError as error:
@@ -101,7 +101,7 @@ def _from_listings(fields: list[Field], documents: list[Document], texts: list[P
 def _pinned(documents: list[Document], name: str) -> list[Wrapper]:
     """Those that the user saved on the review page."""
     try:
-        tables = [_wrappers(document)[name] for document in documents if name in _wrappers(document)]
+        tables = [document.wrappers[name] for document in documents if name in document.wrappers]
         return list(dict.fromkeys(Wrapper(**table).checked() for table in tables))
     except TypeError:
         raise UserError(f'the wrapper of {name} must be an object with "xpath", and perhaps "pattern"') from None
@@ -140,11 +140,3 @@ def _where(document: Document) -> str:
 
 def _not_found(document: Document, name: str, label: Value, page: PageText) -> str:
     return f"{_where(document)}: {name} {label!r} is not on the page: {page.why_missing(str(label))}"
-
-
-def _records(document: Document) -> list[dict[str, Value | None]]:
-    return getattr(document, "records", [])
-
-
-def _wrappers(document: Document) -> dict[str, dict[str, str]]:
-    return getattr(document, "wrappers", {})

@@ -3,7 +3,7 @@
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
-from crawler.addresses import record_id, site_of
+from crawler.addresses import site_of
 from crawler.items import Listed
 from crawler.job import Job
 from crawler.store.queries import stored_texts
@@ -66,8 +66,8 @@ class SiteMatcher:
         if self._details is None:
             assert item.page
             job, host, kind = self.job, site_of(self.start_url), f"wrappers {self.job.kb.name} {self.start_url}"
-            sample, memory = item.sample or [item.page], job.store.recall(host, kind) or {}
-            ids = [record_id(host, page.url, None) for page in sample]
+            sample, ids = item.sample or [item.page], list(item.sample_ids or [item.id])
+            memory = job.store.recall(host, kind) or {}
             stored = stored_texts(job.table, ids) if memory else {}
             self._details = DetailReader(self.site, sample, [stored.get(each, {}) for each in ids], memory)
             settled, health = self._details.settled, job.health[self.start_url]
