@@ -1,15 +1,19 @@
 """Which column of a table holds which field, by header and by content."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
+from typing import NamedTuple
 
-from learner.frames.cells import is_placeholder, marks_beside, read_cell
+from learner.frames.cells import is_placeholder, marks_beside, read_cell, values_spelled
 from learner.frames.fields import Field, Unit, Units
 from learner.frames.names import names_in
 from learner.frames.ranges import Range, is_calendar
+from learner.pages.cards import STRUCK
 from learner.text.abbreviations import root
+from learner.text.english import FUNCTION_WORDS
 from learner.text.tokens import DIGITS, WORD_SHAPES, Memo, key_of, key_parts, tokenise
 
 SAMPLE_ROWS = 200
@@ -19,6 +23,15 @@ RECOGNISED = 0.6  # Share of an unnamed column's cells that must be known values
 FLAGGED = 0.05  # A yes/no field hides in a column of features, which mostly lists other things.
 OFF_SCALE = 20  # A column this many times off the field's quartiles measures something else.
 STRAY_WORD = 0.1  # "5 Seats" in a column of "4 Doors" is a slipped cell.
+
+SURE = 0.9  # Share of an unnamed column's cells that must speak for the field, for the column to teach it.
+CLEAR_LEAD = 0.3  # By which such a column must beat the next one.
+COVERAGE, BARE = 1.0, 0.5  # The worth of being in every row, and of holding the value alone.
+RARE = 0.2  # In a smaller share of the cards, an unnamed word is a badge.
+SMALL_CHANGE = 5  # Money this many times under the usual is more likely a fee or an instalment.
+GLANCE = 12
+NAME_WORDS = 3
+_YEAR = re.compile(r"(?:[^\W\d]{2,3}\.? )?(?:\d\d? ?[/.-] ?)?\d{4}").fullmatch  # "2019", "03/2019", "EZ 03/2019".
 
 Row = Mapping[str, str]
 
@@ -31,23 +44,60 @@ class Knowledge:
     values: Mapping[str, Mapping[str, str]]
 
 
-class Columns:
-    """Reads the rows of one table. `of` maps field names to headers."""
+class _Fit(NamedTuple):
+    score: float
+    is_sure: bool
 
-    def __init__(self, fields: Sequence[Field], rows: Sequence[Row], knowledge: Knowledge) -> None:
+
+class Columns:
+    """Reads the rows of one table, or the cells of one site's cards. `of` maps field names to headers.
+
+    With `sure_only`, a column that is only the likeliest guess is left unread, as it must be for learning.
+    """
+
+    def __init__(
+        self, fields: Sequence[Field], rows: Sequence[Row], knowledge: Knowledge, *, sure_only: bool = False
+    ) -> None:
         sample = rows[:: max(1, len(rows) // SAMPLE_ROWS)]
-        headers = dict.fromkeys(header for row in sample for header in row)
-        cells = {h: [row[h] for row in sample if not is_placeholder(row.get(h, ""))] for h in headers}
-        scores = [(_score(f, h, cells[h], knowledge), f, h) for f in fields for h in headers if cells[h]]
+        cells: dict[str, list[str]] = defaultdict(list)
+        holders: dict[str, set[int]] = defaultdict(set)
+        for number, row in enumerate(sample):
+            for header, cell in row.items():
+                holders[header].add(number)
+                if not is_placeholder(cell):
+                    cells[header].append(cell)
+        fits = [
+            (fit.score + len(column) / len(sample) * COVERAGE, fit.is_sure, field, header)
+            for field in fields
+            for header, column in cells.items()
+            if (len(holders[header]) >= RARE * len(sample) or field.type == "number" or header_match(field, header))
+            and (fit := _fit(field, header, column, knowledge))
+        ]
+        fits.sort(key=lambda fit: -fit[0])
         self.of: dict[str, str] = {}
+        self.taken: set[str] = set()
         self._readers: list[tuple[str, str, Memo[str, Unit | None]]] = []
-        for score, field, header in sorted(scores, key=lambda scored: -scored[0]):
-            if score and field.name not in self.of and header not in self.of.values():
-                self.of[field.name] = header
+        filled: dict[str, set[int]] = defaultdict(set)
+        for score, is_sure, field, header in fits:
+            # Cards of another make keep the field in another cell, which never stands beside the first.
+            if header in self.taken or filled[field.name] & holders[header] or (field.name in self.of and not is_sure):
+                continue
+            rivals = (
+                s for s, _, f, h in fits if f is field and cells[h] != cells[header] and holders[h] & holders[header]
+            )
+            is_named = header_match(field, header) >= OWN_NAME
+            self.of.setdefault(field.name, header)
+            self.taken.add(header)
+            filled[field.name] |= holders[header]
+            if not sure_only or is_named or (is_sure and score - next(rivals, 0) >= CLEAR_LEAD):
                 self._readers.append((field.name, header, _cell_reader(field, header, cells[header], knowledge)))
+        self.of = {name: header for name, header, _ in reversed(self._readers)}
 
     def read(self, row: Row) -> Units:
         return {name: unit for name, header, read in self._readers if (unit := read[row.get(header, "")])}
+
+    def has_cell(self, field: str, row: Row) -> bool:
+        return any(name == field and header in row for name, header, _ in self._readers)
 
 
 def _cell_reader(field: Field, header: str, cells: list[str], knowledge: Knowledge) -> Memo[str, Unit | None]:
@@ -69,17 +119,52 @@ def _foreign_word(field: Field, cell: str) -> str:
     return ""
 
 
-def _score(field: Field, header: str, cells: list[str], knowledge: Knowledge) -> float:
-    """Zero where the column is not the field. Variety breaks ties, since a constant column says little."""
+def _fit(field: Field, header: str, cells: list[str], knowledge: Knowledge) -> _Fit | None:
+    """None where the column is not the field. Variety breaks ties, since a constant column says little."""
     named = header_match(field, header)
+    # Most columns are plainly not most fields, and a few cells show it.
+    if STRUCK in header or not (named or field.is_flag or _recognised_in(field, header, cells[:GLANCE], knowledge)):
+        return None
     units = [unit for cell in cells if (unit := read_cell(field, cell, header))]
     if not units or (named < ALIAS and _off_scale(field, units, knowledge)):
-        return 0
+        return None
     readable, recognised = len(units) / len(cells), _recognised(field, units, knowledge) / len(cells)
-    variety = len({unit.value for unit in units}) / len(cells)
     by_header = named and readable >= READABLE and (named > PARTIAL or not field.is_open or recognised >= 0.2)
     by_content = recognised >= (FLAGGED if field.is_flag else RECOGNISED)
-    return named + recognised + variety / 10 if by_header or by_content else 0
+    is_doubted = named < OWN_NAME and _is_something_else(field, header, cells)
+    if not (by_header or by_content) or (is_doubted and not named):
+        return None
+    variety = len({unit.value for unit in units}) / len(cells)
+    bare = sum(_is_bare(field, unit.text) for unit in units) / len(cells)
+    score = (0 if is_doubted else named) + recognised + BARE * bare + variety / 10
+    usual = knowledge.ranges.get(field.name)
+    if field.currency and usual and median(float(unit.value) for unit in units) < usual.lower / SMALL_CHANGE:
+        score -= BARE
+    is_plain = field.is_flag or (recognised >= SURE and (bare >= SURE or field.type != "number"))
+    return _Fit(score, not is_doubted and (is_plain or (bool(by_header) and bare >= READABLE)))
+
+
+def _recognised_in(field: Field, header: str, cells: list[str], knowledge: Knowledge) -> int:
+    return _recognised(field, [unit for cell in cells if (unit := read_cell(field, cell, header))], knowledge)
+
+
+def _is_something_else(field: Field, header: str, cells: list[str]) -> bool:
+    """Whether the header, or most cells, have a word that the field rules out, as a price does "deposit"."""
+    if field.type != "number":
+        return False
+    ruled_out = {key_of(word) for word in (*field.not_after, *field.not_before)} - FUNCTION_WORDS
+    ruled_out -= field.measure_of.keys()
+    if not ruled_out.isdisjoint(key_parts(header.replace("_", " "))):
+        return True
+    return 2 * sum(not ruled_out.isdisjoint(key_parts(cell)) for cell in cells) > len(cells)
+
+
+def _is_bare(field: Field, cell: str) -> bool:
+    """Whether the cell holds nothing but a value: a number with its marks, or a short name."""
+    if field.type != "number":
+        return len(cell.split()) <= NAME_WORDS
+    words = [token.key for token in tokenise(cell) if token.shape in WORD_SHAPES]
+    return "".join(words) in field.measure_of or all(word in field.measure_of for word in words)
 
 
 def header_match(field: Field, header: str) -> float:
@@ -110,14 +195,16 @@ def _recognised(field: Field, units: list[Unit], knowledge: Knowledge) -> int:
     if field.is_flag:
         return sum(key_of(unit.text) not in field.choices for unit in units)
     if field.choices:
-        return len(units)
+        # Prose is for frames to read, and only a header can say that "pic" is short for "pickup".
+        return sum(len(u.text.split()) <= 2 * NAME_WORDS and bool(values_spelled(field, u.text)) for u in units)
     if field.is_open:
         known = knowledge.values.get(field.name, {})
-        names = (name for unit in units if not unit.text[0].isdigit() for name in names_in(field, unit.text)[:1])
+        short = (unit for unit in units if len(unit.text.split()) <= 2 * NAME_WORDS)
+        names = (name for unit in short if not unit.text[0].isdigit() for name in names_in(field, unit.text)[:1])
         return sum(key_of(name) in known or (field.base_name and key_of(name.split()[0]) in known) for name in names)
     usual = knowledge.ranges.get(field.name)
     if usual and is_calendar(usual.low, usual.high):
-        return sum(unit.text.isdigit() and is_calendar(int(unit.value), int(unit.value)) for unit in units)
+        return sum(bool(_YEAR(unit.text)) and is_calendar(int(unit.value), int(unit.value)) for unit in units)
     return sum(_carries_mark(field, unit.text) for unit in units)
 
 

@@ -1,18 +1,87 @@
 """Typed values from a listing page's records."""
 
-from learner.columns import Columns
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from learner.columns import Columns, Row
 from learner.frames.fields import Units
 from learner.kb import KnowledgeBase
+from learner.pages.cards import TITLE
 from learner.pages.dom import Page
 from learner.pages.records import find_records
+
+PROSE_WORDS = 6  # A cell of this many words is read as an ad's text.
+TITLE_SAMPLE = 10
+
+
+class RecordReader:
+    """Types the records of one site. `rows` are the cells of a page of them."""
+
+    def __init__(self, kb: KnowledgeBase, rows: Sequence[Row]) -> None:
+        self._kb = kb
+        self.columns = Columns(kb.fields, rows, kb.model.knowledge)
+        self._gaps = {field.name for field in kb.fields} - self.columns.of.keys()
+        self._title = self._title_among(rows)
+
+    def read(self, cells: Row, text: str) -> list[Units]:
+        return self.read_many([(cells, text)])[0]
+
+    def read_many(self, records: Sequence[tuple[Row, str]]) -> list[list[Units]]:
+        """Cells are read through their columns. Frames fill the gaps from the title, then from any description."""
+        passages = [self._passage(cells) if cells and self.columns.of else text for cells, text in records]
+        readings = iter(self._read_texts([passage for passage in passages if passage]))
+        found: list[list[Units]] = [next(readings) if passage else [{}] for passage in passages]
+        return [
+            [self._joined(cells, text, reading[0])] if cells and self.columns.of else reading
+            for (cells, text), reading in zip(records, found, strict=True)
+        ]
+
+    def _read_texts(self, texts: list[str]) -> list[list[Units]]:
+        return [self._kb.reader.read(text) for text in texts]
+
+    def _passage(self, cells: Row) -> str:
+        title = cells.get(self._title, "")
+        free = (cell for name, cell in cells.items() if name not in self.columns.taken and name != self._title)
+        prose = [cell for cell in free if cell.count(" ") + 1 >= PROSE_WORDS] if self._gaps else []
+        return "\n".join([title, *prose]) if prose else title
+
+    def _joined(self, cells: Row, text: str, from_passage: Units) -> Units:
+        units = self.columns.read(cells)
+        for name, unit in from_passage.items():
+            # Where the field's own cell says "on request", a number elsewhere is something else.
+            in_title = unit.span is not None and unit.span[1] <= len(cells.get(self._title, ""))
+            if name in self._gaps or (in_title and not self.columns.has_cell(name, cells)):
+                at = text.find(unit.text)
+                units[name] = replace(unit, span=(at, at + len(unit.text)) if at >= 0 else None)
+        return units
+
+    def _title_among(self, rows: Sequence[Row]) -> str:
+        """A card's title is named so. A table's is the free column that mostly states several missing fields."""
+        sample = rows[:TITLE_SAMPLE]
+        free = [
+            name for name in dict.fromkeys(name for row in sample for name in row) if name not in self.columns.taken
+        ]
+        if any(TITLE in row for row in sample) or not free or not self._gaps:
+            return TITLE
+
+        def stated(name: str) -> int:
+            cells = [cell for row in sample if " " in (cell := row.get(name, ""))]
+            return sum(len(self._gaps & reading[0].keys()) for reading in self._read_texts(cells))
+
+        best = max(free, key=stated)
+        return best if stated(best) > len(sample) else TITLE
 
 
 def read_listing(kb: KnowledgeBase, page: Page) -> list[tuple[str | None, Units]]:
     """Each record's link and units. Empty if the page is no listing, as a detail page with "similar ads" is not."""
     records = find_records(page)
-    columns = Columns(kb.fields, [record.cells for record in records], kb.model.knowledge)
-    return [
-        (record.link, units)
-        for record in records
-        for units in ([columns.read(record.cells)] if record.tabular else kb.reader.read(record.text))
-    ]
+    if not records:
+        return []
+    reader = RecordReader(kb, [record.cells for record in records])
+    readings = reader.read_many([(record.cells, record.text) for record in records])
+    found = [(record.link, units) for record, reading in zip(records, readings, strict=True) for units in reading]
+    # The ads of a listing state the same fields over and over; the paragraphs of one ad state each once.
+    stated = Counter(name for _, units in found for name in units)
+    is_listing = any(link for link, _ in found) or max(stated.values(), default=0) > len(records) / 2
+    return found if is_listing else []

@@ -10,6 +10,7 @@ from learner.text.english import NEGATORS, PLACEHOLDERS
 from learner.text.tokens import BREAK, DIGITS, JOINERS, Token, is_currency, key_of, tokenise
 
 MAX_NAME_PARTS = 4  # Tokens in the longest dictionary entry that is looked for inside a cell.
+_MONTH_AND_YEAR = re.compile(r"\D*(?:0?[1-9]|1[0-2]) ?[/.-] ?((?:19|20)\d\d)\D*").fullmatch
 _ALPHANUMERIC = re.compile(r"[^\W_]").search
 
 
@@ -39,7 +40,9 @@ def read_cell(field: Field, text: str, source: str, known: Mapping[str, str] | N
 def marks_beside(field: Field, tokens: list[Token], at: int) -> dict[str, str]:
     """The currency, period, unit or mark that stands directly before or after the number at `at`."""
     found: dict[str, str] = {}
-    after = [token.key for token in tokens[at + 1 : at + 6] if token.key not in JOINERS and token.key != "+"]
+    after = [token.key for token in tokens[at + 1 : at + 6]]
+    no_cents = len(after) > 1 and after[0] in ".," and after[1] in JOINERS  # As in "12.500,- €".
+    after = [key for key in after[no_cents:] if key not in JOINERS and key != "+"]
     before = [token.key for token in tokens[max(0, at - 2) : at] if token.key not in JOINERS]
     while after:
         size = next((n for n in range(len(after), 0, -1) if "".join(after[:n]) in field.measure_of), 0)
@@ -55,9 +58,12 @@ def marks_beside(field: Field, tokens: list[Token], at: int) -> dict[str, str]:
 
 
 def _amount(field: Field, text: str) -> tuple[Value | None, dict[str, str]]:
+    if not field.measure_of and (dated := _MONTH_AND_YEAR(text)):
+        return int(dated[1]), {}
     tokens = tokenise(text)
     # In "3 + 1" the second number is an extra, not a rival.
     places = [i for i, t in enumerate(tokens) if t.number is not None and (not i or tokens[i - 1].key != "+")]
+    places = [at for at in places if not (field.currency and _is_other_rate(field, tokens, at))]
     readings = [(tokens[at].number, marks_beside(field, tokens, at)) for at in places]
     in_digits = [reading for reading, at in zip(readings, places, strict=True) if tokens[at].shape == DIGITS]
     readings = [reading for reading in readings if reading[1]] or (readings if len(tokens) == 1 else in_digits)
@@ -71,16 +77,29 @@ def _amount(field: Field, text: str) -> tuple[Value | None, dict[str, str]]:
     return number, {kind: name for kind, name in marks.items() if kind != "mark"}
 
 
+def _is_other_rate(field: Field, tokens: list[Token], at: int) -> bool:
+    """Money for each of something that is none of the field's periods: "4.651 €/m²", or a car's "$240/mo"."""
+    after = [token.key for token in tokens[at + 1 : at + 5] if not is_currency(token.key)]
+    after = after[1:] if after and field.measure_of.get(after[0], ("",))[0] == "currency" else after
+    if len(after) < 2 or after[0] not in ("/", "per") or not after[1].isalpha():
+        return False
+    # A field with periods may meet one in another language, but an area is no period.
+    return after[1] not in field.measure_of and (not field.period or after[2:3] == ["2"] or after[1].startswith("sq"))
+
+
 def _choice(field: Field, text: str) -> Value | None:
     """The one dictionary value that the cell is, holds or abbreviates."""
-    key = key_of(text)
-    if key in field.value_of:
-        return field.value_of[key]
-    values = set(_values_inside(field, text))
+    key, values = key_of(text), values_spelled(field, text)
     if not values and len(key) > 2 and not field.is_flag:
         values = {v for known, v in field.value_of.items() if root(known) == root(key)}
         values = values or {v for name in field.choices if is_child(key, v := name)}
     return values.pop() if len(values) == 1 else None
+
+
+def values_spelled(field: Field, text: str) -> set[Value]:
+    """The dictionary values that the cell is or holds, letter for letter."""
+    key = key_of(text)
+    return {field.value_of[key]} if key in field.value_of else set(_values_inside(field, text))
 
 
 def _values_inside(field: Field, text: str) -> Iterator[Value]:

@@ -90,20 +90,26 @@ def _gather_in_body(root: Element) -> None:
 
 def close_repeated_tags(html: str) -> str:
     """Ends each unclosed element where the next one like it starts, so that a list of them stops nesting."""
-    unclosed: dict[str, list[re.Match[str]]] = defaultdict(list)
+    opened: dict[tuple[str, str], list[int]] = defaultdict(list)
+    unclosed: dict[str, list[tuple[str, int]]] = defaultdict(list)
     for tag in _TAGS.finditer(html):
         name = tag[2].lower()
         if tag[1]:
             del unclosed[name][-1:]
         elif name not in _NEED_NO_END and not tag[3].endswith("/"):
-            unclosed[name].append(tag)
-    ends = []
+            kind = "".join(_CLASS.findall(tag[3])[:1])
+            opened[name, kind].append(tag.start())
+            unclosed[name].append((kind, tag.start()))
+    left_open: dict[tuple[str, str], list[int]] = defaultdict(list)
     for name, tags in unclosed.items():
-        seen = set()
-        for tag in tags:
-            if (kind := tuple(_CLASS.findall(tag[3]))) in seen:
-                ends.append((tag.start(), f"</{name}>"))
-            seen.add(kind)
+        for kind, at in tags:
+            left_open[name, kind].append(at)
+    ends = []
+    for (name, kind), starts in left_open.items():
+        if kind and len(starts) > 1:
+            # The last few only seem closed: they took their containers' end tags.
+            starts += [at for at in opened[name, kind] if at > starts[-1]]
+        ends += [(at, f"</{name}>") for at in starts[1:]]
     pieces, done = [], 0
     for at, end in sorted(ends):
         pieces += [html[done:at], end]

@@ -1,20 +1,29 @@
-"""Finds a listing page's records: table rows, repeated blocks, or bare text between rules."""
+"""A listing page's records, each with its text, its cells and its own link."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
-from learner.pages.dom import FURNITURE, Element, Page, as_lines, path_of, pieces_of, text_of
+from learner.pages.cards import STRUCK, card_cells
+from learner.pages.dom import Element, Page, close_repeated_tags, text_of
+from learner.pages.lists import Candidate
+from learner.pages.main_list import LINKLESS, main_list
+from learner.pages.outline import FORMATTING, Block, Node, Outline
+from learner.pages.pager import next_page
+from learner.pages.record_links import detail_links
 from learner.pages.tables import read_table
 
-MIN_RECORDS = 2
-MIN_AD_WORDS = 2  # Fewer is a menu entry.
-ITEM_TAGS = frozenset({"li", "p", "div", "article", "section", "tr", "dl"})
+RUNAWAY = 3  # Elements of one kind, each the end of the one before, that suggest a missing end tag.
+_ROWS = " rows"
 
 
 @dataclass
 class Record:
-    """`layout` names where and how the page holds its records. `link` is set only if it is this record's own."""
+    """`layout` names where and how the page holds its records. `link` is set only if it is this record's own.
+
+    Table rows (`tabular`) and cards have `cells`; an ad in plain text has none.
+    """
 
     text: str
     layout: str
@@ -25,76 +34,95 @@ class Record:
 
 def find_records(page: Page, layout: str | None = None) -> list[Record]:
     """The page's main list. Given the `layout` of the page before, a last page with a single record reads right."""
-    lists = [records for element in page.body.iter() if len(element) for records in _lists_in(element, page) if records]
-    familiar = [records for records in lists if records[0].layout == layout]
-    records = max(familiar or [found for found in lists if len(found) >= MIN_RECORDS], key=_weight, default=[])
-    texts_by_link = Counter(link for link, _ in {(record.link, record.text) for record in records})
-    for record in records:
-        if texts_by_link[record.link] > 1:
-            record.link = None
-    return records
+    if layout and layout.endswith(_ROWS) and (records := _plain_table(page, layout)):
+        return records
+    outline = Outline(page.body)
+    if _runs_away(outline) and (mended := close_repeated_tags(page.html)) != page.html:
+        outline = Outline(Page(mended, page.url).body)
+    found = main_list(outline, layout, lambda: next_page(page) is not None)
+    if not found:
+        return []
+    # One ad alone cannot show that its link is just a part of its text.
+    is_linkless = layout == LINKLESS + found.layout and len(found.blocks) < 3
+    links = [None] * len(found.blocks) if is_linkless else detail_links(page, outline, found.blocks)
+    layout = found.layout if any(links) else LINKLESS + found.layout
+    if found.cells:
+        rows = zip(_table_cells(outline, found), links, strict=True)
+        return [_row(cells, layout, link) for cells, link in rows if cells]
+    blocks = found.blocks
+    cards = card_cells(outline, blocks) if _are_cards(outline, blocks) else [{} for _ in blocks]
+    return [Record(outline.text(b), layout, link, cells) for b, link, cells in zip(blocks, links, cards, strict=True)]
 
 
-def _weight(records: list[Record]) -> int:
-    """The text outside the longest record, so that a page's few large layout blocks do not pass for a list."""
-    lengths = [len(record.text) for record in records]
-    return sum(lengths) - max(lengths)
+def _row(cells: dict[str, str], layout: str, link: str | None = None) -> Record:
+    return Record(" | ".join(cells.values()), layout, link, cells, True)
 
 
-def _lists_in(parent: Element, page: Page) -> Iterator[list[Record]]:
-    if parent.tag in FURNITURE or next(parent.iterancestors(*FURNITURE), None) is not None:
-        return
-    if parent.tag == "table":
-        layout = f"{path_of(parent)} rows"
-        rows = read_table(parent)
-        yield [Record(" | ".join(cells.values()), layout, _link(row, page), cells, True) for row, cells in rows]
-        if rows:
-            return
-    if parent.find("hr") is not None:
-        yield _between(parent, "hr", 1)
-        return
-    if parent.find("br") is not None and parent.tag != "tr":
-        yield _between(parent, "br", 2) or _between(parent, "br", 1)
-    alike: dict[tuple[object, str], list[Element]] = defaultdict(list)
-    for child in parent:
-        if child.tag in ITEM_TAGS and not (child.tag == "tr" and len(child) > 1 and child.find(".//table") is None):
-            alike[
-                child.tag, child.get("id", "").rstrip("0123456789") + child.get("class", "").partition(" ")[0]
-            ].append(child)
-    for items in alike.values():
-        layout = f"{path_of(items[0])} blocks"
-        yield [
-            Record(text, layout, _link(item, page))
-            for item in items
-            if _is_ad(text := text_of(item)) or item.tag == "li"
-        ]
+def _plain_table(page: Page, layout: str) -> list[Record]:
+    """The short way through a further page of a site whose only table holds nothing but text."""
+    tables = list(islice(page.body.iter("table"), 2))
+    if len(tables) != 1 or not layout.startswith(LINKLESS) or tables[0].xpath("boolean(.//td/*)"):
+        return []
+    table = read_table(tables[0])
+    if not table or not table.header:
+        return []
+    rows = ({name: text for name, cell in row.cells.items() if (text := text_of(cell))} for row in table.rows)
+    return [_row(cells, layout) for cells in rows if cells]
 
 
-def _between(parent: Element, rule: str, repeats: int) -> list[Record]:
-    """Runs of content parted by `repeats` rules in a row. Headings and runs of nothing but links are furniture."""
-    runs: list[list[str]] = [[parent.text or ""]]
-    prose, in_a_row = [bool(runs[0][0].strip())], 0
-    for child in parent:
-        in_a_row = in_a_row + 1 if child.tag == rule else 0
-        if in_a_row == repeats:
-            runs.append([])
-            prose.append(False)
-        elif child.tag not in FURNITURE and child.tag != "h1":
-            runs[-1] += pieces_of(child)
-            prose[-1] |= any(text.strip(" |\n") for text in child.xpath(".//text()[not(ancestor::a)]"))
-        runs[-1].append((child.tail or "").replace("\n", " "))
-        if (child.tail or "").strip(" |\n\t\r"):
-            prose[-1], in_a_row = True, 0
-    layout = f"{path_of(parent)} {rule}{repeats}"
-    texts = [as_lines(run) for run, is_prose in zip(runs, prose, strict=True) if is_prose]
-    return [Record(text, layout) for text in texts if text] if len(runs) > 1 else []
+def _runs_away(outline: Outline) -> bool:
+    """Whether elements of one kind nest, each starting after the one before and all ending together."""
+    chains: dict[tuple[int, str], set[int]] = defaultdict(set)
+    for node in outline.nodes:
+        if node.tag in ("td", "tr", "li") and node.parent.tag in FORMATTING:
+            return True  # Behind an unclosed `font`, libxml2 no longer ends a cell where the next starts.
+        is_last = node.end == node.parent.end and node.start < node.end
+        # Plain `div`s nest so on any page, unless each has text of its own.
+        if is_last and (node.kind != "div" or outline.owners[node.start] is node):
+            chains[node.end, node.kind].add(node.start)
+    return max(map(len, chains.values()), default=0) >= RUNAWAY
 
 
-def _is_ad(text: str) -> bool:
-    return len(text.split()) >= MIN_AD_WORDS
+def _are_cards(outline: Outline, blocks: Sequence[Block]) -> bool:
+    """Whether markup parts most blocks' text. Lines and emphasis alone leave it prose."""
+    parted = sum(len(set(outline.owners[block.start : block.end])) > 1 for block in blocks)
+    return 2 * parted > len(blocks)
 
 
-def _link(record: Element, page: Page) -> str | None:
-    """The link with the most text."""
-    links = [(len(text_of(a)), url) for a in record.iter("a") if (url := page.link(a.get("href")))]
-    return max(links, key=lambda link: link[0])[1] if links else None
+def _table_cells(outline: Outline, found: Candidate) -> list[dict[str, str]]:
+    """A column whose cells stack several elements gives a cell for each."""
+    nodes = {node.element: node for node in outline.nodes if node.tag in ("td", "th") and node.end > node.start}
+    stacked: dict[str, list[Node]] = {}
+    for row in found.cells:
+        for name, cell in row.items():
+            if (node := nodes.get(cell)) and node.children and _is_stacked(outline, node):
+                stacked.setdefault(name, []).append(node)
+    parts = {
+        node: cells
+        for column in stacked.values()
+        for node, cells in zip(column, card_cells(outline, column, titled=False), strict=True)
+    }
+    return [_flattened(outline, row, nodes, parts) for row in found.cells]
+
+
+def _is_stacked(outline: Outline, cell: Node) -> bool:
+    owners = outline.owners
+    return any(
+        owners[at] is not owners[at - 1] and (outline.gaps[at] == "\n" or owners[at - 1].tag in ("del", "s", "strike"))
+        for at in range(cell.start + 1, cell.end)
+    )
+
+
+def _flattened(
+    outline: Outline, row: dict[str, Element], nodes: dict[Element, Node], parts: dict[Node, dict[str, str]]
+) -> dict[str, str]:
+    """The first part of a stacked cell keeps the column's name."""
+    cells: dict[str, str] = {}
+    for name, cell in row.items():
+        if (node := nodes.get(cell)) is None:
+            continue
+        if node not in parts:
+            cells[name] = outline.text(node)
+        for part, text in parts.get(node, {}).items():
+            cells[f"{name}: {part}" if name in cells or part.startswith(STRUCK) else name] = text
+    return cells
