@@ -1,7 +1,11 @@
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from crawler.command import FILES_HELP, Command
 from crawler.terminal import progress_bar, say
+
+if TYPE_CHECKING:
+    from learner.kb import KnowledgeBase
 
 
 class Learn(Command):
@@ -10,21 +14,51 @@ class Learn(Command):
     It is created if missing. With no FILE, it is learned afresh, as after a change to domain.toml.
     """
 
-    usage = "KB [FILE ...]"
+    usage = "KB [FILE ...] [--ontology FILE] [--role SUBJECT ROLE OBJECT]"
 
     def add_options(self, parser: ArgumentParser) -> None:
         parser.add_argument("kb", metavar="KB", help="the knowledge base's folder, such as kb/cars")
         parser.add_argument("files", metavar="FILE", nargs="*", help=FILES_HELP)
+        parser.add_argument(
+            "--ontology", metavar="FILE", help="RDF/XML or Turtle, whose concepts the pages mark; the KB keeps a copy"
+        )
+        parser.add_argument(
+            "--role",
+            nargs=3,
+            action="append",
+            default=[],
+            metavar=("SUBJECT", "ROLE", "OBJECT"),
+            help="settle the role between two concepts, such as Person worksAtProject Project",
+        )
 
     def execute(self, options: Namespace) -> None:
         from learner.kb import KnowledgeBase
+
+        kb = KnowledgeBase(options.kb, must_exist=not (options.files or options.ontology))
+        if options.files or options.ontology or not options.role:
+            self._learn(kb, options)
+        for words in options.role:
+            from learner.ontology.api import Role, settle_role
+
+            say(f"{kb.path}: settled {' '.join(settle_role(kb, Role(*words)))}")
+
+    def _learn(self, kb: "KnowledgeBase", options: Namespace) -> None:
         from learner.learning import learn
 
-        kb = KnowledgeBase(options.kb, must_exist=not options.files)
+        documents = list(self.documents(options.files))
         with progress_bar() as progress:
-            lesson = learn(kb, self.documents(options.files), progress=progress)
+            # Only a page can mark concepts, and rdflib is slow to import.
+            if options.ontology or any(document.html or document.instances for document in documents):
+                from learner.ontology.api import teach
+
+                lesson = teach(kb, documents, options.ontology, progress=progress)
+            else:
+                lesson = learn(kb, documents, progress=progress)
         for note in lesson.notes:
             say(note)
+        if options.ontology and not documents:
+            say(f"{kb.path}: keeps the ontology {options.ontology}")
+            return
         say(
             f"{kb.path}: {lesson.frames} frames, from {lesson.rows} rows, {lesson.ads} ads and {lesson.pages} pages "
             f"({lesson.labelled} labelled)"

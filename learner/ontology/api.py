@@ -1,0 +1,165 @@
+"""What commands and the web page call. docs/ontologies.md shows it in use."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from learner.documents import Document
+from learner.domain import Domain, write_domain
+from learner.errors import UserError
+from learner.folders import write_file
+from learner.kb import DOMAIN, KnowledgeBase
+from learner.learning import Lesson, Progress, learn
+from learner.ontology import rdfa
+from learner.ontology.abduction import Abducer, End, Hypothesis, Role
+from learner.ontology.instances import read_templates, template_of
+from learner.ontology.ontology import Concept, Ontology
+from learner.ontology.page_graph import PageGraph
+from learner.ontology.refinement import Warn
+from learner.ontology.roles import by_ends, checked, read_roles, settled_roles, write_roles
+from learner.ontology.row_graph import row_nodes
+from learner.ontology.writing import write
+from learner.pages.dom import Page
+
+__all__ = [
+    "Concept",
+    "Hypothesis",
+    "Question",
+    "Role",
+    "Rows",
+    "concept_tree",
+    "graph",
+    "preview",
+    "read_marks",
+    "role_questions",
+    "settle_role",
+    "teach",
+    "unsettle_role",
+    "write_marks",
+]
+
+
+@dataclass
+class Question:
+    """Which role joins two concepts that the taught pages relate?"""
+
+    concepts: tuple[str, str]
+    settled: Role | None
+    hypotheses: list[Hypothesis]
+
+
+class Rows(NamedTuple):
+    """Rows of the domain's table. `columns` are those of the fields and their measures."""
+
+    columns: Sequence[str]
+    rows: Iterable[Mapping[str, Any]]
+
+
+def teach(
+    kb: KnowledgeBase,
+    documents: Iterable[Document] = (),
+    ontology: str | Path | None = None,
+    *,
+    progress: Progress = lambda stage, done: None,
+) -> Lesson:
+    """`learn`, for pages marked with concepts. The `ontology` file becomes the KB's. A bad mark changes nothing."""
+    chosen = Ontology.of(kb) if ontology is None else Ontology.read(Path(ontology))
+    given = [_checked(chosen, rdfa.extract(chosen, document)) for document in documents]
+    lesson = learn(kb, given, progress=progress) if given or ontology is None else Lesson()
+    if ontology is not None:
+        with kb.writing():
+            chosen.save(kb)
+            if not kb.exists:
+                write_file(kb.path / DOMAIN, [write_domain(Domain()).encode()])
+        lesson.notes += chosen.problems()
+        if any(each.html for each in given) and not any(each.instances or each.fields for each in given):
+            lesson.notes.append('no page marks a concept of this ontology, either in RDFa or as "instances"')
+    return lesson
+
+
+def concept_tree(kb: KnowledgeBase) -> list[Concept]:
+    return Ontology.of(kb).tree()
+
+
+def preview(kb: KnowledgeBase, document: Document) -> dict[str, list[str]]:
+    """Every name, by concept, that the document's marks would find on its page."""
+    found = template_of(_checked(Ontology.of(kb), document)).apply(Page(document.html or "", document.url))
+    return {concept: list(dict.fromkeys(match.text for match in matches)) for concept, matches in found.items()}
+
+
+def write_marks(kb: KnowledgeBase, document: Document) -> str:
+    """The page, with its `instances` embedded as RDFa."""
+    return rdfa.embed(Ontology.of(kb), document)
+
+
+def read_marks(kb: KnowledgeBase, document: Document) -> Document:
+    """The page without its RDFa marks, and with them as `instances`."""
+    return rdfa.extract(Ontology.of(kb), document)
+
+
+def role_questions(kb: KnowledgeBase) -> list[Question]:
+    ontology, questions = Ontology.of(kb), []
+    settled, abducer = settled_roles(kb, ontology), Abducer(ontology)
+    pairs = {
+        tuple(map(ontology.concepts.iri, pair)) for each in read_templates(kb.model.files) for pair in each.related
+    }
+    for one, other in sorted(pairs):
+        names = ontology.concepts.of[one], ontology.concepts.of[other]
+        hypotheses = abducer.hypotheses(End(one, (one,)), End(other, (other,)))
+        questions.append(Question(names, settled.get(frozenset(names)), hypotheses))
+    return questions
+
+
+def settle_role(kb: KnowledgeBase, role: Role) -> Role:
+    """It replaces any other role between the two concepts. Returns it as the ontology spells it."""
+    role = checked(Ontology.of(kb), role)
+    with kb.writing():
+        write_roles(kb, by_ends([*read_roles(kb), role]).values())
+    return role
+
+
+def unsettle_role(kb: KnowledgeBase, one: str, other: str) -> None:
+    with kb.writing():
+        write_roles(kb, [role for role in read_roles(kb) if {role.subject, role.object} != {one, other}])
+
+
+def graph(
+    kb: KnowledgeBase,
+    pages: Iterable[Document] = (),
+    tables: Iterable[Rows] = (),
+    *,
+    syntax: str = "ttl",
+    warn: Warn = lambda problem: None,
+) -> Iterator[str]:
+    """RDF in pieces, as "ttl", "nt" or "jsonld". `warn` hears of unsupported axioms and inconsistencies."""
+    ontology, templates = Ontology.of(kb), read_templates(kb.model.files)
+    for problem in ontology.problems():
+        warn(problem)
+    found = PageGraph(ontology, templates, settled_roles(kb, ontology), warn)
+    for page in pages:
+        if not templates:
+            raise UserError(f"{kb.path} has no marked page to go by; teach it one with `learn KB PAGE --ontology FILE`")
+        found.add(page)
+    stored = (node for table in tables for node in row_nodes(ontology, kb.name, *table, warn))
+    return write(chain(found.nodes(), stored), syntax, ontology.prefixes())
+
+
+def _checked(ontology: Ontology, document: Document) -> Document:
+    """With its concepts as the ontology spells them."""
+    if not document.instances:
+        return document
+    if not ontology.axioms.classes:
+        raise UserError(f"{document.id} marks concepts, but the knowledge base has no ontology; give --ontology FILE")
+    if not document.html or not all(isinstance(name, str) for names in document.instances.values() for name in names):
+        raise UserError(f'{document.id}: "instances" needs "html", and lists of names that it shows')
+    instances: dict[str, list[str]] = {}
+    for concept, names in document.instances.items():
+        try:
+            instances.setdefault(ontology.concepts.of[ontology.concepts.iri(concept)], []).extend(names)
+        except UserError as error:
+            raise UserError(f"{document.id}: {error}") from None
+    document = replace(document, instances=instances)
+    template_of(document)
+    return document

@@ -1,0 +1,26 @@
+"""Adds what the ontology entails to a graph's individuals."""
+
+from collections.abc import Callable, Mapping
+
+from learner.ontology.axioms import Facts
+from learner.ontology.ontology import Ontology
+from learner.ontology.vocabulary import LABEL, TERMS, TYPE, local_name
+from learner.ontology.writing import Iri, Node
+
+Warn = Callable[[str], None]
+
+
+def refine(ontology: Ontology, nodes: Mapping[str, Node], facts: Facts, warn: Warn) -> dict[str, tuple[str, ...]]:
+    """Returns the most specific classes. An inconsistent individual keeps what was asserted, and gains the reason."""
+    entailed = ontology.reasoner.classify(facts)
+    for iri, classes in entailed.classes.items():
+        if iri in nodes:
+            types = nodes[iri].properties[TYPE]
+            types += [Iri(kind) for kind in classes if kind not in types]
+    for iri, reason in entailed.inconsistent.items():
+        if iri in nodes:
+            nodes[iri].properties[TERMS + "inconsistent"] = [reason]
+        warn(
+            f"inconsistent individual {nodes[iri].properties[LABEL][0] if iri in nodes else local_name(iri)!r}: {reason}"
+        )
+    return entailed.classes

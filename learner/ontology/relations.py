@@ -1,0 +1,86 @@
+"""Which instances on a page share a record in its tree."""
+
+from collections.abc import Iterator
+from itertools import combinations, groupby, pairwise, product
+from typing import NamedTuple
+
+from learner.pages.dom import Element, Page
+from learner.pages.wrappers.spots import lineage
+from learner.pages.wrappers.wrapper import Match
+
+
+class Instance(NamedTuple):
+    concept: str
+    name: str
+
+
+class _Mention(NamedTuple):
+    instance: Instance
+    path: list[Element]
+
+
+# What one child of an element holds.
+_Branch = list[_Mention]
+# Neighbouring branches that hold instances of one concept and nothing else.
+_Run = list[_Branch]
+
+
+def related(page: Page, found: dict[str, list[Match]]) -> list[tuple[Instance, Instance]]:
+    places = {element: place for place, element in enumerate(page.root.iter())}
+    pairs = []
+    for concepts in combinations(sorted(found), 2):
+        mentions = [_Mention(Instance(c, match.text), lineage(match.element)) for c in concepts for match in found[c]]
+        mentions.sort(key=lambda mention: places[mention.path[-1]])
+        records = list(_records(mentions))
+        # A list of people beside a list of projects is no record, unless the page repeats the pattern.
+        if len(records) > 1 or all(min(map(len, sides)) == 1 for sides in records):
+            pairs += [(min(pair), max(pair)) for sides in records for pair in product(*sides)]
+    return list(dict.fromkeys(pairs))
+
+
+def _records(mentions: list[_Mention]) -> Iterator[tuple[list[Instance], list[Instance]]]:
+    """A record is the lowest element that holds both concepts, or a stretch of its children where they alternate."""
+    stretches: list[list[_Run]] = []
+    waiting = [(mentions, 0)]
+    while waiting:
+        inside, depth = waiting.pop()
+        branches = [list(group) for _, group in groupby(inside, lambda mention: _child(mention, depth))]
+        whole = [branch for branch in branches if _concept(branch) is None]
+        waiting += [(branch, depth + 1) for branch in reversed(whole)]
+        # A sibling of whole records that lacks a concept is a record too, with nothing to relate.
+        record_tags = {_tag(branch, depth) for branch in whole}
+        for is_record, stretch in groupby(branches, lambda branch: _tag(branch, depth) in record_tags):
+            if not is_record:
+                stretches.append([list(run) for _, run in groupby(stretch, _concept)])
+    head = _head([run for runs in stretches for run in runs])
+    for runs in stretches:
+        for first, second in list(pairwise(runs))[::2]:
+            # Of two headings in a row, only the one next to the members has any.
+            sides = (first[-1:], second) if _concept(first[0]) == head else (first, second[:1])
+            yield _instances(sides[0]), _instances(sides[1])
+
+
+def _head(runs: list[_Run]) -> str | None:
+    """The concept that a record has fewest of. On a tie, the one that comes first."""
+    counts: dict[str | None, int] = {}
+    for run in runs:
+        counts[_concept(run[0])] = counts.get(_concept(run[0]), 0) + sum(map(len, run))
+    return min(counts, key=counts.__getitem__, default=None)
+
+
+def _child(mention: _Mention, depth: int) -> object:
+    """Text directly in an element makes a branch for each concept."""
+    return mention.path[depth] if depth < len(mention.path) else mention.instance.concept
+
+
+def _tag(branch: _Branch, depth: int) -> object:
+    return branch[0].path[depth].tag if depth < len(branch[0].path) else None
+
+
+def _concept(branch: _Branch) -> str | None:
+    concept = branch[0].instance.concept
+    return concept if all(mention.instance.concept == concept for mention in branch) else None
+
+
+def _instances(run: _Run) -> list[Instance]:
+    return list(dict.fromkeys(mention.instance for branch in run for mention in branch))
