@@ -69,7 +69,7 @@ def _rows(kb: "KnowledgeBase", database: str) -> "Rows":
     from learner.ontology.api import Rows
 
     table = Store(database, must_exist=True).table(kb.name)
-    columns = [column for field in table.layout.fields.values() for column in field.columns]
+    columns = [column for field in table.layout.fields for column in field.columns]
     return Rows(columns, chain.from_iterable(table.batches()))
 
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from os.path import commonprefix
 from urllib.parse import urlsplit
 
 from learner.documents import Document
@@ -71,9 +70,11 @@ def read_templates(files: Files) -> list[Template]:
 
 def find_instances(templates: list[Template], page: Page) -> dict[str, list[Match]]:
     """By the template nearest in address that finds each of its concepts. One of another site is never used."""
+    from rapidfuzz.distance import Prefix
+
     url = page.url or ""
     results = [
-        ((each.url == url, len(commonprefix([each.url, url])), len(found), sum(map(len, found.values()))), found)
+        ((each.url == url, Prefix.similarity(each.url, url), len(found), sum(map(len, found.values()))), found)
         for each in templates
         if site_of(each.url) == site_of(url) or not (site_of(each.url) and site_of(url))
         if all((found := each.apply(page)).values())

@@ -126,7 +126,7 @@ class Ontology:
             iri: Concept(name, iri, self._text(iri, RDFS.label) or name, self._text(iri, RDFS.comment))
             for iri, name in sorted(self.concepts.of.items(), key=lambda entry: entry[1].casefold())
         }
-        reasoner, children = self.reasoner, defaultdict(list)
+        reasoner, children = self.reasoner, defaultdict[str, list[Concept]](list)
         wider = {iri: {up for up in reasoner.above(iri) if not reasoner.subsumes(iri, up)} for iri in concepts}
         for iri, concept in concepts.items():
             concept.children = children[iri]

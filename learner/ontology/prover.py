@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TypeVar
 
-from pysat.solvers import Minisat22
-
 from learner.ontology.axioms import Axioms
 from learner.ontology.clauses import Clauses
 from learner.ontology.datatypes import can_hold
@@ -21,6 +19,8 @@ Literals = frozenset[int]
 
 class Prover:
     def __init__(self, axioms: Axioms) -> None:
+        from pysat.solvers import Minisat22
+
         self.clauses = clauses = Clauses(axioms)
         self._functional = axioms.functional
         self._size = len(clauses.variables)

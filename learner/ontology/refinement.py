@@ -18,9 +18,9 @@ def refine(ontology: Ontology, nodes: Mapping[str, Node], facts: Facts, warn: Wa
             types = nodes[iri].properties[TYPE]
             types += [Iri(kind) for kind in classes if kind not in types]
     for iri, reason in entailed.inconsistent.items():
+        name = local_name(iri)
         if iri in nodes:
             nodes[iri].properties[TERMS + "inconsistent"] = [reason]
-        warn(
-            f"inconsistent individual {nodes[iri].properties[LABEL][0] if iri in nodes else local_name(iri)!r}: {reason}"
-        )
+            name = str(nodes[iri].properties[LABEL][0])
+        warn(f"inconsistent individual {name!r}: {reason}")
     return entailed.classes

@@ -1,6 +1,7 @@
 """Which instances on a page share a record in its tree."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations, groupby, pairwise, product
 from typing import NamedTuple
 
@@ -44,20 +45,23 @@ def _records(mentions: list[_Mention]) -> Iterator[tuple[list[Instance], list[In
     waiting = [(mentions, 0)]
     while waiting:
         inside, depth = waiting.pop()
-        branches = [list(group) for _, group in groupby(inside, lambda mention: _child(mention, depth))]
+        branches = [list(group) for _, group in groupby(inside, partial(_child, depth=depth))]
         whole = [branch for branch in branches if _concept(branch) is None]
         waiting += [(branch, depth + 1) for branch in reversed(whole)]
-        # A sibling of whole records that lacks a concept is a record too, with nothing to relate.
-        record_tags = {_tag(branch, depth) for branch in whole}
-        for is_record, stretch in groupby(branches, lambda branch: _tag(branch, depth) in record_tags):
-            if not is_record:
-                stretches.append([list(run) for _, run in groupby(stretch, _concept)])
+        stretches += _stretches(branches, {_tag(branch, depth) for branch in whole}, depth)
     head = _head([run for runs in stretches for run in runs])
     for runs in stretches:
         for first, second in list(pairwise(runs))[::2]:
             # Of two headings in a row, only the one next to the members has any.
             sides = (first[-1:], second) if _concept(first[0]) == head else (first, second[:1])
             yield _instances(sides[0]), _instances(sides[1])
+
+
+def _stretches(branches: list[_Branch], record_tags: set[object], depth: int) -> Iterator[list[_Run]]:
+    """A sibling of whole records that lacks a concept is a record too, with nothing to relate."""
+    for is_record, stretch in groupby(branches, lambda branch: _tag(branch, depth) in record_tags):
+        if not is_record:
+            yield [list(run) for _, run in groupby(stretch, _concept)]
 
 
 def _head(runs: list[_Run]) -> str | None:
