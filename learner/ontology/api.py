@@ -11,7 +11,7 @@ from learner.domain import Domain, write_domain
 from learner.errors import UserError
 from learner.folders import write_file
 from learner.kb import DOMAIN, KnowledgeBase
-from learner.learning import Lesson, Progress, learn
+from learner.learning import Lesson, learn
 from learner.ontology import rdfa
 from learner.ontology.abduction import Abducer, End, Hypothesis, Role
 from learner.ontology.instances import read_templates, template_of
@@ -22,6 +22,7 @@ from learner.ontology.roles import by_ends, checked, read_roles, settled_roles, 
 from learner.ontology.row_graph import row_nodes
 from learner.ontology.writing import write
 from learner.pages.dom import Page
+from learner.text_learning import Progress
 
 __all__ = [
     "Concept",

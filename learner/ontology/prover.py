@@ -35,6 +35,8 @@ class Prover:
         self._possible: set[Literals] = set()
         self._can_hold = cache(can_hold)
         self.neighbour = cache(self._neighbour)
+        self._always: Literals = frozenset()
+        self._always = self.consequences(frozenset()) or frozenset()
 
     def possible(self, literals: Iterable[int]) -> bool:
         return self._model(frozenset(literals)) is not None
@@ -44,10 +46,27 @@ class Prover:
         if (model := self._model(literals)) is None:
             return None
         candidates = {literal for literal in model if literal > 0} | model.intersection(also)
-        for candidate in sorted(candidates - literals):
+        _, forced = self._solver.propagate(assumptions=sorted(literals))
+        for candidate in sorted(candidates.difference(literals, forced, self._always)):
             if candidate in candidates and (other := self._model(literals | {-candidate})) is not None:
                 candidates &= other
         return frozenset(candidates)
+
+    def across(self, role: str, literals: Literals) -> Literals:
+        """What holds of an individual whose `role` leads to one of which `literals` hold."""
+        rules = self.clauses.rules(role)
+        literals = literals.union(there for cause, there in rules if cause in self._always)
+        open_rules = {there for _, there in rules if -there not in literals}
+        if not self.possible(literals | open_rules):
+            if not self.possible(literals):
+                # No such link can exist, as that individual hears from the other end.
+                return frozenset()
+            open_rules = {there for there in open_rules if self.possible(literals | {there})}
+            if not self.possible(literals | open_rules):
+                # Each could hold of it, but not all at once: this takes a split into cases.
+                assumed = frozenset([self.neighbour(role, literals)])
+                return self.consequences(assumed, (-cause for cause, _ in rules)) or frozenset()
+        return frozenset(-cause for cause, there in rules if there not in open_rules)
 
     def conflict(self, literals: Literals) -> list[Expression]:
         """A smallest part of contradictory `literals`, in named classes where they suffice."""

@@ -15,7 +15,7 @@ from learner.ontology.vocabulary import local_name
 # A shape is all that is known of an individual: a set of literals, one bit each, as joining ints is quick.
 Shape = int
 Neighbours = dict[str, list[tuple[str, str]]]
-REMEMBERED_VALUES = 100_000
+REMEMBERED_VALUES, REMEMBERED_SHAPES = 100_000, 10_000
 
 
 @dataclass
@@ -107,12 +107,7 @@ class Reasoner:
         return None if found is None else shape | _shape(found)
 
     def _tell(self, role: str, shape: Shape) -> Shape:
-        """What holds of an individual whose `role` leads to one of this shape."""
-        if not (rules := self._clauses.rules(role)):
-            return 0
-        assumed = frozenset([self._prover.neighbour(role, _literals(shape))])
-        # Where no such link can exist, the speaker hears so from the other end.
-        return _shape(self._prover.consequences(assumed, (-cause for cause, _ in rules)) or ())
+        return _shape(self._prover.across(role, _literals(shape))) if self._clauses.rules(role) else 0
 
     def _type(self, kind: str) -> Shape:
         return _shape(self._variables([kind]))
@@ -148,6 +143,7 @@ def _shape(literals: Iterable[int]) -> Shape:
     return sum({1 << (2 * abs(literal) + (literal < 0)) for literal in literals})
 
 
+@lru_cache(REMEMBERED_SHAPES)
 def _literals(shape: Shape) -> Literals:
     bits = (place for place, digit in enumerate(reversed(bin(shape))) if digit == "1")
     return frozenset(-(place // 2) if place % 2 else place // 2 for place in bits)
