@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
 
 from rdflib import RDFS, Graph, Literal, URIRef
@@ -67,9 +68,9 @@ class Ontology:
         self.content, self.graph = content, Graph(bind_namespaces="none")
         start = content.removeprefix(BOM_UTF8).removeprefix(BOM_UTF16_LE).removeprefix(BOM_UTF16_BE)
         self.is_xml = bool(_XML_START.match(start[:4096].replace(b"\0", b"")))
-        data = content if self.is_xml else decode(content, name).removeprefix("\ufeff")
+        data = content if self.is_xml else decode(content, name).removeprefix("\ufeff").encode()
         try:
-            self.graph.parse(data=data, format="xml" if self.is_xml else "turtle", publicID=BASE)
+            self.graph.parse(BytesIO(data), format="xml" if self.is_xml else "turtle", publicID=BASE)
         except Exception as error:  # rdflib's parsers share no base class for their errors.
             cause = "nested too deeply" if isinstance(error, RecursionError) else " ".join(str(error).split())[:200]
             raise UserError(f"{name}: not valid {'RDF/XML' if self.is_xml else 'Turtle'}: {cause}") from None
