@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import accumulate
 
 from learner.pages.dom import Page
 from learner.pages.offers.offer import Offer
@@ -13,8 +12,6 @@ from learner.pages.offers.outline import Line, Outline
 PATTERN_WORDS = 3
 # The paper asks for every document. A share lets a site have optional parts.
 FREQUENT = 0.9
-# A header or footer goes on past a changed word if this many unchanged ones make up for it.
-CHANGE_COST = 1.0
 
 Words = Sequence[str]
 # One byte a word, set where the word is part of a pattern.
@@ -76,19 +73,22 @@ def linear_substrings(words: Words, index: FrequencyIndex) -> Mask:
 
 
 def header_and_footer(words: Words, index: FrequencyIndex) -> Mask:
-    """CHFR: from each end, cut where common words are furthest ahead of changed ones."""
-    gains = [1 if common else -CHANGE_COST for common in linear_substrings(words, index)]
-    start = _peak(gains)
-    end = len(words) - _peak(gains[start:][::-1])
+    """CHFR: keep the stretch in which changed words are furthest ahead of common ones.
+
+    So a header or footer goes on past a date or a counter, as long as common words make up for it.
+    """
+    lead = best = start = 0
+    kept = 0, 0
+    for end, common in enumerate(linear_substrings(words, index), 1):
+        lead += -1 if common else 1
+        if lead <= 0:
+            lead, start = 0, end
+        elif lead > best:
+            best, kept = lead, (start, end)
     mask = Mask(len(words))
-    _mark(mask, 0, start)
-    _mark(mask, end, len(words))
+    _mark(mask, 0, kept[0])
+    _mark(mask, kept[1], len(words))
     return mask
-
-
-def _peak(gains: list[float]) -> int:
-    sums = [0, *accumulate(gains)]
-    return sums.index(max(sums))
 
 
 def prefiltered(method: Method) -> Method:

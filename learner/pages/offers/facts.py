@@ -29,8 +29,7 @@ class Facts:
         """Between title and description: what belongs to this ad alone, what reads as a fact, and their labels."""
         for index in self._candidates(start, end):
             text = self.lines[index].text
-            is_stated = text in self.shared and len(text) < 2 * LABEL and (_PAIR.match(text) or _AMOUNT.search(text))
-            if text not in self.shared or is_stated or any(self._judge_box(self.lines[index])):
+            if text not in self.shared or _states_a_fact(text) or any(self._judge_box(self.lines[index])):
                 yield index
 
     def boxed(self, start: int, end: int) -> Iterator[int]:
@@ -83,6 +82,11 @@ class Facts:
 @lru_cache(maxsize=1 << 12)
 def _says_something(text: str) -> bool:
     return bool(_WORD.search(text)) and not is_bookkeeping(text)
+
+
+def _states_a_fact(text: str) -> bool:
+    """A name with its value, or a bare price. An amount in a sentence is the site's promotion."""
+    return len(text) < 2 * LABEL and bool(_PAIR.match(text) or (text.count(" ") < 2 and _AMOUNT.search(text)))
 
 
 def _is_label(line: Line) -> bool:
