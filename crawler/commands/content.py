@@ -35,7 +35,7 @@ class Content(Command):
         parser.add_argument("--html", action="store_true", help="also give the offer as sanitised HTML")
 
     def execute(self, options: Namespace) -> None:
-        from learner.pages.offers.methods import read_offers
+        from learner.content import read_offers
 
         # Pages make many objects and no cycles, so the collector would only rescan what the imports left.
         gc.freeze()
@@ -43,7 +43,7 @@ class Content(Command):
 
         emit(
             {"id": document.id, "text": offer.text} | ({"html": offer.html} if options.html else {})
-            for document, offer in read_offers(self._pages(options.files), options.method)
+            for document, offer in read_offers(self._pages(options.files), options.method, self.report)
         )
 
     def _pages(self, files: list[str]) -> Iterator["Document"]:

@@ -51,9 +51,9 @@ def test_a_crawl_remembers_the_template_and_follows_a_redesign(workspace, serve)
     assert [stored(n)["text"] for n in range(4)] == [text(n) for n in range(4)]
     assert stored(0)["html"] == f"<h1>{ADS[0][0]}</h1><div>{ADS[0][1]}</div>"
 
-    # The list still names the sold ads, so only one detail page is there to learn from.
+    # The other ads are gone, so only one detail page is there to learn from.
     site.pages.update(board(range(5), old_design) | {f"/ad/{n}": 404 for n in range(4)})
-    workspace.crawl("text_ads", site.url)
+    workspace.crawl("text_ads", site.url, status=1)
     assert (stored(4)["text"], stored(4)["price"]) == (text(4), 5400)
 
     site.pages.update(board(range(5), new_design))

@@ -44,7 +44,8 @@ class Layout:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Layout":
         sets = {name: frozenset(stored[name]) for name in _SETS}
-        return cls(**stored | sets | {"window": Window(**stored["window"])})
+        values: dict[str, Any] = stored | sets | {"window": Window(**stored["window"])}
+        return cls(**values)
 
     def match(self, page: Page) -> Offer | None:
         """Reads as little of the page as gives the same offer as all of it."""

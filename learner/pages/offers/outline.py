@@ -11,7 +11,9 @@ from learner.pages.dom import BLOCKS, Element, Page
 # A text node, with the element that holds it.
 Piece = tuple[Element, str]
 _NO_CHILDREN: Iterator[Element] = iter(())
-_WITHOUT_PROSE = frozenset({"img", "input", "meta", "button", "textarea", "dialog", "title", "video", "audio", "object"})
+_WITHOUT_PROSE = frozenset(
+    {"img", "input", "meta", "button", "textarea", "dialog", "title", "video", "audio", "object"}
+)
 _MARGINAL_ROLES = frozenset({"dialog", "alertdialog", "navigation", "contentinfo", "search", "menu", "tooltip"})
 # The words by which web authors name what surrounds a page's content. The second kind also names tabs and wrappers.
 _MARGINAL_NAME = re.compile(

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Set
 
 from learner.pages.offers.facts import Facts
 from learner.pages.offers.outline import Block, Line, Outline
-from learner.pages.offers.signals import PARAGRAPH, is_bookkeeping, margins, weight
+from learner.pages.offers.signals import LABEL, PARAGRAPH, is_bookkeeping, margins, weight
 
 # In characters of prose.
 LEAST_SECTION = 100
+# A site's safety notice is shorter than this, and an employer's standard text seldom is.
+LEAST_STANDARD_SECTION = 400
 
 
 def select(
@@ -23,13 +25,13 @@ def select(
     if not anchors:
         return []
     marginal = margins(outline, anchors)
-    start = end = 0 if title is None else title + 1
+    first = start = end = 0 if title is None else title + 1
     kept: set[int] = set()
     if description:
         start, end = description.start, description.end
         if title is not None and start <= title < end and description is not lines[title].block:
             start = title + 1
-        for part in (description, *_further_sections(outline, description, shared, marginal)):
+        for part in (description, *_further_sections(outline, description, first, shared, marginal)):
             kept.update(
                 index
                 for index in range(start if part is description else part.start, part.end)
@@ -42,20 +44,33 @@ def select(
         *facts.leading(opening, start),
         *facts.boxed(end, _wider(around, end).end),
     ]
-    kept.update(index for index in beside if not (heading and lines[index].text == heading[0].text))
+    said = {lines[index].text for index in kept if len(lines[index].text) > LABEL} | {line.text for line in heading}
+    kept.update(index for index in beside if lines[index].text not in said)
     return heading + [lines[index] for index in sorted(kept) if index != title]
 
 
-def _further_sections(outline: Outline, description: Block, shared: Set[str], marginal: bytearray) -> Iterator[Block]:
-    """Blocks of prose right after the description, such as benefits that only some ads list."""
+def _further_sections(
+    outline: Outline, description: Block, first: int, shared: Set[str], marginal: bytearray
+) -> Iterator[Block]:
+    """The description's neighbours that go on with it, such as benefits, or an employer's standard paragraphs."""
     while (parent := description.parent) and parent.parent and description.holds(parent):
         description = parent
     lines = outline.lines
-    for block in [block for block in outline.blocks if block.parent is description.parent]:
-        if block.start >= description.end and block.tag != "aside":
-            score = sum(weight(lines[i], lines[i].text in shared, marginal[i]) for i in range(block.start, block.end))
-            if score >= LEAST_SECTION:
-                yield block
+    said = {line.text for line in lines[description.start : description.end]}
+    for block in [block for block in outline.blocks if block.parent is parent and block is not description]:
+        if block.start < first or block.tag == "aside":
+            continue
+        own = standard = 0.0
+        for index, line in enumerate(lines[block.start : block.end], block.start):
+            if line.text not in said:
+                own += (score := weight(line, line.text in shared, marginal[index]))
+                standard += len(line.text) if score == 0 and line.text in shared and not marginal[index] else 0
+        introduces = block.end == description.start and parent is not None and parent.start >= first
+        is_alike = block.named and block.path == description.path
+        continues = block.start >= description.end and own >= (LABEL if is_alike else LEAST_SECTION)
+        least_standard = LABEL if is_alike else PARAGRAPH if introduces else LEAST_STANDARD_SECTION
+        if continues or (own >= 0 and standard >= least_standard):
+            yield block
 
 
 def _is_the_sites(line: Line, description: Block, marginal: int, shared: Set[str], fixed: Set[int]) -> bool:

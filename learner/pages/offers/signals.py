@@ -145,7 +145,19 @@ def description_scores(outline: Outline, shared: Set[str], title: int | None) ->
     for block in outline.blocks:
         if block.tag == "aside" and not (title is not None and block.start <= title < block.end):
             marginal[block.start : block.end] = b"\1" * (block.end - block.start)
-    weights = [weight(line, line.text in shared, marginal[index]) for index, line in enumerate(outline.lines)]
+    lines, first = outline.lines, 0 if title is None else title + 1
+    weights = [weight(line, line.text in shared, marginal[index]) for index, line in enumerate(lines)]
+    seen = set()
+    for index in range(first, len(lines)):
+        if weights[index] > 0:
+            # Sites send a second copy of the description for small screens.
+            weights[index] *= lines[index].text not in seen
+            seen.add(lines[index].text)
+    if max(weights[first:], default=0) < LABEL:
+        # With no sentence of its own, the ad may be a seller's standard text.
+        for index in range(first, len(lines)):
+            if not weights[index] and len(lines[index].text) >= PARAGRAPH and not marginal[index]:
+                weights[index] = DOUBTFUL_WEIGHT * len(lines[index].text)
     if title is not None:
         weights[: title + 1] = [min(weight, weight * BEFORE_TITLE_WEIGHT) for weight in weights[:title]] + [0]
     sums = [0, *accumulate(weights)]
@@ -164,15 +176,21 @@ def weight(line: Line, shared: bool, marginal: int) -> float:
     size = len(line.text)
     if line.linked:
         return -FURNITURE_COST
-    if shared or marginal:
-        if size >= PARAGRAPH:
-            return DOUBTFUL_WEIGHT * size * (DOUBTFUL_WEIGHT if shared and marginal else 1)
-        return 0 if heading_rank(line) and not marginal else -FURNITURE_COST
+    if marginal:
+        return -FURNITURE_COST if size < PARAGRAPH else 0 if shared else DOUBTFUL_WEIGHT * size
+    if shared:
+        return 0 if size >= PARAGRAPH or heading_rank(line) or _is_plain(line.block) else -FURNITURE_COST
     if is_bookkeeping(line.text):
         return 0
     if line.block.tag == "li":
         return size - (1 - LABEL_WEIGHT) * min(size, LABEL / 2)
     return LABEL_WEIGHT * size if size < LABEL else size - (1 - LABEL_WEIGHT) * LABEL
+
+
+def _is_plain(block: Block) -> bool:
+    """Sellers write bare paragraphs and lists, where a site names its own."""
+    in_bare_list = block.tag == "li" and block.parent is not None and not block.parent.named
+    return not block.named and (block.tag == "p" or in_bare_list)
 
 
 def _can_be_description(block: Block) -> bool:

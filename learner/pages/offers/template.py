@@ -33,14 +33,15 @@ class Template:
 
     def read(self, page: Page) -> Offer:
         """Like `apply`, but pages that no sure layout fits are gathered and learned from."""
-        pages, offer = self._checked.pop(page, None) or self._match(page)
+        pages, offer = self._checked.pop(page) if page in self._checked else self._match(page)
+        offer = offer or self._read_alone(page)
         if pages < ENOUGH_PAGES:
             self._strays.append(page)
             if len(self._strays) >= 2 * ENOUGH_PAGES:
                 strays, self._strays = self._strays, []
                 self.learn(strays)
                 return self.apply(page)
-        return offer or self._read_alone(page)
+        return offer
 
     def learn(self, pages: Sequence[Page]) -> None:
         """Add a layout for each template that the pages show better than it is known."""

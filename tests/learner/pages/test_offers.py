@@ -12,7 +12,7 @@ from learner.errors import UserError
 from learner.pages.dom import Page
 from learner.pages.offers import Template, expos, learn_template
 from learner.pages.offers.genetic import genetic_patterns
-from learner.pages.offers.methods import read_offers
+from learner.content import read_offers
 from learner.pages.offers.window import Window
 
 CARS = ["Kia Rio", "Fiat Panda", "Ford Ka", "Opel Corsa", "Seat Ibiza", "Audi A3", "Mini One", "Saab 900"]
@@ -65,14 +65,19 @@ def offers(sources, method):
 
 
 def similar(n):
-    cards = (f"<div class=card><h3><a href=/{k}>{CARS[k]}</a></h3><p>{STORIES[k]} {STORIES[k - 1]}</p></div>" for k in range(n + 1, n + 4))
+    cards = (
+        f"<div class=card><h3><a href=/{k}>{CARS[k]}</a></h3><p>{STORIES[k]} {STORIES[k - 1]}</p></div>"
+        for k in range(n + 1, n + 4)
+    )
     return f"<div class=more>{''.join(cards)}</div>"
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 5])
 def test_what_varies_but_is_no_offer_is_dropped(count):
     def before(n):
-        return f"<p class=when>Posted {n + 2} days ago</p><p class=seen>{n * 7 + 3} views</p><a class=btn href=/s>Save</a>"
+        return (
+            f"<p class=when>Posted {n + 2} days ago</p><p class=seen>{n * 7 + 3} views</p><a class=btn href=/s>Save</a>"
+        )
 
     sources = [ad(n, before=before(n), after=similar(n)) for n in range(count)]
     assert texts(sources) == [plain(n) for n in range(count)]
@@ -91,6 +96,24 @@ def test_an_employers_standard_section_beside_the_description_is_kept():
     assert texts([page(n) for n in range(4)])[1] == f"{CARS[1]}\n{STANDARD}\n{STORIES[1]}"
 
 
+def test_standard_sections_like_the_description_are_kept():
+    perks = "<div class=text><h3>Perks</h3><ul><li>Free coffee all day<li>A bicycle of your own</ul></div>"
+    found = texts([ad(n, after=perks + "<div class=end>Thanks for looking</div>") for n in range(4)])
+    assert found[0] == f"{plain(0)}\nPerks\nFree coffee all day\nA bicycle of your own"
+
+
+def test_the_sites_long_warning_after_a_short_ad_is_dropped():
+    warning = "Never send money ahead, and do not pay a deposit of $500 to a seller whom you have not met. " * 2
+    assert texts([ad(n, after=f"<div class=tips>{warning}</div>") for n in range(4)])[0] == plain(0)
+
+
+def test_a_second_copy_for_small_screens_is_dropped():
+    def page(n):
+        return ad(n, STORIES[n] * 3, after=f"<div class=phone>{STORIES[n] * 3}</div>")
+
+    assert texts([page(n) for n in range(3)])[0] == f"{CARS[0]}\n{STORIES[0] * 3}"
+
+
 @pytest.mark.parametrize("body", ["Runs well, $900", STANDARD, ""])
 def test_ads_that_differ_in_their_titles_alone_come_out_whole(body):
     found = texts([*(ad(n, body) for n in range(4)), ad(4)], learn_from=4)
@@ -106,7 +129,12 @@ def test_a_short_ad_that_shares_its_block_with_the_title():
 @pytest.mark.parametrize("count", [1, 4])
 @pytest.mark.parametrize(
     ("box", "row"),
-    [("table", "<tr><td>{}<td>{}"), ("dl", "<dt>{}<dd>{}"), ("ul", "<li>{}: <b>{}</b>"), ("div", "<div><p>{}<p>{}</div>")],
+    [
+        ("table", "<tr><td>{}<td>{}"),
+        ("dl", "<dt>{}<dd>{}"),
+        ("ul", "<li>{}: <b>{}</b>"),
+        ("div", "<div><p>{}<p>{}</div>"),
+    ],
 )
 def test_the_facts_box_is_kept_with_its_constant_rows(place, count, box, row):
     def facts(n):
@@ -179,13 +207,9 @@ def test_new_furniture_in_an_old_layout_is_relearned():
     assert template.apply(page(6, "new")).text == plain(6)
 
 
-MARKUP = st.lists(
-    st.sampled_from(
-        [*STORIES[:3], "$5", "Doors: 4", " ", "&amp;", "<br>", "<p>", "</p>", "<b>", "</b>", "<div>", "</div>", "<li>"]
-        + ["<table><tr><td>", "</table>", "<a href=/x>", "</a>", "<pre>\n", "<h2>", '<!-- id="ad" -->', 'id="side"']  # noqa: RUF005
-    ),
-    max_size=14,
-).map("".join)
+TAGS = """$5|Doors: 4| |&amp;|<br>|<p>|</p>|<b>|</b>|<div>|</div>|<li>|<table><tr><td>|</table>|<a href=/x>|</a>|<pre>
+|<h2>|<!-- id="ad" -->|id="side"|<script>|<form>|</body>""".split("|")
+MARKUP = st.lists(st.sampled_from(STORIES[:3] + TAGS), max_size=14).map("".join)
 
 
 @given(MARKUP, MARKUP)
@@ -206,8 +230,8 @@ def test_any_markup_gives_html_with_the_same_text(sources, method):
 
 
 def test_html_keeps_the_structure_and_nothing_that_runs():
-    body = f"""<p onclick="steal()">{STORIES[0]}<br><b>Firm</b> {escape("<script>price</script>")}</p><img src=//t.example>
-    <ul><li><a href="javascript:steal()">One</a><li><a href="/two">Two</a></ul><table><tr><td><td>7</table>"""
+    body = f"""<p onclick="steal()">{STORIES[0]}<br><b>Firm</b> {escape("<script>price</script>")}</p>
+    <img src=//t.example><ul><li><a href="javascript:steal()">One</a><li><a href="/two">Two</a></ul><table><tr><td><td>7</table>"""
     (offer,) = offers([ad(0, body)], "template")
     assert " ".join(offer.html.split()).replace("> <", "><") == (
         f"<h1>Kia Rio</h1><div><p>{STORIES[0]}<br><b>Firm</b> &lt;script&gt;price&lt;/script&gt;</p>"
@@ -254,4 +278,4 @@ def test_the_genetic_search_is_seeded():
 
 def test_an_unknown_method_is_refused():
     with pytest.raises(UserError, match="unknown method 'magic'"):
-        offers([], "magic")
+        offers([ad(0)], "magic")
