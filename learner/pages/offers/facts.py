@@ -41,6 +41,14 @@ class Facts:
             if is_price or (len(text) < PARAGRAPH and all(self._judge_box(line))):
                 yield index
 
+    def labels(self, index: int) -> bool:
+        """Whether the line names the value after it. Without its name, a monthly payment would pass for a price."""
+        line, value = self.lines[index : index + 2]
+        is_label = _is_label(line) or line.block.tag == value.block.tag == "td"
+        return (
+            is_label and max(len(line.text), len(value.text)) < 2 * LABEL and bool(self._candidates(index, index + 1))
+        )
+
     def _candidates(self, start: int, end: int) -> list[int]:
         marginal, shared = self.marginal, self.shared
         return [

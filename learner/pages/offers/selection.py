@@ -6,6 +6,8 @@ from learner.pages.offers.facts import Facts
 from learner.pages.offers.outline import Block, Line, Outline
 from learner.pages.offers.signals import LABEL, PARAGRAPH, is_bookkeeping, margins, weight
 
+# A seller or a price may stand just above the title.
+LINES_ABOVE_TITLE = 2
 # In characters of prose.
 LEAST_SECTION = 100
 # A site's safety notice is shorter than this, and an employer's standard text seldom is.
@@ -41,11 +43,12 @@ def select(
     opening = start if title is None else min(start, title + 1)
     beside = [
         *facts.boxed(around.start, opening),
-        *facts.leading(opening, start),
+        *facts.leading(max(around.start, opening - 1 - LINES_ABOVE_TITLE) if heading else start, start),
         *facts.boxed(end, _wider(around, end).end),
     ]
     said = {lines[index].text for index in kept if len(lines[index].text) > LABEL} | {line.text for line in heading}
     kept.update(index for index in beside if lines[index].text not in said)
+    kept.update([index - 1 for index in kept if index and index - 1 not in kept and facts.labels(index - 1)])
     return heading + [lines[index] for index in sorted(kept) if index != title]
 
 

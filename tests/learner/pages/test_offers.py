@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml.html import fragment_fromstring
 
+from learner.content import read_offers
 from learner.documents import Document
 from learner.errors import UserError
 from learner.pages.dom import Page
 from learner.pages.offers import Template, expos, learn_template
 from learner.pages.offers.genetic import genetic_patterns
-from learner.content import read_offers
 from learner.pages.offers.window import Window
 
 CARS = ["Kia Rio", "Fiat Panda", "Ford Ka", "Opel Corsa", "Seat Ibiza", "Audi A3", "Mini One", "Saab 900"]
@@ -147,6 +147,15 @@ def test_the_facts_box_is_kept_with_its_constant_rows(place, count, box, row):
     assert "Finance" not in text
 
 
+def test_a_value_keeps_its_name_and_a_seller_above_the_title_is_kept():
+    def page(n):
+        rate = f"<div class=name>Monthly payment:</div><div>${n + 1}99</div>"
+        return site(f"<p>Garage {n}</p><h1>{CARS[n]}</h1><div class=text>{STORIES[n]}{rate}{STORIES[n + 1]}</div>")
+
+    expected = [CARS[0], "Garage 0", STORIES[0], "Monthly payment:", "$199", STORIES[1]]
+    assert texts([page(n) for n in range(3)])[0].split("\n") == expected
+
+
 def test_a_section_that_the_sample_lacked_is_kept():
     sources = [*(ad(n) for n in range(4)), ad(4, after=f"<div class=extras>{STANDARD}</div>")]
     assert texts(sources, learn_from=4)[4] == f"{plain(4)}\n{STANDARD}"
@@ -230,8 +239,10 @@ def test_any_markup_gives_html_with_the_same_text(sources, method):
 
 
 def test_html_keeps_the_structure_and_nothing_that_runs():
-    body = f"""<p onclick="steal()">{STORIES[0]}<br><b>Firm</b> {escape("<script>price</script>")}</p>
-    <img src=//t.example><ul><li><a href="javascript:steal()">One</a><li><a href="/two">Two</a></ul><table><tr><td><td>7</table>"""
+    body = (
+        f'<p onclick="steal()">{STORIES[0]}<br><b>Firm</b> {escape("<script>price</script>")}</p><img src=//t.example>'
+        '<ul><li><a href="javascript:steal()">One</a><li><a href="/two">Two</a></ul><table><tr><td><td>7</table>'
+    )
     (offer,) = offers([ad(0, body)], "template")
     assert " ".join(offer.html.split()).replace("> <", "><") == (
         f"<h1>Kia Rio</h1><div><p>{STORIES[0]}<br><b>Firm</b> &lt;script&gt;price&lt;/script&gt;</p>"
