@@ -16,6 +16,7 @@ from learner.domain import Site, Source
 from learner.errors import UserError
 from learner.extraction import require_frames
 from learner.kb import KnowledgeBase
+from learner.taught_sites import load_sites
 
 
 @dataclass
@@ -51,7 +52,7 @@ def open_job(source: Source, kb: str | None, start: str | None, db: str | None) 
     if not samples:
         sites = [site for site in sites if not is_sample(site_of(site.url))]
     knowledge.samples = samples
-    if source == "text":
+    if source == "text" and not load_sites(knowledge.model.files) and not any(site.selectors for site in sites):
         require_frames(knowledge)
     if any(site.render for site in sites):
         find_browser()

@@ -2,6 +2,7 @@ import logging
 from typing import Any
 
 from scrapy.logformatter import LogFormatter, LogFormatterResult
+from twisted.logger import globalLogBeginner
 
 from learner.errors import UserError
 
@@ -12,3 +13,10 @@ class QuietFormatter(LogFormatter):
     def item_error(self, item: Any, exception: BaseException, response: Any, spider: Any) -> LogFormatterResult:
         level = logging.DEBUG if isinstance(exception, UserError) else logging.ERROR
         return {"level": level, "msg": "Error processing %(url)s", "args": {"url": getattr(item, "url", "a record")}}
+
+
+def quieten_twisted() -> None:
+    """It logs a traceback for a certificate with the wrong name, which the site's own line reports."""
+    # Until its logging has begun, Twisted also writes to standard error by itself.
+    globalLogBeginner.beginLoggingTo([], redirectStandardIO=False)
+    logging.getLogger("twisted").addFilter(lambda record: "while verifying certificate" not in record.getMessage())

@@ -51,6 +51,7 @@ LOG_LEVELS = {
     "scrapy": "ERROR",
     "scrapy.downloadermiddlewares.robotstxt": "CRITICAL",
     "scrapy-playwright": "ERROR",
+    "py.warnings": "ERROR",
     "filelock": "WARNING",
 }
 RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"

@@ -3,6 +3,7 @@ from argparse import Namespace
 
 from scrapy.commands import crawl
 
+from crawler.logs import quieten_twisted
 from learner.errors import UserError
 
 logger = logging.getLogger(__name__)
@@ -21,6 +22,8 @@ class Command(crawl.Command):
         super().process_options(args, opts)
         if self.settings and self.settings["LOG_LEVEL"] == "DEBUG":
             self.settings.set("LOG_LEVELS", {}, "cmdline")
+        else:
+            quieten_twisted()
 
     def _run_crawler(self, spidercls: object, opts: Namespace) -> None:
         try:

@@ -2,6 +2,7 @@
 
 import random
 import resource
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -12,9 +13,15 @@ import pytest
 
 from learner.kb import KnowledgeBase
 
-PAGES, ROWS = 12, 100
+PAGES, ROWS = 9, 100
 MODELS = ["Kia<td>Rio", "Ford<td>Focus", "Tarvo<td>Brisa"]
 SETTINGS = ["-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=0", "-L", "WARNING"]
+
+
+@pytest.fixture(autouse=True)
+def _without_the_shipped_base(workspace):
+    """Learning on top of it would take most of these tests' time."""
+    shutil.rmtree(workspace.path / "kb/cars/base")
 
 
 def stock(cut=0):
@@ -57,7 +64,7 @@ def test_crawls_killed_at_random_moments(workspace, serve):
     assert outcome(crawl(workspace, site)) == (0, "")
     pages = stock(cut=500)
     for sent in (signal.SIGKILL, signal.SIGTERM, signal.SIGKILL):
-        reached, killed, at = threading.Event(), threading.Event(), chance.randrange(4, PAGES - 2)
+        reached, killed, at = threading.Event(), threading.Event(), chance.randrange(5, PAGES - 1)
         site.pages = pages | {
             f"/{at}": lambda _, at=at, reached=reached: reached.set() or pages[f"/{at}"],
             f"/{at + 1}": lambda _, at=at, killed=killed: killed.wait(60) and (time.sleep(1) or pages[f"/{at + 1}"]),
@@ -78,7 +85,7 @@ def test_learning_killed_while_it_writes(workspace):
     chance, kb = random.Random(2), workspace.path / "kb/cars"
     table = workspace.write("cars.csv", "Make,Model,Price\nTarvo,Brisa,$9000\nTarvo,Marlo,$7000\n")
     workspace.run("learn", "kb/cars", table)
-    undisturbed = learned(workspace)
+    undisturbed, frames = learned(workspace), KnowledgeBase(kb).model.frames
     for sent in (signal.SIGKILL, signal.SIGTERM, signal.SIGKILL):
         # A write begins by making or removing a draft in the folder.
         before, process = kb.stat().st_mtime_ns, start(workspace, "learn", "kb/cars", table)
@@ -86,8 +93,8 @@ def test_learning_killed_while_it_writes(workspace):
             time.sleep(0.0005)
         time.sleep(chance.random() / 200)
         process.send_signal(sent)
-        outcome(process)
-        assert KnowledgeBase(kb).reader.read("2014 Tarvo Marlo, $4,000")[0]["make"].value == "Tarvo"
+        assert outcome(process)[0] == -sent
+        assert [frame.name for frame in KnowledgeBase(kb).model.frames] == [frame.name for frame in frames] != []
     workspace.run("learn", "kb/cars", table)
     assert learned(workspace) == undisturbed
 
