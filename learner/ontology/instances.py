@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 from learner.documents import Document
 from learner.errors import UserError
 from learner.model import Files
+from learner.ontology.citations import concept_wrappers
 from learner.ontology.relations import related
 from learner.pages.dom import Page
-from learner.pages.wrappers.repeated import generalise
 from learner.pages.wrappers.wrapper import Match, Wrapper
 
 CONCEPTS = "concepts.json"
@@ -29,15 +29,13 @@ class Template:
 
 
 def template_of(document: Document) -> Template:
-    page, wrappers = Page(document.html or "", document.url), {}
-    for concept, marks in sorted(document.instances.items()):
-        try:
-            if pinned := document.wrappers.get(concept):
-                wrappers[concept] = Wrapper(**pinned)
-            elif marks:
-                wrappers[concept] = generalise(page, marks)
-        except UserError as error:
-            raise UserError(f"{document.id}: {concept}: {error}") from None
+    page = Page(document.html or "", document.url)
+    pinned = {concept: Wrapper(**table) for concept, table in document.wrappers.items() if concept in document.instances}
+    marks = {concept: names for concept, names in document.instances.items() if names and concept not in pinned}
+    try:
+        wrappers = concept_wrappers(page, marks) | pinned
+    except UserError as error:
+        raise UserError(f"{document.id}: {error}") from None
     template = Template(document.url or "", wrappers, [])
     pairs = {(one.concept, other.concept) for one, other in related(page, template.apply(page))}
     template.related = sorted(map(list, pairs))
