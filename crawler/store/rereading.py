@@ -2,15 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import lru_cache
 
 from crawler.addresses import ad_and_place, id_of_part
 from crawler.store.database import AMONG, Store, Table
 from crawler.store.layout import Row, least_certainty
 from crawler.store.links import link_pending, note_marks
 from crawler.store.revisions import as_read, given_values, put, take, with_corrections
-from learner.columns import SAMPLE_ROWS, Columns
+from learner.columns import SAMPLE_ROWS
 from learner.frames.fields import Units
 from learner.kb import KnowledgeBase
+from learner.listing_reading import RecordReader
+
+KEPT_READERS = 64
 
 
 class Rereader:
@@ -18,30 +22,47 @@ class Rereader:
 
     def __init__(self, kb: KnowledgeBase, table: Callable[[], Table]) -> None:
         self.kb, self._table = kb, table
-        self._columns: dict[tuple[str, frozenset[str]], Columns] = {}
+        self._record_reader = lru_cache(KEPT_READERS)(self._new_record_reader)
 
     def __call__(self, row: Row) -> Row:
-        records, place = self.records_in(row), ad_and_place(row["id"])[1]
+        records, place = self.records_in([row])[0], ad_and_place(row["id"])[1]
         return self.with_units(row, records[place]) if place < len(records) else row
 
-    def records_in(self, row: Row) -> list[Units]:
-        if row["cells"] is None:
-            return self.kb.reader.read(row["text"]) or [{}]
-        if (key := (row["start_url"], frozenset(field.name for field in self.kb.fields))) not in self._columns:
-            condition = f"site = ? and start_url = ? and cells is not null limit {SAMPLE_ROWS}"
-            rows = self._table().where(condition, row["site"], row["start_url"]) or [row]
-            self._columns[key] = Columns(self.kb.fields, [found["cells"] for found in rows], self.kb.model.knowledge)
-        return [self._columns[key].read(row["cells"])]
+    def records_in(self, rows: list[Row]) -> list[list[Units]]:
+        """The units of each record in each row's ad."""
+        tables: dict[tuple[str, str, str] | None, list[Row]] = defaultdict(list)
+        for row in rows:
+            tables[(row["site"], row["start_url"], row["last_seen"]) if row["cells"] else None].append(row)
+        found: dict[str, list[Units]] = {}
+        for crawl, group in tables.items():
+            reader = self._record_reader(crawl, len(self.kb.fields))
+            readings = reader.read_many([(row["cells"] or {}, row["text"]) for row in group])
+            found |= {row["id"]: reading or [{}] for row, reading in zip(group, readings, strict=True)}
+        # A page with facts of its own is about one thing, whatever else its text mentions.
+        return [found[row["id"]][: 1 if any(map(_is_from_page, row["evidence"].values())) else None] for row in rows]
 
     def with_units(self, row: Row, units: Units) -> Row:
-        """What a wrapper read stays, since the page that it read is not stored."""
         layout = self._table().layout
         read = row | layout.reading(units)
         for field in layout.fields:
-            found = row["evidence"].get(field.name)
-            if found and not found["span"] and not found["frame"].startswith("column "):
+            if (found := row["evidence"].get(field.name)) and _is_from_page(found):
                 put(read, field, take(row, field))
         return read | {"certainty": least_certainty(read["evidence"])}
+
+    def _new_record_reader(self, crawl: tuple[str, str, str] | None, field_count: int) -> RecordReader:
+        """Sites rename their columns, so a row's are worked out from the rows that were last seen with it."""
+        if not crawl:
+            return RecordReader(self.kb, [])
+        sample = f"site = ? and start_url = ? and cells is not null and last_seen {{}} ? limit {SAMPLE_ROWS}"
+        together, later = ([row["cells"] for row in self._table().where(sample.format(op), *crawl)] for op in "=>")
+        headers = {header for cells in together for header in cells}
+        alike = [cells for cells in later if not headers or headers == cells.keys()]
+        return RecordReader(self.kb, (together + alike)[:SAMPLE_ROWS])
+
+
+def _is_from_page(evidence: Row) -> bool:
+    """What a wrapper read has to stay, since the page that it read is not stored."""
+    return not evidence["span"] and not evidence["frame"].startswith("column ")
 
 
 def reextract(store: Store, kb: KnowledgeBase, progress: Callable[[str, float], None] = lambda *_: None) -> int:
@@ -49,15 +70,14 @@ def reextract(store: Store, kb: KnowledgeBase, progress: Callable[[str, float], 
     store.table(kb.name)
     table = store.prepare(kb.name, kb.fields, kb.path)
     reread, altered = Rereader(kb, lambda: table), 0
-    ids = [row["id"] for row in store.query(f"select id from {table.sql_name} order by rowid")]
     parts = defaultdict(list)
-    for record_id in ids:
-        if (found := ad_and_place(record_id))[1]:
-            parts[found[0]].append(record_id)
-    done = 0
+    for part in store.query(f"select id from {table.sql_name} where instr(id, '-')"):
+        parts[ad_and_place(part["id"])[0]].append(part["id"])
+    done, total = 0, store.query(f"select count(*) as n from {table.sql_name}")[0]["n"]
     for rows in table.batches("instr(id, '-') = 0"):
         # Reading is the slow part, so it is done before other writers are held off.
-        readings = {row["id"]: (row["text"], row["cells"], reread.records_in(row)) for row in rows}
+        found = reread.records_in([as_read(table.layout, row) for row in rows])
+        readings = {row["id"]: (row["text"], row["cells"], units) for row, units in zip(rows, found, strict=True)}
         with store.writing():
             for first in table.where(f"id {AMONG}", list(readings)):
                 *content, records = readings[first["id"]]
@@ -65,7 +85,7 @@ def reextract(store: Store, kb: KnowledgeBase, progress: Callable[[str, float], 
                     others = table.where(f"id {AMONG}", parts[first["id"]]) if first["id"] in parts else []
                     altered += _rewrite(table, reread, [first, *others], records)
         done += len(rows)
-        progress("reading stored ads", done / len(ids))
+        progress("reading stored ads", done / total)
     link_pending(table)
     return altered
 

@@ -2,10 +2,13 @@
 
 import gzip
 import ssl
+import subprocess
+import sys
 import time
 from base64 import b64encode
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
+from pathlib import Path
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
@@ -181,4 +184,18 @@ def test_start_urls_that_list_the_same_ads_are_both_healthy(workspace, serve):
     pages = board(ADS)
     site = serve(pages | {"/again": pages["/"]})
     workspace.crawl("text_ads", site.url, site.url + "again")
+    assert len(workspace.rows()) == len(ADS)
+
+
+def test_the_crontab_line_works_as_written(workspace, serve, tmp_path_factory):
+    manual = (Path(__file__).parents[2] / "docs/cron.md").read_text()
+    command = manual.partition("```crontab\n")[2].partition("\n")[0].split(maxsplit=5)[5]
+    home = tmp_path_factory.mktemp("home")
+    (home / "framecrawl").symlink_to(workspace.path)
+    (workspace.path / ".venv").symlink_to(sys.prefix)
+    with (workspace.path / "kb/cars/domain.toml").open("a") as domain:
+        domain.write(f'\n[[sites]]\nurl = "{serve({"/": listing()}).url}"\n')
+    bare = {"HOME": str(home), "PATH": "/usr/bin:/bin"}
+    done = subprocess.run(["/bin/sh", "-c", command], cwd="/", env=bare, capture_output=True, timeout=300)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     assert len(workspace.rows()) == len(ADS)

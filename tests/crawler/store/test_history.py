@@ -2,9 +2,10 @@ import sqlite3
 
 import pytest
 
+from crawler.items import Listed
 from crawler.store import queries
 from crawler.store.database import Store
-from crawler.store.history import correct
+from crawler.store.history import correct, save
 from crawler.store.rereading import reextract
 from learner.errors import UserError
 from learner.frames.fields import Field
@@ -175,3 +176,13 @@ def test_a_newer_database_is_refused_untouched(tmp_path):
     with pytest.raises(UserError, match="newer framecrawl"):
         Store(path)
     assert path.read_bytes() == before
+
+
+def test_rows_from_before_a_column_was_renamed_keep_their_values(node):
+    table = node.store.prepare("cars", node.kb.fields)
+    for night, header in enumerate(["Mileage", "Odometer"]):
+        cells = {"Make": "Kia", header: f"{night + 5}0,123 km"}
+        item = Listed(f"r{night}", "tabular", "a.test", "http://a.test/", "", " | ".join(cells.values()), cells=cells)
+        save(table, [table.layout.row(item, {})], f"night {night}")
+    reextract(node.store, node.kb)
+    assert [row["distance"] for row in node.rows()] == [50123, 60123]
