@@ -1,5 +1,6 @@
 """The base of our commands. Scrapy imports every command at each start, so each imports its work inside `execute`."""
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -42,6 +43,8 @@ class Command(ScrapyCommand):
         opts.profile = None
 
     def run(self, args: list[str], opts: Namespace) -> None:
+        # Commands make few reference cycles, and by default a tenth of their time goes on looking for them.
+        gc.set_threshold(100_000)
         try:
             self.execute(opts)
             sys.stdout.flush()

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 from learner.frames.fields import Field, Units
 from learner.frames.language import Value
+
+_name = attrgetter("name")
 
 
 @dataclass(slots=True)
@@ -21,7 +24,9 @@ class Extracted:
         return {name: unit.value for name, unit in self.units.items()}
 
     def as_line(self, fields: Sequence[Field]) -> dict[str, Any]:
-        """Every field is there, null if empty. Currency, period and unit stand in the evidence."""
-        values = {field.name: None for field in fields} | self.fields
-        evidence = {name: unit.evidence() | unit.measures for name, unit in self.units.items()}
+        """Every field is there, null if empty."""
+        values: dict[str, Value | None] = dict.fromkeys(map(_name, fields))
+        evidence = {}
+        for name, unit in self.units.items():
+            values[name], evidence[name] = unit.value, unit.evidence()
         return {"id": self.id, "url": self.url, "fields": values, "evidence": evidence}

@@ -10,6 +10,8 @@ from learner.extracted import Extracted
 from learner.kb import KnowledgeBase
 from learner.page_extraction import extract_pages
 
+BATCH_CHARACTERS = 250_000  # Ads are read together: enough to spread the cost of a call, and to stay in cache.
+
 
 def extract(kb: KnowledgeBase, documents: Iterable[Document]) -> Iterator[Extracted]:
     """Streams the records of `documents`, in order."""
@@ -30,9 +32,19 @@ def _kind(document: Document) -> tuple[str, str | None]:
 
 def _from_ads(kb: KnowledgeBase, ads: Iterator[Document]) -> Iterator[Extracted]:
     require_frames(kb)
+    while batch := _next_batch(ads):
+        for ad, records in zip(batch, kb.reader.read_many([ad.text or "" for ad in batch]), strict=True):
+            for units in records:
+                yield Extracted(ad.id, ad.url, units)
+
+
+def _next_batch(ads: Iterator[Document]) -> list[Document]:
+    batch, size = [], 0
     for ad in ads:
-        for units in kb.reader.read(ad.text or ""):
-            yield Extracted(ad.id, ad.url, units)
+        batch.append(ad)
+        if (size := size + len(ad.text or "") + 1) >= BATCH_CHARACTERS:
+            break
+    return batch
 
 
 def _from_rows(kb: KnowledgeBase, rows: Iterator[Document]) -> Iterator[Extracted]:

@@ -79,11 +79,12 @@ def _read_file(path: Path, report: Report) -> Iterator[Document]:
 
 
 def _json_lines(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:
+    name = path.name
     for number, line in enumerate(file, 1):
         if line.isspace():
             continue
         try:
-            document = _document(_parse(line), f"{path.name}:{number}")
+            document = _document(_parse(line), f"{name}:{number}")
         except (ValueError, RecursionError) as error:
             report(f"{path}:{number}: {error.msg if isinstance(error, json.JSONDecodeError) else error}")
         else:
@@ -99,20 +100,25 @@ def _parse(line: bytes) -> Any:
 
 
 def _document(line: Any, default_id: str) -> Document:
-    if not isinstance(line, dict) or all(line.get(key) is None for key in ("text", "html", "cells")):
+    document = Document(line.get("id", default_id) if isinstance(line, dict) else default_id)
+    for key, value in line.items() if isinstance(line, dict) else ():
+        if key in _TYPES and value is not None:
+            if not isinstance(value, _TYPES[key]):
+                raise ValueError(f'"{key}" must be {_TYPE_NAMES[_TYPES[key]]}')
+            setattr(document, key, value if isinstance(value, str) else _checked(key, value))
+    if document.text is None and document.html is None and document.cells is None:
         raise ValueError('expected an object with "text" or "html"')
-    given = {key: value for key, value in line.items() if key in _TYPES and value is not None}
-    for key, value in given.items():
-        if not isinstance(value, _TYPES[key]):
-            raise ValueError(f'"{key}" must be {_TYPE_NAMES[_TYPES[key]]}')
-    document = Document(line.get("id", default_id), **given)
-    for labels in document.labels:
-        _check_labels(labels)
-    if not all(isinstance(values, list) for values in (*document.also.values(), *document.instances.values())):
-        raise ValueError('"also" and "instances" must hold lists')
-    if document.cells:
-        document.cells = {name: str(cell) for name, cell in document.cells.items() if cell is not None}
     return document
+
+
+def _checked(key: str, value: Any) -> Any:
+    if key == "cells":
+        return {name: str(cell) for name, cell in value.items() if cell is not None}
+    if key in ("also", "instances") and not all(isinstance(values, list) for values in value.values()):
+        raise ValueError(f'"{key}" must hold lists')
+    for labels in {"fields": [value], "records": value}.get(key, ()):
+        _check_labels(labels)
+    return value
 
 
 def _check_labels(labels: object) -> None:

@@ -15,8 +15,8 @@ from learner.frames.language import Frame, ValueList
 from learner.frames.proposer import Proposer
 from learner.frames.ranges import Range
 from learner.frames.reader import Reader
-from learner.frames.signals import Weights
 from learner.frames.syntax import parse_frames, write_frames
+from learner.frames.weights import Weights, add_weights
 from learner.text.tokens import key_of
 
 FORMAT = 1
@@ -49,7 +49,7 @@ class Model:
 
     def reader(self, fields: Sequence[Field], own: Sequence[Frame] = ()) -> Reader:
         proposer = Proposer(fields, self.frames, self.lists, self.ranges, self.background, own)
-        return Reader(proposer, list(self.weights.values()))
+        return Reader(proposer, add_weights(*self.weights.values()), self.background)
 
     def examples(self) -> Counts:
         """The texts that the frames were learned from, by origin and field."""

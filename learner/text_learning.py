@@ -9,8 +9,8 @@ from learner.frames.fields import Field
 from learner.frames.induction import induce
 from learner.frames.labels import Labelled, count_edges, fit_labels, open_ended_fields
 from learner.frames.priors import prior_weights
-from learner.frames.signals import add_weights
 from learner.frames.study import count_neighbours, count_words, find_spellings, study_contexts, study_names
+from learner.frames.weights import add_weights
 from learner.model import EXAMPLES, Model, write_counts
 from learner.table_learning import count_company, harvest
 from learner.text.tokens import tokenise
@@ -61,24 +61,23 @@ def learn_text(fields: list[Field], base: Model, taught: list[Document], notes: 
         counts += [count_words(tokenised), find_spellings(tokenised, fields, first.ranges)]
         if len(open_ended) < len(fields):
             progress("studying contexts", 0.35)
-            proposer = current().reader(fields).proposer
-            tokenised = list(map(proposer.tokenise, texts))
-            counts.append(count_neighbours(tokenised, proposer))
-            contexts = study_contexts(tokenised[:CONTEXT_ADS], current().reader(fields))
+            # Open-ended fields learn from labels alone, and their many candidates would only cost time here.
+            listed = [each for each in fields if each not in open_ended]
+            counts.append(count_neighbours(texts, current().reader(listed).proposer))
+            contexts = study_contexts(texts[:CONTEXT_ADS], current().reader(listed))
             # The base has seen ads of its own, so the two views are blended rather than added.
             share = min(len(texts), CONTEXT_ADS) / (2 * CONTEXT_ADS) if weights.get("ads") else 1.0
             kept = add_weights(weights.get("ads", {}), scale=1 - share)
             weights["ads"] = add_weights(kept, add_weights(contexts, scale=share))
             progress("studying names", 0.6)
             model = current()
-            counts.append(study_names(tokenised, model.reader(fields), model.background))
+            counts.append(study_names(texts, model.reader(listed), model.background))
 
     progress("fitting weights", 0.85)
     model = current()
     if labelled:
         known = {name: keys | set(base.background.counts[name]["listed"]) for name, keys in from_tables.items()}
-        kin = [each.name for each in open_ended]
-        fitted = fit_labels(labelled, model.reader(fields).proposer, add_weights(*model.weights.values()), kin, known)
+        fitted = fit_labels(labelled, model.reader(fields), known)
         model.weights["labels"] = add_weights(weights.get("labels", {}), fitted)
     model.files[EXAMPLES] = write_counts(examples)
     return model

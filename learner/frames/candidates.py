@@ -1,65 +1,45 @@
-"""Candidates: the places in an ad that might state a field's value."""
+"""Candidates: the places in a batch of ads that might state a field's value."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from dataclasses import field as slot
+from collections.abc import Sequence
+from itertools import islice
 
-from learner.frames.fields import Field
-from learner.frames.language import Value
-from learner.text.tokens import Memo, Token, join, key_of
+import numpy as np
 
-# A signal's name, and what it showed.
-Signal = tuple[str, str]
+from learner.frames.arrays import Ints, firsts, pair, spread
+from learner.frames.batch import Batch
+from learner.frames.forms import LONGEST, Forms
+from learner.text.tokens import JOINERS
+
+# Rows of form, value, meaning, left, start, end and right. A column is one candidate.
+Table = Ints
 
 
-@dataclass(slots=True, eq=False)
-class Form:
-    """All that is known of a candidate before its place is: one frame's way of matching, or an unlisted name.
+class Candidates:
+    """In the order of the text. The value lies in tokens `start` to `end`, and the whole match in `left` to `right`.
 
-    A `plausible` form is evidence by itself, as "$ N" or a distinctive name is, and "N" or "Turbo" is not.
+    `value` and `meaning` are numbers in the batch's names. Candidates with one meaning are one answer.
     """
 
-    field: Field
-    source: str
-    signals: list[Signal]
-    plausible: bool = False
-    own: bool = False
-    rank: tuple[float, ...] = ()
-    measures: dict[str, str] = slot(default_factory=dict)
-    companions: set[str] | None = None
-    # A dictionary word may state two fields, as "studio" does.
-    stated: bool = False
-    open_ended: bool = False
-    # Sightings are counted under this, or else under the meaning.
-    key: str = ""
+    def __init__(self, batch: Batch, forms: Forms, tables: Sequence[Table]) -> None:
+        table = np.concatenate(tables, axis=1)
+        field, rank, *_ = traits = forms.traits.columns(table[0])
+        places = pair(table[4], field * LONGEST + table[5] - table[4])
+        order = np.lexsort((-rank, places))
+        kept = order[firsts(places[order])]
+        self.batch, self.forms, self.table = batch, forms, table[:, kept]
+        self.form, self.value, self.meaning, self.left, self.start, self.end, self.right = self.table
+        self.field: Ints = field[kept]
+        self.plausible, self.own, self.stated, self.open_ended, self.has_company = traits[2:, kept] == 1
+        self.ad: Ints = batch.ad[self.start]
+
+    def __len__(self) -> int:
+        return len(self.form)
 
 
-class Candidate:
-    """The value lies in tokens `start` to `end`, and the whole match in `left` to `right`."""
-
-    __slots__ = ("certainty", "end", "form", "left", "meaning", "right", "score", "start", "value")
-
-    def __init__(self, form: Form, value: Value, left: int, start: int, end: int, right: int) -> None:
-        self.form, self.value = form, value
-        self.left, self.start, self.end, self.right = left, start, end, right
-        # Candidates with one meaning are one answer.
-        self.meaning: Value = _key_of(value) if isinstance(value, str) else value
-        self.score = self.certainty = 0.0
-
-    def accompanies(self, other: "Candidate") -> bool:
-        """Whether the two go together, as a make and its model do, even in one word such as "Mazda6"."""
-        return other.meaning != self.meaning and other.meaning in (self.form.companions or ())
-
-
-_key_of = Memo(key_of).__getitem__
-
-
-def span_candidate(form: Form, tokens: list[Token], start: int, end: int) -> Candidate:
-    return Candidate(form, join(tokens[start:end]), start, start, end, end)
-
-
-def by_field(candidates: Iterable[Candidate]) -> dict[Field, list[Candidate]]:
-    groups: dict[Field, list[Candidate]] = {}
-    for candidate in candidates:
-        groups.setdefault(candidate.form.field, []).append(candidate)
-    return groups
+def spans_table(batch: Batch, forms: Ints, starts: Ints, ends: Ints) -> Table:
+    """Candidates whose value is whatever their tokens say."""
+    names, sizes = batch.names, ends - starts
+    spelled = iter(names.of(batch.key[spread(starts, sizes)[0]]))
+    parts = [list(islice(spelled, size)) for size in sizes.tolist()]
+    meanings = names.ids(["".join([key for key in keys if key not in JOINERS]) for keys in parts])
+    return np.stack([forms, names.ids(map("".join, parts)), meanings, starts, starts, ends, ends])

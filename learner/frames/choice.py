@@ -1,57 +1,79 @@
-"""Chooses an ad's values together, from its weighed candidates."""
+"""Chooses each ad's values together, from its weighed candidates."""
 
-from math import exp, inf
+from dataclasses import dataclass
 
-from learner.frames.candidates import Candidate, by_field
-from learner.frames.fields import Field
-from learner.frames.language import Value
+import numpy as np
+
+from learner.frames.arrays import Flags, Floats, Ints, firsts, pair, spread
+from learner.frames.candidates import Candidates
+from learner.frames.company import Company
 
 # A value is given when it is about as likely right as not. That is also where F1 peaks.
 THRESHOLD = 0.45
 OPEN_ENDED_THRESHOLD = 0.25  # Certainty is spread over spans that differ in one word.
-MAX_SCORE = 50.0
+MAX_SCORE = 30.0
 
 
-def choose(candidates: list[Candidate]) -> dict[Field, Candidate]:
-    """The field with most to lose goes first, and its words are then closed to the others."""
-    groups = by_field(candidates)
-    leaders = sorted(((*_leader(group), group) for group in groups.values()), key=lambda entry: -entry[1])
-    chosen: dict[Field, Candidate] = {}
-    for leader, _, group in leaders:
-        if any(competes(leader, other) for other in chosen.values()):
-            group = [c for c in group if not any(competes(c, other) for other in chosen.values())]
-            if not group:
-                continue
-            leader, _ = _leader(group)
-        if leader.form.own or leader.certainty >= (OPEN_ENDED_THRESHOLD if leader.form.open_ended else THRESHOLD):
-            chosen[leader.form.field] = leader
-    return chosen
+@dataclass
+class Choice:
+    """`winners` are candidates, by ad and field. `yielded_to` is the winner that took a candidate's words, or -1."""
+
+    winners: Ints
+    certainty: Floats
+    yielded_to: Ints
 
 
-def competes(c: Candidate, other: Candidate) -> bool:
-    if c.meaning == other.meaning and c.form.field.is_open and not c.form.own:
-        return True
-    if c.start >= other.end or other.start >= c.end or c.form.own or c.accompanies(other):
-        return False
-    return not (c.form.stated and other.form.stated)
+def choose(c: Candidates, scores: Floats, company: Company, is_open: Flags) -> Choice:
+    """Where two fields want the same words, the one with most to lose keeps them, and the other chooses again."""
+    group = c.ad * len(is_open) + c.field
+    choice = Choice(group[:0], np.zeros(len(c)), np.full(len(c), -1))
+    odds, stakes = np.exp(np.clip(scores, -MAX_SCORE, MAX_SCORE)), np.zeros(len(c))
+    own = np.flatnonzero(c.own)
+    # A hand-written frame silences the learned ones of its field, and keeps its own certainty.
+    rows = np.flatnonzero(c.own | ~np.isin(group, group[own]))
+    while len(rows):
+        _share_certainty(c, rows, group, odds, choice.certainty, stakes)
+        choice.certainty[own], stakes[own] = [c.forms[form].own for form in c.form[own].tolist()], np.inf
+        tie_break = np.where(c.own[rows], pair(c.left[rows], len(c.batch) - c.right[rows]), -scores[rows])
+        rows = rows[np.lexsort((tie_break, -choice.certainty[rows], group[rows]))]
+        leaders = rows[firsts(group[rows])]
+        sure = choice.certainty[leaders] >= np.where(c.open_ended[leaders], OPEN_ENDED_THRESHOLD, THRESHOLD)
+        winners = np.concatenate([choice.winners, leaders[sure | c.own[leaders]]])
+        winners = winners[np.argsort(group[winners])]
+        losers, takers = _clashes(c, winners, stakes, company, is_open)
+        choice.winners = winners[~np.isin(winners, losers)]
+        taker_of = np.full(c.batch.ad_count * len(is_open), -1)
+        taker_of[group[losers]] = takers
+        rows = np.flatnonzero((taker_of[group] >= 0) & (choice.yielded_to < 0))
+        barred = _compete(c, rows, taker_of[group[rows]], company, is_open)
+        choice.yielded_to[rows[barred]], choice.certainty[rows[barred]] = taker_of[group[rows[barred]]], 0
+        rows = rows[~barred]
+    return choice
 
 
-def _leader(group: list[Candidate]) -> tuple[Candidate, float]:
-    """The best candidate, and its odds against all else.
+def _share_certainty(c: Candidates, rows: Ints, group: Ints, odds: Floats, certainty: Floats, stakes: Floats) -> None:
+    """Rivals share one certainty with "not stated", and mentions of the same value pool theirs."""
+    _, answer = np.unique(pair(group[rows], c.meaning[rows]), return_inverse=True)
+    pooled = np.bincount(answer, odds[rows])[answer]
+    total = 1 + np.bincount(group[rows], odds[rows])[group[rows]]
+    certainty[rows], stakes[rows] = pooled / total, pooled / np.maximum(1, total - pooled)
 
-    Rivals share one certainty with "not stated", and mentions of the same value pool theirs.
-    """
-    own = [c for c in group if c.form.own]
-    if own:
-        for c in own:
-            c.certainty = c.form.rank[1]
-        return min(own, key=lambda c: (-c.certainty, c.left, -c.right)), inf
-    odds: dict[Value, float] = {}
-    for c in group:
-        odds[c.meaning] = odds.get(c.meaning, 0.0) + exp(c.score if c.score < MAX_SCORE else MAX_SCORE)
-    total, leader = 1.0 + sum(odds.values()), group[0]
-    for c in group:
-        c.certainty = odds[c.meaning] / total
-        if c.certainty > leader.certainty or (c.certainty == leader.certainty and c.score > leader.score):
-            leader = c
-    return leader, odds[leader.meaning] / max(1.0, total - odds[leader.meaning])
+
+def _clashes(c: Candidates, winners: Ints, stakes: Floats, company: Company, is_open: Flags) -> tuple[Ints, Ints]:
+    """The winners that must give way, and the winners that they give way to."""
+    ads, after = c.ad[winners], np.arange(1, len(winners) + 1)
+    others, owners = spread(after, np.searchsorted(ads, ads, side="right") - after)
+    first, second = winners[owners], winners[others]
+    weaker = stakes[first] < stakes[second]
+    losers, takers = np.where(weaker, first, second), np.where(weaker, second, first)
+    clash = _compete(c, losers, takers, company, is_open)
+    losers, takers = losers[clash], takers[clash]
+    standing = ~np.isin(takers, losers)
+    return losers[standing], takers[standing]
+
+
+def _compete(c: Candidates, rows: Ints, others: Ints, company: Company, is_open: Flags) -> Flags:
+    """One span serves one field, and so does one name. Two dictionary words, or a make within its model, may share."""
+    overlap = (c.start[rows] < c.end[others]) & (c.start[others] < c.end[rows]) & ~(c.stated[rows] & c.stated[others])
+    overlap &= ~company.accompanied(c, rows, c.meaning[others] * overlap)
+    return (overlap | ((c.meaning[rows] == c.meaning[others]) & is_open[c.field[rows]])) & ~c.own[rows]

@@ -90,7 +90,8 @@ class Unit:
     measures: dict[str, str] = field(default_factory=dict)
 
     def evidence(self) -> dict[str, Any]:
-        return {"text": self.text, "span": self.span, "frame": self.source, "certainty": round(self.certainty, 3)}
+        certainty = int(1000 * self.certainty + 0.5) / 1000  # Several times faster than round().
+        return {"text": self.text, "span": self.span, "frame": self.source, "certainty": certainty, **self.measures}
 
 
 Units = dict[str, Unit]

@@ -1,83 +1,82 @@
 """Fits the signals' weights to ads whose answers are known, or taken on trust."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, hstack
 
-from learner.frames.candidates import Signal
-from learner.frames.signals import Weights
+from learner.frames.arrays import Flags, Floats, Ints
+from learner.frames.candidates import Candidates
+from learner.frames.choice import MAX_SCORE
+from learner.frames.fields import Field
+from learner.frames.signals import Observation
+from learner.frames.weights import Weights
 
 ITERATIONS = 80
 SMALLEST = 0.02  # Weights below this change nothing, and would swell the knowledge base.
-Vector = NDArray[np.float64]
-
-
-@dataclass(slots=True)
-class Question:
-    """One field of one ad: each candidate's signals, and whether it is right."""
-
-    field: str
-    signals: list[list[Signal]]
-    right: list[bool]
 
 
 def fit(
-    questions: Iterable[Question], prior: Weights, spread: Mapping[str, float], kin: Collection[str] = ()
+    fields: Sequence[Field],
+    c: Candidates,
+    observations: Sequence[Observation],
+    *,
+    asked: Flags,
+    right: Flags,
+    scores: Floats,
+    spread: Mapping[str, float],
+    together: bool = False,
 ) -> Weights:
-    """What to add to `prior` to make the right answers most likely.
+    """What to add to the weights that gave `scores`, to make the `right` ones of the `asked` candidates most likely.
 
-    `spread` says how far each signal's weights may move; signals not in it stay. The fields in `kin` learn part of
-    each weight together, since what ends one company's name ends another's.
+    Where none of a field's candidates is right, the answer is "not stated". `spread` says how far each signal's
+    weights may move; others stay. Fields fitted `together` share part of each weight, since what ends one company's
+    name ends another's.
     """
-    columns: dict[tuple[str | None, str, str], int] = defaultdict(lambda: len(columns))
-    right: list[bool] = []
-    indices, row_ends, offsets, starts = [], [0], [], []
-    for question in questions:
-        owners = (question.field, None) if question.field in kin else (question.field,)
-        tables = prior.get(question.field, {})
-        starts.append(len(right))
-        right += [not any(question.right), *question.right]
-        for signals in [[], *question.signals]:
-            indices += [columns[owner, *signal] for signal in signals if signal[0] in spread for owner in owners]
-            row_ends.append(len(indices))
-            offsets.append(sum(tables[name].get(word, 0.0) for name, word in signals if name in tables))
-    if not columns:
+    rows = np.flatnonzero(asked)
+    if not len(rows):
         return {}
-    scale = np.array([spread[name] for _, name, _ in columns])
-    matrix = csr_matrix((scale[indices], indices, row_ends), shape=(len(right), len(columns)))
-    moved = scale * _most_likely(matrix, np.array(offsets), np.array(right), np.array(starts))
+    row_of = np.cumsum(asked) - 1
+    blocks, keys, vocabulary = [], [], len(c.batch.names)
+    for signal, reach in spread.items():
+        seen = [o for o in observations if o.signal == signal]
+        at, words = (
+            np.concatenate([rows[:0], *columns]) for columns in ([o.rows for o in seen], [o.words for o in seen])
+        )
+        kept = asked[at] & (words > 0)
+        at, words = at[kept], words[kept]
+        # The shared part belongs to the field after the last.
+        for owners in (c.field[at], len(fields))[: 1 + together]:
+            found, columns = np.unique(owners * vocabulary + words, return_inverse=True)
+            blocks.append(csr_matrix((np.full(len(at), reach), (row_of[at], columns)), shape=(len(rows), len(found))))
+            keys += [(signal, *divmod(key, vocabulary)) for key in found.tolist()]
+    _, groups = np.unique(c.ad[rows] * len(fields) + c.field[rows], return_inverse=True)
+    moves = _most_likely(hstack(blocks, format="csr"), scores[rows], right[rows], groups)
     weights: Weights = defaultdict(lambda: defaultdict(lambda: defaultdict(float)))
-    for (owner, name, word), weight in zip(columns, moved.tolist(), strict=True):
-        for field in sorted(kin) if owner is None else [owner]:
-            weights[field][name][word] += weight
+    sharing = np.unique(c.field[rows]).tolist()
+    for (signal, owner, word), move in zip(keys, moves.tolist(), strict=True):
+        for number in sharing if owner == len(fields) else [owner]:
+            weights[fields[number].name][signal][str(c.batch.names.values_by_id[word])] += move * spread[signal]
     return {
-        field: {
-            name: {w: round(x, 2) for w, x in table.items() if abs(x) >= SMALLEST} for name, table in tables.items()
+        name: {
+            signal: {w: round(x, 2) for w, x in table.items() if abs(x) >= SMALLEST} for signal, table in tables.items()
         }
-        for field, tables in weights.items()
+        for name, tables in weights.items()
     }
 
 
-def _most_likely(matrix: csr_matrix, offsets: Vector, right: NDArray[np.bool_], starts: NDArray[np.int_]) -> Vector:
-    """A softmax over each question's rows, with a unit Gaussian prior on the weights."""
-    sizes, transposed = np.diff([*starts, len(right)]), matrix.T.tocsr()
+def _most_likely(matrix: csr_matrix, offsets: Floats, right: Flags, groups: Ints) -> Floats:
+    """A softmax over each group's rows and "not stated", with a unit Gaussian prior on the weights."""
+    unstated = np.bincount(groups, right) == 0
 
-    def softmax(scores: Vector) -> tuple[float, Vector]:
-        top = np.maximum.reduceat(scores, starts)
-        odds = np.exp(scores - np.repeat(top, sizes))
-        totals = np.add.reduceat(odds, starts)
-        return float(np.sum(top + np.log(totals))), odds / np.repeat(totals, sizes)
-
-    def loss(weights: Vector) -> tuple[float, Vector]:
-        scores = offsets + matrix @ weights
-        (of_all, believed), (of_right, wanted) = softmax(scores), softmax(np.where(right, scores, -np.inf))
-        return of_all - of_right + float(np.sum(weights**2)) / 2, transposed @ (believed - wanted) + weights
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        odds = np.exp(np.clip(offsets + matrix @ weights, -MAX_SCORE, MAX_SCORE))
+        of_all, of_right = 1 + np.bincount(groups, odds), unstated + np.bincount(groups, odds * right)
+        surprise = np.sum(np.log(of_all / of_right)) + np.sum(weights**2) / 2
+        return float(surprise), matrix.T @ (odds / of_all[groups] - odds * right / of_right[groups]) + weights
 
     options = {"maxiter": ITERATIONS, "maxcor": 5}
-    found: Vector = minimize(loss, np.zeros(matrix.shape[1]), jac=True, method="L-BFGS-B", options=options).x
+    found: Floats = minimize(loss, np.zeros(matrix.shape[1]), jac=True, method="L-BFGS-B", options=options).x
     return found

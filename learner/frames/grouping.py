@@ -1,82 +1,109 @@
 """One paragraph that advertises several things: where to cut it, and what its parts share."""
 
-from collections.abc import Callable
-from itertools import pairwise
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from learner.frames.candidates import Candidate
-from learner.frames.fields import Field
-from learner.frames.proposer import Ad
+from learner.frames.fields import Field, Unit, Units
 from learner.text.english import LINKING_WORDS
-from learner.text.tokens import BREAK
+from learner.text.tokens import key_of
 
-Chosen = dict[Field, Candidate]
-# Reads the tokens from one place up to another as an ad of their own.
-PartReader = Callable[[int, int], Chosen]
-
-CUTS = frozenset({*".;,|•/", BREAK})
 MAX_PARTS = 50
-MAX_OFFER = 60  # Tokens. A longer stretch is one thing described at length, with the prices of its extras.
-MAX_CUTS = 12  # Tried between two prices; further apart, they are not neighbours in a list.
-LEAD_IN = 2  # Words such as "Also lovely" before a part's first unit.
-SURE = 0.7
+MAX_OFFER = 300  # Characters. A longer stretch is one thing described at length, with the prices of its extras.
 MIN_UNITS = 3  # A price, and two more things about what it buys.
+SURE = 0.7
+_LINKS = "|".join(sorted(LINKING_WORDS))
+_BREAKS = re.compile(rf"(?P<strong>\n|[.;|•](?=\s))|[,/](?=\s)|\s(?=(?i:{_LINKS})\b)")
+# What may stand before a part's first unit: numbering, and two words such as "Also lovely". "Swap for a" may not.
+_LEAD_IN = re.compile(r"[\W\d]{0,12}(?:(?!(?i:for|to|than|of|my|was|new)\b)[^\W\d]++\W{1,4}){0,2}")
 
 
-def split(ad: Ad, read: PartReader) -> list[tuple[int, Chosen]]:
-    """The parts with their first tokens, or nothing for an ad of one thing.
+@dataclass
+class Paragraph:
+    """A text with the spans of its several prices, and where likely units begin. The parts found so far end at `start`."""
 
-    Each part has a price of its own, opens with a unit, and differs from the one before in more than price.
+    text: str
+    prices: list[tuple[int, int]] = field(default_factory=list)
+    openings: list[int] = field(default_factory=list)
+    start: int = 0
+    parts: list[Units] = field(default_factory=list)
+
+    def cuts(self, index: int) -> list[tuple[int, bool]]:
+        """Where an offer might end between a price and the next, and whether a sentence or line ends there too."""
+        if index + 1 >= len(self.prices) or self.prices[index + 1][0] - self.start > 2 * MAX_OFFER:
+            return []
+        after, before = self.prices[index][1], self.prices[index + 1][0]
+        breaks = [(after, False), *((m.end(), bool(m["strong"])) for m in _BREAKS.finditer(self.text, after, before))]
+        return [(cut, strong) for cut, strong in breaks if self._opens_with_unit(cut)]
+
+    def _opens_with_unit(self, cut: int) -> bool:
+        return bool(_LEAD_IN.fullmatch(self.text, cut, self.openings[bisect_left(self.openings, cut)]))
+
+    def limit(self, index: int, cut: int) -> int:
+        return min([cut + MAX_OFFER, *(start for start, _ in self.prices[index + 2 : index + 3])])
+
+
+def split(
+    paragraphs: Sequence[Paragraph], read: Callable[[list[str]], list[Units]], fields: Mapping[str, Field]
+) -> None:
+    """Fill in the `parts` of each paragraph that has several. `read` takes texts as ads of their own.
+
+    Each part has a price, opens with a unit, and differs from the one before in more than price.
     A car that is only mentioned, as in "would swap for a 2010 Ranger worth $9,000", does none of that.
     """
-    prices = [c for c in ad.candidates if c.form.field.currency and c.form.plausible and c.score > 0]
-    if not 2 <= len(prices) <= MAX_PARTS:
-        return []
-    parts: list[tuple[int, Chosen]] = []
-    start = 0
-    limits = [*(price.left for price in prices[2:]), len(ad.tokens)]
-    for (price, following), limit in zip(pairwise(prices), limits, strict=True):
-        cuts = _cuts(ad, price, following) if following.left - start <= 2 * MAX_OFFER else []
-        options = [(cut, read(start, cut), read(cut, min(limit, cut + MAX_OFFER))) for cut in cuts]
-        options = [(cut, first, second) for cut, first, second in options if _are_two_offers(first, second)]
-        if options:
-            start_of_next, first, _ = max(options, key=lambda o: (len(o[1]) + len(o[2]), _strength(ad, o[0])))
-            parts.append((start, first))
-            start = start_of_next
-    return [*parts, (start, read(start, len(ad.tokens)))] if parts else []
+    for index in range(MAX_PARTS):
+        trials = [(paragraph, *cut) for paragraph in paragraphs for cut in paragraph.cuts(index)]
+        if not trials:
+            break
+        sides = read(
+            [text for p, cut, _ in trials for text in (p.text[p.start : cut], p.text[cut : p.limit(index, cut)])]
+        )
+        best: dict[int, tuple[tuple[int, bool], Paragraph, int, Units]] = {}
+        for (paragraph, cut, strong), first, second in zip(trials, sides[::2], sides[1::2], strict=True):
+            merit = (len(first) + len(second), strong)
+            if _are_two_offers(first, second, paragraph.text[cut:][:MAX_OFFER], fields):
+                best[id(paragraph)] = max(
+                    best.get(id(paragraph), entry := (merit, paragraph, cut, first)), entry, key=lambda e: e[0]
+                )
+        for _, paragraph, cut, first in best.values():
+            paragraph.parts.append(_shifted(first, paragraph.start))
+            paragraph.start = cut
+    cut_up = [paragraph for paragraph in paragraphs if paragraph.parts]
+    for paragraph, last in zip(cut_up, read([p.text[p.start :] for p in cut_up]) if cut_up else [], strict=True):
+        paragraph.parts.append(_shifted(last, paragraph.start))
 
 
-def _cuts(ad: Ad, price: Candidate, following: Candidate) -> list[int]:
-    openings = [c.left for c in ad.candidates if price.right <= c.left <= following.left and c.score > -1]
-    cuts = set()
-    for opening in openings:
-        for at in range(opening, max(price.right, opening - LEAD_IN - 1) - 1, -1):
-            if at == price.right or ad.words[at - 1] in CUTS or ad.words[at - 1] in LINKING_WORDS:
-                cuts.add(at)
-                break
-            if ad.words[at - 1] in ("for", "to", "than", "of", "my"):
-                break
-    return sorted(cuts) if len(cuts) <= MAX_CUTS else []
+def _are_two_offers(first: Units, second: Units, second_text: str, fields: Mapping[str, Field]) -> bool:
+    for part in (first, second):
+        if len(part) < MIN_UNITS or not any(fields[name].currency and u.certainty >= SURE for name, u in part.items()):
+            return False
+    differing = [fields[n] for n in first.keys() & second.keys() if _meaning(first[n]) != _meaning(second[n])]
+    opens_with_unit = _LEAD_IN.fullmatch(second_text[: min(_span(unit)[0] for unit in second.values())])
+    return bool(opens_with_unit) and any(not field.currency for field in differing)
 
 
-def _strength(ad: Ad, cut: int) -> int:
-    return {BREAK: 3, ";": 2, ".": 2, "|": 2, "•": 2}.get(ad.words[cut - 1], ad.words[cut - 1] in LINKING_WORDS)
+def share_heading(
+    parts: list[Units], fields: Mapping[str, Field], companions: Mapping[str, Mapping[str, set[str]]]
+) -> None:
+    """A name that opens the paragraph holds for all of it, as the suburb does in "KEW 2 br flat ... 3 br house"."""
+    name, opener = min(parts[0].items(), key=lambda entry: _span(entry[1]))
+    if not fields[name].is_open or _span(opener)[0] > 0 or any(name in part for part in parts[1:]):
+        return
+    for part in parts[1:]:
+        company = (companions[other].get(_meaning(unit), ()) for other, unit in part.items() if fields[other].is_open)
+        if all(_meaning(opener) in keys for keys in company):
+            part[name] = opener
 
 
-def _are_two_offers(first: Chosen, second: Chosen) -> bool:
-    if min(len(first), len(second)) < MIN_UNITS or not all(any(f.currency for f in part) for part in (first, second)):
-        return False
-    if min(c.left for c in second.values()) > LEAD_IN or any(
-        c.certainty < SURE for part in (first, second) for f, c in part.items() if f.currency
-    ):
-        return False
-    differing = [field for field in first.keys() & second.keys() if first[field].meaning != second[field].meaning]
-    return any(field.currency for field in differing) and any(not field.currency for field in differing)
+def _meaning(unit: Unit) -> str:
+    return key_of(str(unit.value))
 
 
-def heading(parts: list[Chosen]) -> Candidate | None:
-    """A name that opens the paragraph and holds for all of it, as the suburb does in "KEW 2 br flat ... 3 br house"."""
-    opener = min(parts[0].values(), key=lambda c: c.left)
-    if not opener.form.field.is_open or opener.left > 0 or any(opener.form.field in part for part in parts[1:]):
-        return None
-    others = (c for part in parts[1:] for c in part.values() if c.form.field.is_open)
-    return opener if all(opener.meaning in (c.form.companions or ()) for c in others) else None
+def _span(unit: Unit) -> tuple[int, int]:
+    assert unit.span
+    return unit.span
+
+
+def _shifted(units: Units, by: int) -> Units:
+    return {name: replace(unit, span=(_span(unit)[0] + by, _span(unit)[1] + by)) for name, unit in units.items()}

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from heapq import nlargest
+from itertools import accumulate
 
 from learner.frames.fields import NO, YES, Field
 from learner.frames.language import Frame, Item, Operation, Pattern, Subframe, Value, ValueList
@@ -60,13 +61,17 @@ class _Validator:
         """The positives and negatives that the frame matches whole. Each field weighs 1, however many its examples."""
         matcher = Matcher([frame], {})
 
-        def passes(text: str) -> bool:
-            tokens = tokenise(text.rstrip(". "))
-            whole = (ending for at, ending in matcher.match(tokens) if not at and ending.length == len(tokens))
-            return any(ending.value(tokens, 0) is not None for ending in whole)
-
         def share(sample: Counter[str]) -> float:
-            return sum(count for text, count in sample.items() if passes(text)) / max(1, sample.total())
+            examples = [(tokenise(text.rstrip(". ")), count) for text, count in sample.items()]
+            starts = dict(
+                zip(accumulate((len(tokens) + 1 for tokens, _ in examples), initial=0), examples, strict=False)
+            )
+            passed = {
+                at: starts[at][1]
+                for at, ending in matcher.match([token for tokens, _ in examples for token in (*tokens, None)])
+                if at in starts and ending.length == len(starts[at][0]) and ending.value(starts[at][0], 0) is not None
+            }
+            return sum(passed.values()) / max(1, sample.total())
 
         return share(self.positives), sum(map(share, self.negatives))
 

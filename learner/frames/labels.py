@@ -3,20 +3,24 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
 
 from learner.frames.background import ANY_FIELD, Counts
-from learner.frames.candidates import by_field
 from learner.frames.fields import Field
-from learner.frames.fitting import Question, fit
+from learner.frames.fitting import fit
+from learner.frames.forms import FORM_SIGNALS
 from learner.frames.language import Value
 from learner.frames.open_ended import MAX_TOKENS, edge_views, unwrap
-from learner.frames.proposer import Proposer
-from learner.frames.signals import SIGNALS, WINDOWS, Weights, observe, spelled_out
+from learner.frames.reader import Reader
+from learner.frames.signals import SIGNALS
 from learner.frames.span_signals import SPAN_SIGNALS, SPAN_WINDOWS
+from learner.frames.weights import Weights
 from learner.text.tokens import Token, comparable, key_of, tokenise
 
 # How far labels may move a weight from its prior. Signals with few outcomes are seen often, and move furthest.
-SPREAD = dict.fromkeys((*SIGNALS, *WINDOWS, "words", "kind", "standing", "rows"), 0.5) | {"frame": 0.7}
+SPREAD = dict.fromkeys((*SIGNALS, *FORM_SIGNALS), 0.5) | {"frame": 0.7}
 # Open-ended fields have no prior worth keeping.
 OPEN_ENDED_SPREAD = (
     dict.fromkeys((*SPAN_SIGNALS, "words", "kind"), 0.9) | dict.fromkeys(SPAN_WINDOWS, 0.5) | {"frame": 2.0}
@@ -74,36 +78,25 @@ def _places(tokens: list[Token], value: Value) -> Iterator[tuple[int, int]]:
                 break
 
 
-def fit_labels(
-    ads: Sequence[Labelled],
-    proposer: Proposer,
-    prior: Weights,
-    kin: Collection[str],
-    listed: Mapping[str, Collection[str]],
-) -> Weights:
-    """`listed` holds the keys that are known without these labels."""
+def fit_labels(ads: Sequence[Labelled], reader: Reader, listed: Mapping[str, Collection[str]]) -> Weights:
+    """What to add to the reader's weights. `listed` holds the keys that are known without these labels."""
     taught_by = Counter(entry for ad in ads for entry in _entries(ad))
-
-    def questions() -> Iterator[Question]:
-        for labelled in ads:
-            # A value that only this ad taught would not be in the list when a new ad comes.
-            hidden = {
-                (n, key) for n, key in _entries(labelled) if taught_by[n, key] == 1 and key not in listed.get(n, ())
-            }
-            ad = proposer.propose(proposer.tokenise(labelled.text), hidden)
-            observed = dict(zip(ad.candidates, observe(ad), strict=True))
-            for field, group in by_field(ad.candidates).items():
-                answer = labelled.answers.get(field.name)
-                # A denied feature is found like any other; only then is it read as "no".
-                if answer is not None:
-                    accepted = set(map(comparable, answer))
-                    right = [comparable(c.value) in accepted or (field.is_flag and bool(answer)) for c in group]
-                    yield Question(field.name, [spelled_out(c, observed[c]) for c in group], right)
-
-    asked = list(questions())
-    listed_fields = fit((q for q in asked if q.field not in kin), prior, SPREAD)
-    return listed_fields | fit((q for q in asked if q.field in kin), prior, OPEN_ENDED_SPREAD, kin)
+    # A value that only one ad taught would not be in the list when a new ad comes.
+    lone = {(name, key) for (name, key), count in taught_by.items() if count == 1 and key not in listed.get(name, ())}
+    weighed = reader.weigh([ad.text for ad in ads], [_entries(ad) & lone for ad in ads])
+    c, fields = weighed.candidates, reader.proposer.fields
+    accepted = [{name: set(map(comparable, answer)) for name, answer in ad.answers.items()} for ad in ads]
+    asked, right = np.zeros((2, len(c)), bool)
+    for row, (ad, number, value) in enumerate(
+        zip(c.ad.tolist(), c.field.tolist(), c.batch.names.of(c.value), strict=True)
+    ):
+        if (answer := accepted[ad].get(fields[number].name)) is not None:
+            # A denied feature is found like any other; only then is it read as "no".
+            asked[row], right[row] = True, bool(answer) if fields[number].is_flag else comparable(value) in answer
+    fit_on = partial(fit, fields, c, weighed.observations, right=right, scores=weighed.scores)
+    of_lists = fit_on(asked=asked & ~c.open_ended, spread=SPREAD)
+    return of_lists | fit_on(asked=asked & c.open_ended, spread=OPEN_ENDED_SPREAD, together=True)
 
 
-def _entries(ad: Labelled) -> set[tuple[str, object]]:
+def _entries(ad: Labelled) -> set[tuple[str, str]]:
     return {(name, key_of(value)) for name, values in ad.answers.items() for value in values if isinstance(value, str)}

@@ -1,22 +1,24 @@
 """Matches all frames in one pass over the tokens.
 
-The frames are compiled into one automaton. Its states are built on first use and remembered, so a token
-costs one dict lookup however many frames and list values there are.
+The frames are compiled into one automaton. Its states are built on first use and remembered, so the cost
+of a token does not depend on how many frames and list values there are.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import inf
 from typing import NamedTuple
 
+import numpy as np
+
+from learner.frames.arrays import Ints, Rows, look_up, pair, spread, unpair
 from learner.frames.language import Frame, Item, Subframe, Value, ValueList, evaluate, positions_used
 from learner.frames.patterns import FUNCTIONS, MAX_RUN
 from learner.text.tokens import JOINERS, Memo, Token, join, key_parts
 
 BETWEEN_ITEMS = frozenset("-–/:")  # "4-door", "$770/week" and "Price: 800" need no subframe for the mark.
 MAX_ABBREVIATION = 4  # Letters before a dot that is no full stop, as in "St. Kilda".
-MAX_STATES = 300_000
 NUMERIC_STYLES = ("number", "digit")
 
 
@@ -32,9 +34,6 @@ class Lexicon:
             if len(parts) > 1:
                 self.beginnings.update(accumulate(parts[:-1]))
                 self.parts.update(parts)
-
-    def knows(self, key: str) -> bool:
-        return key in self.values or key in self.parts
 
 
 class Filled(NamedTuple):
@@ -92,23 +91,20 @@ class Ending:
             for subframe, item, exceptions in zip(frame.subframes, filled, compiled.exceptions, strict=True)
             if item in present and (exceptions or _has_bounds(subframe))
         ]
-        # Nearly all matches are a listed word or a number in range, which need no general evaluation.
-        self._constant: Value | None = None
-        self._bounds: tuple[float, float] | None = None
-        if isinstance(self.function, Item):
-            subframe, item = frame.subframes[self.function.position - 1], filled[self.function.position - 1]
-            if not self.checked and item.listed and subframe.style not in NUMERIC_STYLES:
-                self._constant = item.listed if subframe.value is None else subframe.value
-            elif item in present and _is_plain_number(subframe) and all(c[1] is item for c in self.checked):
-                self._bounds = _bounds(subframe)
+        self.has_exceptions = any(exceptions for _, _, exceptions in self.checked)
+        read = [item for item in used if not item.listed or frame.subframes[filled.index(item)].style in NUMERIC_STYLES]
+        read += [item for subframe, item, _ in self.checked if _has_bounds(subframe) and item not in read]
+        # How many of the text's tokens the value depends on: none, the one at `start`, or more.
+        self.depends_on = sum(item.end - item.start + (item.start != self.start) for item in read)
+        one_word = any(len(phrase) == 1 for *_, phrases in self.checked for phrase in phrases)
+        self.depends_on += 2 * (self.function is None or one_word or (self.has_exceptions and len(filled) > 1))
+
+    def value_alone(self, token: Token) -> Value | None:
+        """The value where it depends on `token` at most, and no exception is near."""
+        return self.value([token] * self.length, 0)
 
     def value(self, tokens: list[Token], at: int) -> Value | None:
         """The knowledge unit's value for a match that starts at token `at`; None if a constraint refuses it."""
-        if self._bounds:
-            number = tokens[at + self.start].number
-            return number if number is not None and self._bounds[0] <= number <= self._bounds[1] else None
-        if self._constant is not None:
-            return self._constant
         for subframe, item, exceptions in self.checked:
             if not _allows(subframe, exceptions, tokens, at + item.start, at + item.end):
                 return None
@@ -116,11 +112,6 @@ class Ending:
             return join(tokens[at : at + self.length])
         items = zip(self.frame.subframes, self.filled, strict=True)
         return evaluate(self.function, [_item_value(subframe, item, tokens, at) for subframe, item in items])
-
-
-def _is_plain_number(subframe: Subframe) -> bool:
-    extras = (subframe.value is not None, subframe.exceptions, subframe.min_length, subframe.max_length)
-    return subframe.style in NUMERIC_STYLES and not any(extras)
 
 
 def _bounds(subframe: Subframe) -> tuple[float, float]:
@@ -161,60 +152,81 @@ def _overlaps(phrase: list[str], tokens: list[Token], start: int, end: int) -> b
     return any(keys[i : i + len(phrase)] == phrase for i in range(len(keys)))
 
 
-class _State(dict[str, "_State | None"]):
-    """The next state for each symbol seen here so far."""
-
-    __slots__ = ("depth", "endings", "threads")
-
-    def __init__(self, threads: list[_Thread], endings: list[Ending], depth: int) -> None:
-        self.threads, self.endings, self.depth = threads, endings, depth
-
-
 class Matcher:
+    """States, symbols and endings are numbers. State 0 is the dead end, and symbol 0 a boundary that leads there."""
+
     def __init__(self, frames: Sequence[Frame], lists: Mapping[str, ValueList]) -> None:
         self._lists = {
             name: Lexicon((spelling.split(" "), value) for spelling, value in values.items())
             for name, values in lists.items()
         }
         self._frames = [self._compile(frame) for frame in frames]
-        instances = [o.lexicon for frame in self._frames for options in frame.options for o in options if o.lexicon]
-        own = [lexicon for lexicon in instances if lexicon not in self._lists.values()]
-        self._instance_keys = JOINERS.union(BETWEEN_ITEMS, *(x.values for x in own), *(x.parts for x in own))
-        self._symbol_of = Memo(self._symbol).__getitem__
-        self._reset()
+        options = [option for frame in self._frames for options in frame.options for option in options]
+        own = [o.lexicon for o in options if o.lexicon and o.lexicon not in self._lists.values()]
+        instance_keys = JOINERS.union(BETWEEN_ITEMS, *(x.values for x in own), *(x.parts for x in own))
+        self._vocabularies = [instance_keys, *(keys for x in self._lists.values() for keys in (x.values, x.parts))]
+        self._functions = [FUNCTIONS[name] for name in sorted({o.function for o in options if not o.lexicon})]
+        self._has_runs = any(function.inside for function in self._functions)
+        self._symbols: dict[tuple[object, ...], int] = {}
+        self._examples = [Token("\n")]
+        self.endings: list[Ending] = []
+        # Each state's threads and depth, and the range of `endings` that it reaches.
+        self._states: list[tuple[list[_Thread], int]] = [([], 0)]
+        self._states.append(([thread for frame in self._frames for thread in _onward(_Thread(frame, ()), 0)], 0))
+        self._reached, self._first = Rows(3), Rows(1)
+        self._reached.append([0] * 6)
+        self._first.append([0])
+        self._next = Memo[int, int](lambda key: self._step(*unpair(key)))
 
-    def match(self, tokens: list[Token]) -> list[tuple[int, Ending]]:
-        """Each place where a frame's items follow one another. `Ending.value` checks the constraints."""
-        if self._states > MAX_STATES:
-            self._reset()
-        symbols = list(map(self._symbol_of, tokens))
-        root, count, found = self._root, len(tokens), []
-        for start in range(count):
-            state, position = root, start
-            while position < count:
-                try:
-                    following = state[symbols[position]]
-                except KeyError:
-                    following = state[symbols[position]] = self._step(state, tokens[position])
-                if following is None:
-                    break
-                for ending in following.endings:
-                    found.append((start, ending))
-                state = following
-                position += 1
-        return found
+    @property
+    def exception_pairs(self) -> set[tuple[str, str]]:
+        """Where an exception reaches beyond a match, one of these pairs of keys lies across the match's edge."""
+        phrases = [phrase for frame in self._frames for phrases in frame.exceptions for phrase in phrases]
+        pairs = {words for phrase in phrases for words in pairwise(phrase)}
+        return pairs | {half for a, b in pairs for mark in JOINERS for half in ((a, mark), (mark, b))}
+
+    def symbol(self, token: Token) -> int:
+        """All that the frames can tell about a token. Words in no lexicon share a few symbols."""
+        traits = (
+            token.key if self.knows(token.key) else "",
+            self._has_runs and (token.glued, token.shape),
+            *[function.fits(token) for function in self._functions],
+        )
+        if traits not in self._symbols:
+            self._symbols[traits] = len(self._examples)
+            self._examples.append(token)
+            self._first.append([self._step(1, self._symbols[traits])])
+        return self._symbols[traits]
+
+    def scan(self, symbols: Ints) -> tuple[Ints, Ints]:
+        """Where matches begin, and their endings. `symbols` ends in a boundary; `Ending.value` checks constraints."""
+        (states,) = self._first.columns(symbols)
+        starts = np.flatnonzero(states)
+        states, found, depth = states[starts], [(starts[:0], starts[:0])], 1
+        while len(starts):
+            first, count, goes_on = self._reached.columns(states)
+            endings, owners = spread(first, count)
+            found.append((starts[owners], endings))
+            starts, states = starts[goes_on == 1], states[goes_on == 1]
+            states = look_up(self._next, pair(states, symbols[starts + depth]))
+            starts, states, depth = starts[states > 0], states[states > 0], depth + 1
+        return np.concatenate([starts for starts, _ in found]), np.concatenate([endings for _, endings in found])
+
+    def match(self, tokens: Sequence[Token | None]) -> list[tuple[int, Ending]]:
+        """`scan` for a list of tokens, in the order of the text. No match crosses a None."""
+        starts, endings = self.scan(np.array([self.symbol(token) if token else 0 for token in (*tokens, None)]))
+        return [(starts[row].item(), self.endings[endings[row]]) for row in np.argsort(starts, kind="stable")]
 
     def knows(self, key: str) -> bool:
-        return key in self._instance_keys or any(lexicon.knows(key) for lexicon in self._lists.values())
+        for keys in self._vocabularies:  # noqa: SIM110 (a generator would cost more than the look-ups)
+            if key in keys:
+                return True
+        return False
 
     def name_parts(self, field: str) -> set[str]:
         """The words of the field's longer names."""
         options = (o for c in self._frames if c.frame.field == field for options in c.options for o in options)
         return set().union(*(option.lexicon.parts for option in options if option.lexicon))
-
-    def _reset(self) -> None:
-        threads = [thread for compiled in self._frames for thread in _onward(_Thread(compiled, ()), 0)]
-        self._root, self._states = _State(threads, [], 0), 0
 
     def _compile(self, frame: Frame) -> _Compiled:
         exceptions = [[key_parts(phrase) for phrase in subframe.exceptions] for subframe in frame.subframes]
@@ -232,24 +244,24 @@ class Matcher:
             options.append(_Option(1.0, Lexicon(spellings + dotted)))
         return sorted(options, key=lambda option: -option.certainty)
 
-    def _symbol(self, token: Token) -> str:
-        """All that the automaton can tell about a token. Words in no lexicon share a few symbols."""
-        known = self.knows(token.key)
-        return f"{token.shape} {token.glued:d}{token.number is None:d}{len(token.text) == 1:d} {known * token.key}"
-
-    def _step(self, state: _State, token: Token) -> _State | None:
-        self._states += 1
+    def _step(self, state: int, symbol: int) -> int:
+        (current, depth), token = self._states[state], self._examples[symbol]
         # Of threads with the same future the first is kept, so ambiguous frames cannot multiply them.
         threads: dict[object, _Thread] = {}
         endings: dict[_Compiled, Ending] = {}
-        for thread in state.threads:
-            for moved in _advance(thread, token, state.depth):
+        for thread in current if symbol else ():
+            for moved in _advance(thread, token, depth):
                 if len(moved.filled) < len(moved.compiled.options):
                     future = (moved.compiled, len(moved.filled), moved.option, moved.spelled, moved.last is None)
                     threads.setdefault(future, moved)
                 elif moved.compiled not in endings:
                     endings[moved.compiled] = Ending(moved.compiled, moved.filled)
-        return _State(list(threads.values()), list(endings.values()), state.depth + 1) if threads or endings else None
+        if not threads and not endings:
+            return 0
+        self._reached.append((len(self.endings), len(endings), bool(threads)))
+        self.endings += endings.values()
+        self._states.append((list(threads.values()), depth + 1))
+        return len(self._states) - 1
 
 
 def _onward(thread: _Thread, position: int) -> Iterator[_Thread]:
@@ -265,7 +277,8 @@ def _advance(thread: _Thread, token: Token, position: int) -> Iterator[_Thread]:
         yield from _extend(thread, thread.option, token, position)
         return
     for option in thread.compiled.options[len(thread.filled)]:
-        yield from _extend(_Thread(thread.compiled, thread.filled, option, position), option, token, position)
+        if not option.lexicon or token.key in option.lexicon.values or token.key in option.lexicon.beginnings:
+            yield from _extend(_Thread(thread.compiled, thread.filled, option, position), option, token, position)
     if position and thread.last is None and (token.key in BETWEEN_ITEMS or _ends_abbreviation(thread, token)):
         yield thread._replace(last=token)
 

@@ -1,14 +1,18 @@
 """Open-ended fields, such as company names and times: any span may be the value, so its edges propose it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from itertools import pairwise
 from math import log
 
+import numpy as np
+
 from learner.frames.background import ANY_FIELD, Background
-from learner.frames.candidates import Candidate, Form, span_candidate
+from learner.frames.batch import Batch
+from learner.frames.candidates import Table, spans_table
 from learner.frames.fields import Field
+from learner.frames.forms import Form, Forms
 from learner.text.english import FUNCTION_WORDS
 from learner.text.tokens import BREAK, DELIMITER, DIGITS, Memo, Token, is_currency
 
@@ -54,8 +58,8 @@ def edge_views(tokens: list[Token]) -> tuple[list[str], list[str]]:
 
 
 class OpenEndedSpans:
-    def __init__(self, field: Field, background: Background) -> None:
-        self.form = Form(field, f"{field.name}: by context", [("frame", f"{field.name}: by context")], open_ended=True)
+    def __init__(self, field: Field, background: Background, forms: Forms) -> None:
+        self.form = forms.add(Form(field, f"{field.name}: by context", open_ended=True))
         counts, everywhere = background.counts[field.name], background.counts[ANY_FIELD]
         total = counts["length"].total()
         rate = total / max(1, everywhere["labelled"].total())
@@ -69,7 +73,7 @@ class OpenEndedSpans:
         near = [sum(counts["length"][str(n + d)] for d in (-1, 0, 0, 1)) for n in range(MAX_TOKENS + 1)]
         self._length = [log((n + 0.2) / total) for n in near]
 
-    def propose(self, tokens: list[Token], words: list[str], gaps: list[str]) -> Iterator[Candidate]:
+    def propose(self, tokens: list[Token], words: list[str], gaps: list[str]) -> Iterator[tuple[int, int]]:
         def best(odds: tuple[Memo[str, float], ...], places: list[int]) -> list[tuple[float, int]]:
             gap, before, after = odds
             # The classes at an edge are seen far more often than its words, so they are trusted more.
@@ -86,8 +90,16 @@ class OpenEndedSpans:
             for closing, end in ends
             if 0 < start - end <= MAX_TOKENS and BREAK not in words[-start:-end]
         ]
-        for _, start, end in nlargest(SPANS_KEPT, spans):
-            yield span_candidate(self.form, tokens, start, end)
+        return ((start, end) for _, start, end in nlargest(SPANS_KEPT, spans))
+
+
+def propose_spans(batch: Batch, fields: Sequence[OpenEndedSpans]) -> Table:
+    found = []
+    for boundary, end_of_ad in pairwise(batch.openings.tolist()):
+        tokens = batch.tokens(at := boundary + 1, end_of_ad)
+        views = edge_views(tokens)
+        found += [(f.form, at + start, at + end) for f in fields for start, end in f.propose(tokens, *views)]
+    return spans_table(batch, *np.array(found, np.int64).reshape(-1, 3).T)
 
 
 def _can_be_edge(token: Token) -> bool:

@@ -12,7 +12,8 @@ from learner.frames.fields import Field
 from learner.frames.induction import Induced
 from learner.frames.language import Frame
 from learner.frames.ranges import Range, is_calendar
-from learner.frames.signals import Weights, size_of
+from learner.frames.signals import size_of
+from learner.frames.weights import Weights
 from learner.text.english import NEGATORS
 from learner.text.tokens import key_parts
 

@@ -1,36 +1,28 @@
-"""Finds an ad's candidates: the frames' matches, then names that are in no list."""
+"""Finds the candidates in a batch of ads: the frames' matches, then names that are in no list."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
 from heapq import nlargest
 from itertools import chain
-from operator import attrgetter
 
+import numpy as np
+
+from learner.frames.arrays import Names, Rows, look_up, pair, unpair
 from learner.frames.background import ANY_FIELD, Background
-from learner.frames.candidates import Candidate, Form, Signal
+from learner.frames.batch import Batch, Vocabulary
+from learner.frames.candidates import Candidates, Table
+from learner.frames.company import Company
 from learner.frames.fields import Field
-from learner.frames.language import Frame, ValueList
+from learner.frames.forms import Forms
+from learner.frames.language import Frame, Value, ValueList
 from learner.frames.matcher import Ending, Matcher
-from learner.frames.open_ended import OpenEndedSpans, edge_views, unwrap
-from learner.frames.ranges import Range, is_calendar
+from learner.frames.open_ended import OpenEndedSpans, propose_spans, unwrap
+from learner.frames.ranges import Range
 from learner.frames.spelling import Speller
 from learner.frames.unlisted import UnlistedNames
-from learner.text.english import FUNCTION_WORDS
-from learner.text.tokens import BREAK, Memo, Token, key_of, pieces_of
+from learner.text.tokens import Memo, Token, key_of
 
 SPELLED_NAMES = 1000  # The commonest names of a field, whose misspellings are recognised.
-MIN_SIGHTINGS = 4
-_word, _start = attrgetter("word"), attrgetter("start")
-
-
-@dataclass(slots=True)
-class Ad:
-    """`words` has one more entry than `tokens`, a line break, which also serves as the word before the first."""
-
-    tokens: list[Token]
-    words: list[str]
-    candidates: list[Candidate]
+EXCEPTION_REACH = 8  # Tokens on either side of a match that its exceptions are shown.
 
 
 class Proposer:
@@ -43,127 +35,83 @@ class Proposer:
         background: Background,
         own: Sequence[Frame] = (),
     ) -> None:
-        self.fields = {field.name: background.with_spellings(field) for field in fields}
-        self._background, self._ranges, self._own = background, ranges, own
-        self._matcher = Matcher([frame for frame in (*own, *frames) if frame.field in self.fields], lists)
-        # A city has suburbs for company, and is itself a poor answer for a suburb.
-        self._broad = {name: _common(background.companions[name].values()) for name in self.fields}
-        self._forms = Memo(self._form)
-        names = [field for field in self.fields.values() if field.is_open]
-        self._spans = [OpenEndedSpans(field, background) for field in names if background.is_open_ended(field)]
+        self.fields = fields = [background.with_spellings(field) for field in fields]
+        self.names = Names()
+        self.forms = Forms(fields, ranges, background, own, self.names)
+        self.company = Company(fields, background, self.names)
+        self.is_number = np.array([field.type == "number" for field in fields], bool)
+        self._number_fields = {field.name for field in fields if field.type == "number"}
+        declared = {field.name for field in fields}
+        self._matcher = matcher = Matcher([frame for frame in (*own, *frames) if frame.field in declared], lists)
+        self._endings, self._value_of, self._meaning_of = Rows(6), Memo(self._value), Memo(self._meaning)
+        self._exception_pairs = pair(
+            *self.names.ids(chain.from_iterable(sorted(matcher.exception_pairs))).reshape(-1, 2).T
+        )
+        self._spans = [OpenEndedSpans(f, background, self.forms) for f in fields if background.is_open_ended(f)]
+        listed = [field for field in fields if field.is_open and not background.is_open_ended(field)]
         self._unlisted = [
-            UnlistedNames(field, background, self._matcher.name_parts(field.name))
-            for field in names
-            if field.type == "text" and not background.is_open_ended(field)
+            UnlistedNames(f, background, matcher.name_parts(f.name), self.forms) for f in listed if f.type == "text"
         ]
-        marks = [key for field in self.fields.values() for key in field.short_marks]
-        self._speller = Speller(self._spelled_right(), background.counts[ANY_FIELD]["uses"], marks)
-        self._token_of = Memo(self._token).__getitem__
+        targets = [key for field in fields for key in (*field.value_of, *field.measure_of)]
+        for counts in (background.counts[field.name]["listed"] for field in listed):
+            targets += sorted(nlargest(SPELLED_NAMES, counts, counts.__getitem__))
+        marks = [key for field in fields for key in field.short_marks]
+        self._known = background.counts[ANY_FIELD]["uses"]
+        self._speller = Speller(targets, self._known, marks)
+        self._vocabulary = Vocabulary(self.names, self._token, matcher.symbol)
 
-    def tokenise(self, text: str) -> list[Token]:
-        return list(map(self._token_of, pieces_of(unwrap(text) if self._spans else text)))
-
-    def propose(self, tokens: list[Token], hidden: Collection[tuple[str, object]] = ()) -> Ad:
-        """`hidden` values, by field name and meaning, are treated as if they were in no list."""
-        words = list(map(_word, tokens))
-        words.append(BREAK)
-        candidates = self._matches(tokens)
+    def propose(self, texts: Sequence[str], hidden: Sequence[Collection[tuple[str, str]]] = ()) -> Candidates:
+        """For each text, `hidden` may name values, by field and key, to treat as if they were in no list."""
+        batch = Batch(list(map(unwrap, texts)) if self._spans else texts, self._vocabulary)
+        found = Candidates(batch, self.forms, [self._matches(batch)])
+        table = found.table
         if hidden:
-            candidates = [c for c in candidates if (c.form.field.name, c.meaning) not in hidden]
-        for names in self._unlisted:
-            candidates += list(names.propose(tokens, words, candidates))
-        if self._spans:
-            listed, views = {(c.form.field, c.start, c.end) for c in candidates}, edge_views(tokens)
-            spans = (c for spans in self._spans for c in spans.propose(tokens, *views))
-            candidates += [c for c in spans if (c.form.field, c.start, c.end) not in listed]
-        candidates.sort(key=_start)
-        return Ad(tokens, words, candidates)
+            entries = zip(found.ad.tolist(), found.field.tolist(), self.names.of(found.meaning), strict=True)
+            table = table[:, np.array([(self.fields[f].name, key) not in hidden[ad] for ad, f, key in entries], bool)]
+            found = Candidates(batch, self.forms, [table])
+        others = [names.propose(found) for names in self._unlisted]
+        others += [propose_spans(batch, self._spans)] if self._spans else []
+        return Candidates(batch, self.forms, [table, *others]) if others else found
 
-    def _matches(self, tokens: list[Token]) -> list[Candidate]:
-        """Where frames of a field read the same tokens, the most telling one stands."""
-        best: dict[tuple[Field, int, int], Candidate] = {}
-        forms = self._forms
-        for at, ending in self._matcher.match(tokens):
-            value = ending.value(tokens, at)
-            if value is None:
-                continue
-            form = forms[ending]
-            place = (form.field, at + ending.start, at + ending.end)
-            if (place not in best or best[place].form.rank < form.rank) and not (
-                form.own and form.field.type == "number" and isinstance(value, str)
-            ):
-                best[place] = Candidate(form, value, at, place[1], place[2], at + ending.length)
-        return list(best.values())
+    def _matches(self, batch: Batch) -> Table:
+        at, endings = self._matcher.scan(batch.symbol)
+        for ending in self._matcher.endings[len(self._endings) :]:
+            form = self.forms.add_ending(ending)
+            self._endings.append(
+                (form, ending.start, ending.end, ending.length, ending.depends_on, ending.has_exceptions)
+            )
+        form, start, end, length, depends_on, has_exceptions = self._endings.columns(endings)
+        start, end = at + start, at + end
+        # Nearly every value follows from the ending and at most one token, so it is worked out once and remembered.
+        values = np.zeros(len(at), np.int64)
+        simple = depends_on <= 1
+        values[simple] = look_up(self._value_of, pair(endings, batch.ids[start] * depends_on)[simple])
+        edges = np.stack([at, at + length])
+        suspect = np.isin(pair(batch.key[edges - 1], batch.key[edges]), self._exception_pairs).any(axis=0)
+        for row in np.flatnonzero(~simple | ((has_exceptions == 1) & suspect)).tolist():
+            first = max(0, int(at[row]) - EXCEPTION_REACH)
+            tokens = batch.tokens(first, at[row] + length[row] + EXCEPTION_REACH)
+            values[row] = self._numbered(
+                ending := self._matcher.endings[endings[row]], ending.value(tokens, at[row] - first)
+            )
+        table = np.stack([form, values, values, at, start, end, at + length])[:, values > 0]
+        table[2] = look_up(self._meaning_of, table[1])
+        return table
+
+    def _value(self, key: int) -> int:
+        number, token = unpair(key)
+        ending = self._matcher.endings[number]
+        return self._numbered(ending, ending.value_alone(self._vocabulary.tokens[token]))
+
+    def _numbered(self, ending: Ending, value: Value | None) -> int:
+        """Zero for no value, as when a hand-written frame gives text to a number field."""
+        misfit = isinstance(value, str) and ending.frame.field in self._number_fields
+        return 0 if value is None or misfit else self.names[value]
+
+    def _meaning(self, number: int) -> int:
+        value = self.names.values_by_id[number]
+        return self.names[key_of(value)] if isinstance(value, str) else number
 
     def _token(self, piece: str) -> Token:
         token = Token(piece)
-        return token if self._matcher.knows(token.key) else self._speller.corrected(token)
-
-    def _spelled_right(self) -> list[str]:
-        words = [key for field in self.fields.values() for key in (*field.value_of, *field.measure_of)]
-        for field in self.fields.values():
-            counts = self._background.counts[field.name]["listed"]
-            words += (
-                []
-                if self._background.is_open_ended(field)
-                else nlargest(SPELLED_NAMES, sorted(counts), counts.__getitem__)
-            )
-        return words
-
-    def _form(self, ending: Ending) -> Form:
-        field, frame = self.fields[ending.frame.field], ending.frame
-        literal = [item.key for item in ending.filled if item.key]
-        kinds = [field.measure_of[key] for key in literal if key in field.measure_of]
-        form = Form(field, frame.name, [("frame", frame.name)], own=frame in self._own)
-        form.measures = {kind: name for kind, name in kinds if kind != "mark"}
-        form.rank = (form.own, ending.certainty if form.own else bool(literal), ending.length)
-        form.open_ended = self._background.is_open_ended(field)
-        usual = self._ranges.get(field.name)
-        form.plausible = bool(literal) or bool(usual and is_calendar(usual.low, usual.high) and frame.certainty > 0.5)
-        if field.is_open and literal and len(frame.subframes) == 1:
-            meaning = key_of(str(frame.subframes[0].value or ending.filled[0].listed))
-            form.companions = self._background.companions[field.name].get(meaning)
-            traits = self._traits(field, literal[0], meaning)
-            form.signals += traits
-            form.plausible = (
-                not {("kind", "ordinary"), ("kind", "letters"), ("standing", "0")}.intersection(traits)
-                and not literal[0].isdigit()
-            )
-        else:
-            form.stated = len(frame.subframes) == 1 and bool(literal)
-            form.signals += [("words", key) for key in literal]
-            if form.stated:
-                # "at" is no "a/t", and "pick up" is less often a "pickup".
-                written = "function word" if literal[0] in FUNCTION_WORDS and ending.length == 1 else "word"
-                form.key = f"{literal[0]}/{ending.length}"
-                form.signals += [("kind", written), ("standing", self._standing(field, form.key))]
-                form.plausible = written == "word"
-        return form
-
-    def _standing(self, field: Field, key: str) -> str:
-        """In fifths, how often an ad that holds these words means them as the field's value."""
-        counts = self._background.counts[field.name]
-        seen = counts["seen"][key]
-        return str(min(4, int(5 * counts["chosen"][key] / seen))) if seen >= MIN_SIGHTINGS else "unseen"
-
-    def _traits(self, field: Field, key: str, meaning: str) -> list[Signal]:
-        """How distinctive a listed name is, and how common in tables and ads."""
-        counts = self._background.counts[field.name]
-        standing = self._standing(field, meaning)
-        if key.isdigit():
-            kind, standing = "digits", "unseen"  # Only its company can tell what a number is.
-        elif key in FUNCTION_WORDS or (key in self._background.ordinary and standing not in "34"):
-            kind = "ordinary"
-        elif meaning in self._broad[field.name]:
-            kind = "broad"
-        else:
-            kind = "name" if len(key) > 2 and key.isalpha() else "letters" if key.isalpha() else "code"
-        if self._background.is_open_ended(field):
-            return [("kind", kind), ("words", key)]
-        listed = counts["listed"][meaning]
-        rows = "1" if listed < 2 else "few" if listed < 6 else "many"
-        return [("kind", kind), ("standing", standing), ("rows", rows), ("words", key)]
-
-
-def _common(companions: Iterable[set[str]]) -> set[str]:
-    return {key for key, count in Counter(chain.from_iterable(companions)).items() if count >= MIN_SIGHTINGS}
+        return token if token.key in self._known or self._matcher.knows(token.key) else self._speller.corrected(token)

@@ -1,23 +1,25 @@
-"""Reads an ad: candidates are proposed, their signals are weighed, and the fields are chosen together."""
+"""Reads ads: candidates are proposed, their signals are weighed, and the fields are chosen together."""
 
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, repeat
-from operator import attrgetter
+
+import numpy as np
 
 from learner.errors import UserError
-from learner.frames.candidates import Candidate, Form
-from learner.frames.choice import choose, competes
+from learner.frames.arrays import Floats, Ints, pair
+from learner.frames.background import Background
+from learner.frames.candidates import Candidates
+from learner.frames.choice import Choice, choose
 from learner.frames.fields import NO, Unit, Units
-from learner.frames.grouping import Chosen, heading, split
+from learner.frames.grouping import MAX_PARTS, Paragraph, share_heading, split
 from learner.frames.language import Value
-from learner.frames.negation import is_denied
-from learner.frames.proposer import Ad, Proposer
-from learner.frames.signals import Weights, add_weights, names_of, observe, spelled_out
-from learner.text.tokens import Token, join
+from learner.frames.negation import REACH, is_denied
+from learner.frames.proposer import Proposer
+from learner.frames.signals import Observation, Observer
+from learner.frames.weights import Scales, Weights
 
 MAX_CHARACTERS = 1_000_000
-_piece = attrgetter("piece")
-Table = dict[str, float]
 
 
 @dataclass
@@ -33,86 +35,118 @@ class Verdict:
     reasons: list[tuple[str, float]]
 
 
+@dataclass
+class Weighed:
+    candidates: Candidates
+    observations: list[Observation]
+    scores: Floats
+    choice: Choice
+
+
 class Reader:
-    def __init__(self, proposer: Proposer, layers: list[Weights]) -> None:
-        self.proposer, self._weights = proposer, add_weights(*layers)
-        self._tables: dict[Form, tuple[float, list[Table], list[Table]]] = {}
+    """A call has a fixed cost of about a millisecond, so read many texts at once where there are many."""
+
+    def __init__(self, proposer: Proposer, weights: Weights, background: Background) -> None:
+        self.proposer, self._background = proposer, background
+        self._scales, self._observer = Scales(proposer.fields, weights, proposer.names), Observer(proposer)
+        self._fields = {field.name: field for field in proposer.fields}
+        self._is_open = np.array([field.is_open for field in proposer.fields], bool)
+        self._is_money = np.array([bool(field.currency) for field in proposer.fields], bool)
 
     def read(self, text: str) -> list[Units]:
         """The knowledge units of each thing that the text advertises."""
-        ad = self._weighed_text(text)
-        offsets = [0, *accumulate(map(len, map(_piece, ad.tokens)))]
+        return self.read_many([text])[0]
 
-        def units(at: int, chosen: Chosen) -> Units:
-            return {field.name: _unit(c, ad, at, text, offsets) for field, c in chosen.items()}
-
-        parts = split(ad, lambda start, end: choose(self.weighed(ad.tokens[start:end]).candidates))
-        if not parts:
-            return [units(0, choose(ad.candidates))]
-        shared = heading([chosen for _, chosen in parts])
-        return [units(0, {shared.form.field: shared} if shared else {}) | units(*part) for part in parts]
-
-    def explain(self, text: str) -> list[Verdict]:
-        ad = self._weighed_text(text)
-        chosen, verdicts = choose(ad.candidates), []
-        for c, observed in zip(ad.candidates, observe(ad), strict=True):
-            name = c.form.field.name
-            tables = {} if c.form.own else self._weights.get(name, {})
-            weights = [(f"{s} {word}".strip(), tables.get(s, {}).get(word, 0)) for s, word in spelled_out(c, observed)]
-            reasons = sorted(((signal, round(w, 2)) for signal, w in weights if w), key=lambda r: -abs(r[1]))
-            matched = join(ad.tokens[c.left : c.right])
-            verdicts.append(
-                Verdict(name, _value(c, ad, 0), matched, c.form.source, c.certainty, _outcome(c, chosen), reasons)
-            )
-        return verdicts
-
-    def weighed(self, tokens: list[Token]) -> Ad:
-        ad, zeros, get = self.proposer.propose(tokens), repeat(0.0), dict.get
-        for c, (signals, windows) in zip(ad.candidates, observe(ad), strict=True):
-            score, single, wide = self._tables.get(c.form) or self._tables_for(c)
-            score += sum(map(get, single, signals, zeros))
-            for table, window in zip(wide, windows, strict=False):
-                for word in window:
-                    if word in table:
-                        score += table[word]
-            c.score = score
-        return ad
-
-    def _weighed_text(self, text: str) -> Ad:
-        if len(text) > MAX_CHARACTERS:
-            raise UserError(
-                f"a text of {len(text):,} characters is too long for an ad; the limit is {MAX_CHARACTERS:,}"
-            )
-        return self.weighed(self.proposer.tokenise(text))
-
-    def _tables_for(self, c: Candidate) -> tuple[float, list[Table], list[Table]]:
-        tables = self._weights.get(c.form.field.name, {})
-        fixed = sum(tables.get(signal, {}).get(word, 0.0) for signal, word in c.form.signals)
-        single, wide = ([tables.get(name, {}) for name in names] for names in names_of(c))
-        found = self._tables[c.form] = fixed, single, wide
+    def read_many(self, texts: Sequence[str]) -> list[list[Units]]:
+        weighed = self.weigh(texts)
+        found = [[units] for units in self._chosen(texts, weighed)]
+        paragraphs = self._paragraphs(texts, weighed)
+        split(list(paragraphs.values()), lambda parts: self._chosen(parts, self.weigh(parts)), self._fields)
+        for ad, paragraph in paragraphs.items():
+            if paragraph.parts:
+                share_heading(paragraph.parts, self._fields, self._background.companions)
+                found[ad] = paragraph.parts
         return found
 
+    def explain(self, text: str) -> list[Verdict]:
+        weighed = self.weigh([text])
+        c, reasons = weighed.candidates, defaultdict(list)
+        for seen in weighed.observations:
+            words, weights = c.batch.names.of(seen.words), self._scales.weigh(c, seen).round(2).tolist()
+            for row, word, weight in zip(seen.rows.tolist(), words, weights, strict=True):
+                reasons[row] += [(f"{seen.signal} {word}", weight)] if weight and not c.own[row] else []
+        return [
+            Verdict(
+                *(name, unit.value, unit.text, unit.source, unit.certainty, self._outcome(weighed, row)),
+                sorted(reasons[row], key=lambda reason: -abs(reason[1])),
+            )
+            for row, (_, name, unit) in enumerate(self._units([text], weighed, np.arange(len(c))))
+        ]
 
-def _unit(c: Candidate, ad: Ad, at: int, text: str, offsets: list[int]) -> Unit:
-    """`at` is where the candidate's part of the ad begins."""
-    start, end = offsets[at + c.left + 1] - len(ad.tokens[at + c.left].text), offsets[at + c.right]
-    return Unit(_value(c, ad, at), text[start:end], c.form.source, c.certainty, (start, end), c.form.measures)
+    def weigh(self, texts: Sequence[str], hidden: Sequence[Collection[tuple[str, str]]] = ()) -> Weighed:
+        if (longest := max(map(len, texts), default=0)) > MAX_CHARACTERS:
+            raise UserError(f"a text of {longest:,} characters is too long for an ad; the limit is {MAX_CHARACTERS:,}")
+        candidates = self.proposer.propose(texts, hidden)
+        observations = self._observer.observe(candidates)
+        scores = self._scales.scores(candidates, observations)
+        return Weighed(
+            candidates, observations, scores, choose(candidates, scores, self.proposer.company, self._is_open)
+        )
+
+    def _chosen(self, texts: Sequence[str], weighed: Weighed) -> list[Units]:
+        found: list[Units] = [{} for _ in texts]
+        for ad, name, unit in self._units(texts, weighed, weighed.choice.winners):
+            found[ad][name] = unit
+        return found
+
+    def _units(self, texts: Sequence[str], weighed: Weighed, rows: Ints) -> list[tuple[int, str, Unit]]:
+        c, batch, units = weighed.candidates, weighed.candidates.batch, []
+        columns = zip(
+            *(rows.tolist(), c.ad[rows].tolist(), c.form[rows].tolist(), batch.names.of(c.value[rows])),
+            weighed.choice.certainty[rows].tolist(),
+            zip(*batch.span(c.left[rows], c.right[rows]), strict=True),
+            *batch.span(c.start[rows], c.end[rows]),
+            strict=True,
+        )
+        for row, ad, number, value, certainty, span, start, end in columns:
+            form, text = c.forms[number], texts[ad]
+            field = form.field
+            # Text comes out as displayed, unless a hand-written frame says otherwise.
+            if field.type == "text" and form.own is None:
+                value = " ".join(text[start:end].split())
+            elif field.is_flag and form.own is None and _is_denied(c, row):
+                value = NO
+            units.append(
+                (ad, field.name, Unit(value, text[span[0] : span[1]], form.frame, certainty, span, form.measures))
+            )
+        return units
+
+    def _paragraphs(self, texts: Sequence[str], weighed: Weighed) -> dict[int, Paragraph]:
+        """The ads with several likely prices, and rival values for some other field too."""
+        c = weighed.candidates
+        likely, is_money = c.plausible & (weighed.scores > 0), self._is_money[c.field]
+        prices, others = np.flatnonzero(likely & is_money), np.flatnonzero(~is_money & (weighed.scores > -1))
+        counts = np.bincount(c.ad[prices], minlength=len(texts))
+        others = others[counts[c.ad[others]] > 1]
+        groups = np.unique(pair(c.ad[others] * len(self._fields) + c.field[others], c.meaning[others])) >> 32
+        varied = groups[1:][groups[1:] == groups[:-1]] // len(self._fields)
+        rows = np.flatnonzero(np.isin(c.ad, varied) & (counts[c.ad] <= MAX_PARTS) & (weighed.scores > -1))
+        rows = rows[np.argsort(c.left[rows], kind="stable")]
+        paragraphs = {ad: Paragraph(texts[ad]) for ad in np.unique(c.ad[rows]).tolist()}
+        for row, start, end in zip(rows.tolist(), *c.batch.span(c.left[rows], c.right[rows]), strict=True):
+            paragraphs[c.ad[row]].openings.append(start)
+            paragraphs[c.ad[row]].prices += [(start, end)] if likely[row] and is_money[row] else []
+        return paragraphs
+
+    def _outcome(self, weighed: Weighed, row: int) -> str:
+        c, choice = weighed.candidates, weighed.choice
+        if choice.yielded_to[row] >= 0:
+            return f"serves as {self.proposer.fields[c.field[choice.yielded_to[row]]].name}"
+        for winner in choice.winners[c.field[choice.winners] == c.field[row]]:
+            return "chosen" if winner == row else "agrees" if c.meaning[winner] == c.meaning[row] else "lost to a rival"
+        return "too uncertain"
 
 
-def _value(c: Candidate, ad: Ad, at: int) -> Value:
-    """Text comes out as displayed, unless a hand-written frame says otherwise."""
-    field = c.form.field
-    if c.form.own:
-        return c.value
-    if field.type == "text":
-        return join(ad.tokens[at + c.start : at + c.end])
-    return NO if field.is_flag and is_denied(ad.words, at + c.left, at + c.right) else c.value
-
-
-def _outcome(c: Candidate, chosen: Chosen) -> str:
-    winner = chosen.get(c.form.field)
-    if winner and winner.meaning == c.meaning:
-        return "chosen" if winner is c else "agrees"
-    if rival := next((field for field, other in chosen.items() if other is not winner and competes(c, other)), None):
-        return f"serves as {rival.name}"
-    return "lost to a rival" if winner else "too uncertain"
+def _is_denied(c: Candidates, row: int) -> bool:
+    word, left, right = c.batch.word, c.left[row], c.right[row]
+    return is_denied(c.batch.names.of(word[max(0, left - REACH) : left]), c.batch.names.of(word[right : right + REACH]))

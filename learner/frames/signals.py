@@ -2,48 +2,37 @@
 
 from collections.abc import Iterator
 from math import log10
+from typing import NamedTuple
 
-from learner.frames.candidates import Candidate, Signal
-from learner.frames.proposer import Ad
-from learner.frames.span_signals import SPAN_SIGNALS, SPAN_WINDOWS, SpanObserver
+import numpy as np
+
+from learner.frames.arrays import Flags, Ints, look_up, spread
+from learner.frames.batch import IS_BREAK, IS_DIGITS, IS_LOWER, IS_TITLE, IS_UPPER, SHAPES, Batch
+from learner.frames.candidates import Candidates
+from learner.frames.forms import FORM_SIGNALS
+from learner.frames.proposer import Proposer
+from learner.frames.span_signals import observe_spans
 from learner.text.english import PREPOSITIONS
 from learner.text.numbers import Number
-from learner.text.tokens import BREAK, DELIMITER, DIGITS, LOWER, TITLE, WORD_SHAPES, Memo, Token
+from learner.text.tokens import BREAK, Memo
 
 SIGNALS = (
-    "size",
-    "shape",
-    "edges",
-    "overlap",
-    "place",
-    "company",
-    "left",
-    "right",
-    "follows",
-    "precedes",
-    "governor",
-    "last",
+    *("size", "shape", "last", "edges", "overlap", "place", "company", "follows", "precedes"),
+    *("left", "right", "governor", "before", "after"),
 )
-WINDOWS = ("before", "after")
 CLAUSE_ENDS = frozenset({*".,;!?|•*", BREAK})
-SENTENCE_ENDS = CLAUSE_ENDS - {","}
+GOVERNORS = (CLAUSE_ENDS - {","}) | PREPOSITIONS
 FILLERS = frozenset({*":-=~#*_(", "the"})  # Looked past for the word to the left, as in "Price: 800".
-BEFORE, AFTER, GOVERNS = 4, 3, 10
-
-# Weights by field, signal and what the signal showed.
-Weights = dict[str, dict[str, dict[str, float]]]
-# What the single signals showed, and the words in each window.
-Observed = tuple[tuple[str, ...], tuple[list[str], ...]]
+BEFORE, AFTER, GOVERNS, MAX_FILLERS = 4, 3, 10, 3
+NOBODY = -1
 
 
-def add_weights(*layers: Weights, scale: float = 1.0) -> Weights:
-    total: Weights = {}
-    for layer in layers:
-        for field, tables in layer.items():
-            for signal, table in tables.items():
-                summed = total.setdefault(field, {}).setdefault(signal, {})
-                summed.update({word: summed.get(word, 0.0) + scale * weight for word, weight in table.items()})
-    return total
+class Observation(NamedTuple):
+    """A signal showed these words, as numbers in the batch's names, for these candidates. 0 is no word."""
+
+    signal: str
+    rows: Ints
+    words: Ints
 
 
 def size_of(number: Number) -> str:
@@ -51,128 +40,120 @@ def size_of(number: Number) -> str:
     return str(number) if number < 10 else f"1e{int(2 * log10(number)) / 2}"
 
 
-_size_of = Memo(size_of)
+class Observer:
+    def __init__(self, proposer: Proposer) -> None:
+        self._proposer, self._names = proposer, proposer.names
+        names, ids = proposer.names, proposer.names.ids
+        self._size_of = Memo[int, int](lambda n: names[size_of(names.values_by_id[n])])  # type: ignore[arg-type]
+        self._bare = Memo[int, int](lambda n: names[f"bare {names.values_by_id[n]}"])
+        self._counts, self._shapes = ids(map(str, range(10))), ids([*SHAPES, "misspelt"])
+        self._fields = ids([*(field.name for field in proposer.fields), ""])
+        self._bonds = ids("" if a == b == "-" else a + b for a in "-NG" for b in "-NG")
+        self._overlaps = ids(["", "equal", "inside other", "inside own", "extends other", "extends own"])
+        self._places = ids(place + later for place in ("opening", "title", "body") for later in ("", " later"))
+        self._companies = ids(["", "absent", "present", "beside"])
+
+    def observe(self, c: Candidates) -> list[Observation]:
+        everyone, rows = np.arange(len(c)), np.flatnonzero(~c.open_ended)
+        of_forms = zip(FORM_SIGNALS, c.forms.signals.columns(c.form), strict=True)
+        seen = [Observation(signal, everyone, words) for signal, words in of_forms]
+        seen += [Observation(signal, rows, words[rows]) for signal, words in self._in_place(c)] if len(rows) else []
+        return seen + [Observation(*observation) for observation in observe_spans(c)]
+
+    def _in_place(self, c: Candidates) -> Iterator[tuple[str, Ints]]:
+        batch, word, is_name = c.batch, c.batch.word, ~self._proposer.is_number[c.field]
+        filler, left = batch.among(FILLERS), c.left
+        for _ in range(MAX_FILLERS):
+            left = left - filler[word[left - 1]]
+        previous, following = _neighbours(c, left, filler[word[c.right]])
+        yield from self._looks(c, is_name)
+        yield "edges", self._bonds[3 * _bond(batch, c.left) * (previous < 0) + _bond(batch, c.right) * (following < 0)]
+        yield "overlap", self._overlap(c)
+        yield "place", self._place(c, left)
+        yield "company", self._company(c, is_name, previous, following)
+        field_of = np.append(c.field, NOBODY)
+        yield "follows", self._fields[field_of[previous]]
+        yield "precedes", self._fields[field_of[following]]
+        yield "left", word[left - 1]
+        yield "right", word[c.right]
+        yield "governor", _governor(batch, left) * is_name
+        ends_clause = batch.among(CLAUSE_ENDS)
+        yield from (("before", words) for words in _window(word, ends_clause, left - 1, -1, BEFORE))
+        yield from (("after", words) for words in _window(word, ends_clause, c.right, 1, AFTER))
+
+    def _looks(self, c: Candidates, is_name: Flags) -> Iterator[tuple[str, Ints]]:
+        """A name's length and letter case; a number's magnitude and way of writing."""
+        batch, length, bare = c.batch, c.end - c.start, ~is_name & ~c.plausible
+        first, shape = batch.word[c.start], batch.shape[c.start]
+        sizes = self._counts[np.minimum(length, 9)]
+        sizes[~is_name] = look_up(self._size_of, c.value[~is_name])
+        misspelt = (first != batch.key[c.start]) & (shape != IS_DIGITS)
+        shapes = np.where(is_name, self._shapes[np.where(misspelt, -1, shape)], first)
+        shapes[bare] = look_up(self._bare, first[bare])
+        yield "size", sizes
+        yield "shape", shapes
+        yield "last", batch.word[c.end - 1] * (length > 1)
+
+    def _overlap(self, c: Candidates) -> Ints:
+        """How a candidate lies to the longest plausible one on its first token."""
+        rows, covering = np.flatnonzero(c.plausible), np.full(len(c.batch), NOBODY)
+        rows = rows[np.argsort((c.right - c.left)[rows], kind="stable")]
+        places, owners = spread(c.left[rows], (c.right - c.left)[rows])
+        covering[places] = rows[owners]
+        everyone, other = np.arange(len(c)), covering[c.start]
+        rival = (other >= 0) & (other != everyone)
+        rival &= ~self._proposer.company.accompanied(c, everyone, c.meaning[other] * rival)
+        holds = (c.left[other] >= c.left) & (c.right[other] <= c.right)
+        equal = (c.left[other] == c.left) & (c.right[other] == c.right)
+        return self._overlaps[np.where(equal, 1, 2 + 2 * holds + (c.field[other] == c.field)) * rival]
+
+    def _place(self, c: Candidates, left: Ints) -> Ints:
+        """Where in the ad a candidate stands, and whether a plausible one of its field came before."""
+        breaks, opening = np.flatnonzero(c.batch.shape == IS_BREAK), c.batch.openings[c.ad]
+        title_end = breaks[np.searchsorted(breaks, opening, side="right")]
+        group, rows = c.ad * len(self._fields) + c.field, np.flatnonzero(c.plausible)[::-1]
+        first = np.full(c.batch.ad_count * len(self._fields), len(c.batch))
+        first[group[rows]] = c.start[rows]
+        part = np.where(left - opening < 3, 0, np.where(left < title_end, 1, 2))
+        return self._places[2 * part + (first[group] < c.start)]
+
+    def _company(self, c: Candidates, is_name: Flags, previous: Ints, following: Ints) -> Ints:
+        company, everyone, meaning_of = self._proposer.company, np.arange(len(c)), np.append(c.meaning, 0)
+        beside = company.accompanied(c, everyone, meaning_of[previous])
+        beside |= company.accompanied(c, everyone, meaning_of[following])
+        return self._companies[np.where(beside, 3, 1 + company.present(c, is_name)) * c.has_company]
 
 
-def names_of(candidate: Candidate) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    return (SPAN_SIGNALS, SPAN_WINDOWS) if candidate.form.open_ended else (SIGNALS, WINDOWS)
+def _neighbours(c: Candidates, left: Ints, filler_follows: Flags) -> tuple[Ints, Ints]:
+    """The plausible candidates directly before and after each candidate."""
+    rows = np.flatnonzero(c.plausible)
+    ending, starting = np.full((2, len(c.batch)), NOBODY)
+    ending[c.right[rows]], starting[c.left[rows]] = rows, rows
+    following = starting[c.right]
+    return ending[left], np.where((following < 0) & filler_follows, starting[c.right + 1], following)
 
 
-def spelled_out(candidate: Candidate, observed: Observed) -> list[Signal]:
-    (signals, windows), (shown, words) = names_of(candidate), observed
-    in_windows = [(window, word) for window, seen in zip(windows, words, strict=True) for word in seen]
-    return [*candidate.form.signals, *(pair for pair in zip(signals, shown, strict=True) if pair[1]), *in_windows]
-
-
-def observe(ad: Ad) -> Iterator[Observed]:
-    """For each of the ad's candidates in turn."""
-    tokens, words = ad.tokens, ad.words
-    plausible = [c for c in ad.candidates if c.form.plausible]
-    ending, starting = {c.right: c for c in plausible}, {c.left: c for c in plausible}
-    covering: dict[int, Candidate] = {}
-    for c in plausible:
-        for at in range(c.left, c.right):
-            if at not in covering or covering[at].right - covering[at].left < c.right - c.left:
-                covering[at] = c
-    present: set[object] = {c.meaning for c in plausible}
-    title_end = words.index(BREAK)
-    met: set[object] = set()
-    spans: SpanObserver | None = None
-    for c in ad.candidates:
-        form, first = c.form, tokens[c.start]
-        if form.open_ended:
-            spans = spans or SpanObserver(tokens)
-            yield spans.observe(c.start, c.end)
-            continue
-        left, right = c.left, c.right
-        while left and words[left - 1] in FILLERS and c.left - left < 3:
-            left -= 1
-        previous = ending.get(left)
-        following = starting.get(right) or (starting.get(right + 1) if words[right] in FILLERS else None)
-        is_name = isinstance(c.value, str)
-        place = ("opening" if left < 2 else "title" if left < title_end else "body") + (
-            " later" if form.field in met else ""
-        )
-        if form.plausible:
-            met.add(form.field)
-        signals = (
-            str(c.end - c.start) if is_name else _size_of[c.value],  # type: ignore[index]
-            _shape(first) if is_name else first.word if form.plausible else f"bare {first.word}",
-            _edges(tokens, c, previous is None, following is None),
-            _overlap(c, covering.get(c.start)),
-            place,
-            _company(c, previous, following, present, words) if form.companions else "",
-            words[left - 1],
-            words[right],
-            previous.form.field.name if previous else "",
-            following.form.field.name if following else "",
-            _governor(words, left) if is_name else "",
-            words[c.end - 1] if c.end - c.start > 1 else "",
-        )
-        yield signals, (_clause_before(words, left), _clause_after(words, right))
-
-
-def _shape(token: Token) -> str:
-    return token.shape if token.key == token.word or token.shape == DIGITS else "misspelt"
-
-
-def _edges(tokens: list[Token], c: Candidate, open_left: bool, open_right: bool) -> str:
-    """Whether the candidate is cut out of a longer code or capitalised name. Another unit beside it is neither."""
-    before = _bond(tokens[c.left - 1], tokens[c.left]) if c.left and open_left else "-"
-    after = _bond(tokens[c.right - 1], tokens[c.right]) if c.right < len(tokens) and open_right else "-"
-    return "" if before == after == "-" else before + after
-
-
-def _bond(first: Token, second: Token) -> str:
-    if not second.glued:
-        return "N" if first.shape == TITLE and second.shape == TITLE else "-"
-    if first.shape == DELIMITER or second.shape == DELIMITER or BREAK in (first.shape, second.shape):
-        return "-"
+def _bond(batch: Batch, at: Ints) -> Ints:
+    """1 where a capitalised name runs on across the gap before `at`, and 2 where a code does."""
+    first, second, glued = batch.shape[at - 1], batch.shape[at], batch.glued[at]
     # A capitalised word glued on is a lost line break, not part of a code.
-    lost_break = second.shape == TITLE or (first.shape in WORD_SHAPES and len(first.key) > 3 and second.shape != LOWER)
-    return "-" if lost_break else "G"
+    lost_break = (second == IS_TITLE) | ((first <= IS_UPPER) & (batch.size[at - 1] > 3) & (second != IS_LOWER))
+    code = glued & (first <= IS_DIGITS) & (second <= IS_DIGITS) & ~lost_break
+    return np.where(code, 2, ~glued & (first == IS_TITLE) & (second == IS_TITLE))
 
 
-def _overlap(c: Candidate, other: Candidate | None) -> str:
-    if other is None or other is c or c.accompanies(other):
-        return ""
-    if other.left >= c.left and other.right <= c.right:
-        return "equal" if (other.left, other.right) == (c.left, c.right) else "extends" + _whose(c, other)
-    return "inside" + _whose(c, other)
-
-
-def _whose(c: Candidate, other: Candidate) -> str:
-    return " own" if other.form.field is c.form.field else " other"
-
-
-def _company(
-    c: Candidate, previous: Candidate | None, following: Candidate | None, present: set[object], words: list[str]
-) -> str:
-    companions = c.form.companions or set()
-    if (previous and previous.meaning in companions) or (following and following.meaning in companions):
-        return "beside"
-    return "present" if not (companions.isdisjoint(present) and companions.isdisjoint(words)) else "absent"
-
-
-def _governor(words: list[str], at: int) -> str:
+def _governor(batch: Batch, left: Ints) -> Ints:
     """The nearest preposition before, in the same sentence: "to" for each name in "close to Kew, Hawthorn and ..."."""
-    for word in words[max(0, at - GOVERNS) : at][::-1]:
-        if word in PREPOSITIONS:
-            return word
-        if word in SENTENCE_ENDS:
-            break
-    return ""
+    places = np.flatnonzero(batch.among(GOVERNORS)[batch.word])
+    nearest = places[np.searchsorted(places, left) - 1]
+    word = batch.word[nearest]
+    return np.where(batch.among(PREPOSITIONS)[word] & (left - nearest <= GOVERNS), word, 0)
 
 
-def _clause_before(words: list[str], at: int) -> list[str]:
-    window = words[at - BEFORE if at > BEFORE else 0 : at]
-    while not CLAUSE_ENDS.isdisjoint(window):
-        del window[0]
-    return window
-
-
-def _clause_after(words: list[str], at: int) -> list[str]:
-    window = words[at : at + AFTER]
-    while not CLAUSE_ENDS.isdisjoint(window):
-        window.pop()
-    return window
+def _window(word: Ints, ends_clause: Flags, at: Ints, step: int, size: int) -> Iterator[Ints]:
+    """The words from `at` onward, as far as the clause goes."""
+    inside = np.ones(len(at), bool)
+    for distance in range(size):
+        words = word[at + step * distance]
+        inside = inside & ~ends_clause[words]
+        yield words * inside

@@ -2,8 +2,13 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from itertools import groupby, pairwise
+from collections.abc import Iterator
+from itertools import chain, groupby, pairwise
 
+import numpy as np
+
+from learner.frames.arrays import Ints, pair, spread, unpair
+from learner.frames.candidates import Candidates
 from learner.frames.open_ended import classes_of, edge_views
 from learner.text.abbreviations import root
 from learner.text.english import FUNCTION_WORDS, PREPOSITIONS
@@ -19,7 +24,26 @@ NEAR, FAR, OTHER_MENTIONS = 4, 16, 4
 _root_of = Memo(root).__getitem__
 
 
-class SpanObserver:
+def observe_spans(c: Candidates) -> Iterator[tuple[str, Ints, Ints]]:
+    """Each signal with its candidates and words. Fields often propose the same span, which is looked at once."""
+    rows, batch = np.flatnonzero(c.open_ended), c.batch
+    if not len(rows):
+        return
+    spans, span_of = np.unique(pair(c.start[rows], c.end[rows]), return_inverse=True)
+    observed = []
+    for ad, in_ad in groupby(map(unpair, spans.tolist()), key=lambda span: batch.ad[span[0]]):
+        at = int(batch.openings[ad]) + 1
+        observer = _SpanObserver(batch.tokens(at, batch.openings[ad + 1]))
+        observed += [observer.observe(start - at, end - at) for start, end in in_ad]
+    for signal, words in zip(SPAN_SIGNALS, zip(*(signals for signals, _ in observed), strict=True), strict=True):
+        yield signal, rows, batch.names.ids(words)[span_of]
+    for signal, windows in zip(SPAN_WINDOWS, zip(*(windows for _, windows in observed), strict=True), strict=True):
+        sizes = np.fromiter(map(len, windows), np.int64)
+        places, owners = spread((np.cumsum(sizes) - sizes)[span_of], sizes[span_of])
+        yield signal, rows[owners], batch.names.ids(chain.from_iterable(windows))[places]
+
+
+class _SpanObserver:
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = tokens
         self.words = words = edge_views(tokens)[0]
@@ -32,14 +56,8 @@ class SpanObserver:
         self.places: dict[str, list[int]] = defaultdict(list)
         for at in self.names:
             self.places[words[at]].append(at)
-        self._seen: dict[tuple[int, int], tuple[tuple[str, ...], tuple[list[str], ...]]] = {}
 
     def observe(self, start: int, end: int) -> tuple[tuple[str, ...], tuple[list[str], ...]]:
-        if (start, end) not in self._seen:
-            self._seen[start, end] = self._observe(start, end)
-        return self._seen[start, end]
-
-    def _observe(self, start: int, end: int) -> tuple[tuple[str, ...], tuple[list[str], ...]]:
         words, roots, classes = self.words, self.roots, self.classes
         sentence = bisect_right(self.sentences, start) - 1
         opening = max(self.sentences[sentence], start - FAR)

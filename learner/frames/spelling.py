@@ -13,12 +13,14 @@ _VOWELS = frozenset("aeiou")
 
 class Speller:
     def __init__(self, targets: Iterable[str], known: Collection[str], marks: Iterable[str]) -> None:
-        """`known` words are never corrected. Of two `targets` equally near, the earlier is taken.
+        """`known` words may be glued to a target. Of two `targets` equally near, the earlier is taken.
 
         `marks` are the words after numbers, which writers abbreviate at will.
         """
         self._known, self._marks = known, sorted(marks, key=lambda mark: (len(mark), mark))
         self._targets = dict.fromkeys(word for word in targets if len(word) >= MIN_LENGTH - 1 and word.isalpha())
+        # One slip leaves the head or the tail of a word whole, which rules most words out at once.
+        self._ends = {end for word in self._targets for end in _ends(word)}
         self._by_deletion: dict[str, str] = {}
         for word in self._targets:
             for shorter in _with_deletions(word):
@@ -26,7 +28,7 @@ class Speller:
 
     def corrected(self, token: Token) -> Token:
         key = token.key
-        if not MIN_ABBREVIATION <= len(key) <= MAX_LENGTH or token.shape not in WORD_SHAPES or key in self._known:
+        if not MIN_ABBREVIATION <= len(key) <= MAX_LENGTH or token.shape not in WORD_SHAPES:
             return token
         word = next(filter(None, self._readings(key)), None)
         if not word or word == key:
@@ -38,14 +40,17 @@ class Speller:
     def _readings(self, key: str) -> Iterator[str | None]:
         if _VOWELS.isdisjoint(key[2:]):
             yield from (mark for mark in self._marks if mark[0] == key[0] and is_child(key.removesuffix("s"), mark))
-        if len(key) < MIN_LENGTH:
-            return
-        yield from map(self._by_deletion.get, _with_deletions(key))
+        if len(key) >= MIN_LENGTH and not self._ends.isdisjoint(_ends(key)):
+            yield from map(self._by_deletion.get, _with_deletions(key))
         # A site that loses its line breaks turns "done" and "manual" into "donemanual".
-        for cut in range(3, len(key) - 2):
-            for word, rest in ((key[:cut], key[cut:]), (key[cut:], key[:cut])):
-                if len(word) >= MIN_LENGTH and word in self._targets and rest in self._known:
+        for size in range(MIN_LENGTH, len(key) - 2):
+            for word, rest in ((key[:size], key[size:]), (key[-size:], key[:-size])):
+                if word in self._targets and rest in self._known:
                     yield word
+
+
+def _ends(word: str) -> tuple[str, str]:
+    return word[:3], f"{word[0]}-{word[-3:]}"
 
 
 def _with_deletions(word: str) -> list[str]:

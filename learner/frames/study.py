@@ -1,21 +1,24 @@
 """What unlabelled ads teach: ordinary words, abbreviations, contexts, and values that no table had."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
+import numpy as np
+
+from learner.frames.arrays import Ints
 from learner.frames.background import ANY_FIELD, MIN_USES, Background, Counts
-from learner.frames.candidates import Candidate, Signal, by_field
-from learner.frames.choice import choose
 from learner.frames.fields import Field
-from learner.frames.fitting import Question, fit
+from learner.frames.fitting import fit
+from learner.frames.forms import FORM_SIGNALS
 from learner.frames.proposer import Proposer
 from learner.frames.ranges import Range
 from learner.frames.reader import Reader
-from learner.frames.signals import Observed, Weights, add_weights, observe, spelled_out
+from learner.frames.signals import Observation
+from learner.frames.weights import Weights, add_weights
 from learner.text.abbreviations import is_child
 from learner.text.english import FUNCTION_WORDS
-from learner.text.tokens import LOWER, WORD_SHAPES, Token, join
+from learner.text.tokens import LOWER, WORD_SHAPES, Token
 
 SURE, SURELY_NOT = 0.85, 0.15
 # The contexts are fitted with the other signals hidden, so they overlap with them and count for less.
@@ -65,71 +68,75 @@ def find_spellings(ads: Sequence[list[Token]], fields: Sequence[Field], ranges: 
     return found
 
 
-def count_neighbours(ads: Iterable[list[Token]], proposer: Proposer) -> Counts:
+def count_neighbours(texts: Sequence[str], proposer: Proposer) -> Counts:
     """The words beside listed names, whatever the ad says of them. They show where such a name can stand."""
-    counts: Counts = defaultdict(lambda: defaultdict(Counter))
-    for ad in map(proposer.propose, ads):
-        counts[ANY_FIELD]["studied"].update(ad.words)
-        names = [c for c in ad.candidates if c.form.field.is_open and c.form.plausible and not c.form.open_ended]
-        for field, kind, at in {
-            (c.form.field, *edge) for c in names for edge in (("opens", c.left - 1), ("closes", c.right))
-        }:
-            counts[field.name][kind][ad.words[at]] += 1
-    return {
-        name: {kind: Counter({w: n for w, n in words.items() if n >= MIN_USES}) for kind, words in kinds.items()}
-        for name, kinds in counts.items()
-    }
+    c = proposer.propose(texts)
+    batch = c.batch
+
+    def common(places: Ints) -> Counter[str]:
+        words, counts = np.unique(batch.word[places], return_counts=True)
+        return Counter(
+            dict(zip(batch.names.of(words[counts >= MIN_USES]), counts[counts >= MIN_USES].tolist(), strict=True))
+        )
+
+    counts: Counts = {}
+    for number, field in enumerate(proposer.fields):
+        names = (c.field == number) & c.plausible & ~c.open_ended
+        if field.is_open and names.any():
+            counts[field.name] = {
+                "opens": common(np.unique(c.left[names]) - 1),
+                "closes": common(np.unique(c.right[names])),
+            }
+    edges = {word for kinds in counts.values() for words in kinds.values() for word in words}
+    uses = common(np.arange(len(batch)))
+    return counts | {ANY_FIELD: {"studied": Counter({word: uses[word] for word in edges})}}
 
 
-def study_contexts(ads: Iterable[list[Token]], reader: Reader) -> Weights:
+def study_contexts(texts: Sequence[str], reader: Reader) -> Weights:
     """Confident matches show which words stand round a value, and confident refusals which do not."""
-
-    def questions() -> Iterator[Question]:
-        for tokens in ads:
-            ad = reader.weighed(tokens)
-            chosen, observed = choose(ad.candidates), dict(zip(ad.candidates, observe(ad), strict=True))
-            for field, group in by_field(c for c in ad.candidates if not c.form.open_ended).items():
-                winner = chosen.get(field)
-                if winner and winner.certainty < SURE:
-                    continue
-                sure = [c for c in group if c is winner or c.certainty < SURELY_NOT]
-                signals = [[("bias", ""), *_contexts(c, observed[c])] for c in sure]
-                yield Question(field.name, signals, [c is winner for c in sure])
-
-    weights = fit(questions(), {}, CONTEXT_SPREAD)
+    weighed, fields = reader.weigh(texts), reader.proposer.fields
+    c, choice = weighed.candidates, weighed.choice
+    group, right = c.ad * len(fields) + c.field, np.isin(np.arange(len(c)), choice.winners)
+    doubtful = np.isin(group, group[right & (choice.certainty < SURE)])
+    asked = ~c.open_ended & ~doubtful & (right | (choice.certainty < SURELY_NOT))
+    # The usual size of a price depends on its currency, so one market's ads must not fix it for another's.
+    sized = np.array([field.type == "number" and not field.currency for field in fields])[c.field]
+    seen = [
+        o._replace(words=o.words * sized[o.rows]) if o.signal in ("size", "shape") else o for o in weighed.observations
+    ]
+    seen.append(Observation("bias", np.arange(len(c)), np.ones(len(c), np.int64)))
+    weights = fit(fields, c, seen, asked=asked, right=right, scores=np.zeros(len(c)), spread=CONTEXT_SPREAD)
     for tables in weights.values():
-        tables.pop("bias", None)
+        del tables["bias"]
     return add_weights(weights, scale=CONTEXT_SHARE)
 
 
-def _contexts(c: Candidate, observed: Observed) -> list[Signal]:
-    """The usual size of a price depends on its currency, so one market's ads must not fix it for another's."""
-    sized = c.form.field.type == "number" and not c.form.field.currency
-    return [(name, word) for name, word in spelled_out(c, observed) if sized or name not in ("size", "shape")]
-
-
-def study_names(ads: Iterable[list[Token]], reader: Reader, background: Background) -> Counts:
+def study_names(texts: Sequence[str], reader: Reader, background: Background) -> Counts:
     """How often an ad that holds a name means it, and which unlisted names win often enough to be listed."""
+    weighed, fields = reader.weigh(texts), reader.proposer.fields
+    c, winners, names = weighed.candidates, weighed.choice.winners, reader.proposer.names
+    is_name = np.array([field.is_open for field in fields])[c.field] & ~c.open_ended
+    chosen = np.zeros((len(texts), len(fields)), np.int64)
+    chosen[c.ad[winners], c.field[winners]] = c.meaning[winners]
+    words = c.forms.signals.columns(c.form)[FORM_SIGNALS.index("words")]
+    sightings = np.stack([c.ad, c.field, np.where(words > 0, words, c.meaning), chosen[c.ad, c.field] == c.meaning])
     counts: Counts = defaultdict(lambda: defaultdict(Counter))
-    spellings: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    company: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for tokens in ads:
-        ad = reader.weighed(tokens)
-        chosen = choose(ad.candidates)
-        named = [c for c in ad.candidates if (c.form.field.is_open or c.form.stated) and not c.form.open_ended]
-        for field, key, meaning in {(c.form.field, c.form.key or str(c.meaning), c.meaning) for c in named}:
-            counts[field.name]["seen"][key] += 1
-            counts[field.name]["chosen"][key] += field in chosen and chosen[field].meaning == meaning
-        chosen = {f: c for f, c in chosen.items() if f.is_open and not c.form.open_ended}
-        for field, c in chosen.items():
-            key = str(c.meaning)
-            if key not in background.counts[field.name]["listed"]:
-                spellings[field.name, key][join(tokens[c.start : c.end])] += 1
-                company[field.name, key].update(str(o.meaning) for o in chosen.values() if o.right == c.left)
-    for (name, key), texts in spellings.items():
-        if texts.total() >= max(MIN_FINDS, FOUND_SHARE * counts[name]["seen"][key]):
-            counts[name]["found"][max(sorted(texts), key=texts.__getitem__)] = texts.total()
-            counts[name]["with"].update({f"{key} {other}": n for other, n in company[name, key].items() if n > 1})
+    for _, number, key, won in set(map(tuple, sightings[:, is_name | (c.stated & c.plausible)].T.tolist())):
+        counts[fields[number].name]["seen"][word := str(names.values_by_id[key])] += 1
+        counts[fields[number].name]["chosen"][word] += won
+
+    winners = winners[is_name[winners]]
+    leader_at = dict(zip(c.right[winners].tolist(), names.of(c.meaning[winners]), strict=True))
+    finds: dict[tuple[str, str], list[tuple[str, str | None]]] = defaultdict(list)
+    for row, start, end in zip(winners.tolist(), *c.batch.span(c.start[winners], c.end[winners]), strict=True):
+        name, key = fields[c.field[row]].name, str(names.values_by_id[c.meaning[row]])
+        if key not in background.counts[name]["listed"]:
+            finds[name, key].append((" ".join(texts[c.ad[row]][start:end].split()), leader_at.get(c.left[row])))
+    for (name, key), found in finds.items():
+        if len(found) >= max(MIN_FINDS, FOUND_SHARE * counts[name]["seen"][key]):
+            spellings, leaders = Counter(text for text, _ in found), Counter(leader for _, leader in found if leader)
+            counts[name]["found"][max(sorted(spellings), key=spellings.__getitem__)] = len(found)
+            counts[name]["with"].update({f"{key} {leader}": n for leader, n in leaders.items() if n > 1})
     for kinds in counts.values():
         for key in [key for key, seen in kinds["seen"].items() if seen < MIN_USES]:
             del kinds["seen"][key], kinds["chosen"][key]

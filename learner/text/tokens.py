@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Hashable
 from typing import TypeVar
 
+from learner.text.english import NUMBER_WORDS
 from learner.text.numbers import NUMBER, Number, read_number, tidy
 
 _UPPER = "A-ZÀ-ÖØ-Þ"
@@ -13,7 +14,10 @@ _LOWER = rf"[^\W\d_²³{_UPPER}{_UNSPACED_SCRIPTS}]"
 # A change of case ends a word, which parts "seatsManual" where a site lost its line breaks.
 _WORD = rf"[{_UPPER}]?{_LOWER}+|[{_UPPER}]+s?(?!{_LOWER})"
 _TAG = r"</?[A-Za-z][^<>\n]{0,200}>"
-_PIECES = re.compile(rf"[^\S\n]*+(?:{_WORD}|(?=[0-9])(?:{NUMBER})|\n(?:\s*\n)?|{_TAG}|\S)").findall
+# The first choice is only a short cut for the commonest piece.
+_PIECES = re.compile(
+    rf" [A-Za-z][a-z]++(?![^\x00-\x7f])|[^\S\n]*+(?:{_WORD}|(?=[0-9])(?:{NUMBER})|\n(?:\s*\n)?|{_TAG}|\S)"
+).findall
 
 LOWER, TITLE, UPPER, DIGITS, DELIMITER, TAG, BREAK = "a", "Aa", "A", "0", ".", "<>", "¶"
 WORD_SHAPES = frozenset({LOWER, TITLE, UPPER})
@@ -65,7 +69,7 @@ class Token:
             self.word = re.sub(r"[0-9]", "0", self.key)
         elif text[0].isalpha():
             self.shape = LOWER if not text[0].isupper() else UPPER if text[:2].isupper() else TITLE
-            self.number = read_number(text)
+            self.number = NUMBER_WORDS.get(self.key)
         elif len(text) > 1:
             self.shape = TAG
             self.key = self.word = re.split(r"[\s>]|(?<=\w)/", self.key)[0] + ">"

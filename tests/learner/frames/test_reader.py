@@ -1,0 +1,139 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from learner.errors import UserError
+
+# One line a case: the ad, and what must come out for the fields named. None is "leave it empty".
+CARS = [
+    # Rival numbers
+    ("2012 Mazda 3, 141,000 km, serviced every 10,000 km", {"distance": 141_000, "model": "3"}),
+    ("Ford Falcon. Serviced every 10,000 km", {"distance": None}),
+    ("Honda Civic, new engine with 40k miles, body has 190k miles", {"distance": 190_000}),
+    ("Kia Rio. Spent $3,000 on repairs. Asking $5,500", {"price": 5500}),
+    ("Kia Rio, $500 deposit holds it", {"price": None}),
+    ("Toyota Yaris $12,990 or finance from $69 per week", {"price": 12_990}),
+    ("Toyota Yaris, $169/week", {"price": None}),
+    ("Nissan Micra, was $6,900, now $5,800", {"price": 5800}),
+    ("Nissan Micra, call 0412 555 019 or 555-2019", {"price": None, "year": None, "distance": None}),
+    ("Suzuki Swift registered 2018, model 2015", {"year": 2015}),
+    ("Ford Focus, rego until 2026", {"year": None}),
+    ("Jeep Wrangler 4x4139,000 km", {"distance": 139_000, "num_doors": None}),
+    # Spellings of numbers
+    ("Honda Jazz 120k miles 3200$", {"distance": 120_000, "price": 3200}),
+    ("Honda Jazz, 184,XXX kms, 2500 ono", {"distance": 184_000, "price": 2500}),
+    ("Audi A4 135.000 kms, 1.234,56 €", {"distance": 135_000, "price": 1234.56, "model": "A4"}),
+    ("Suzuki Alto Rs. 2,50,000", {"price": 250_000}),
+    ("Ferrari Enzo $1.8m", {"price": 1_800_000}),
+    ("'04 Ford Mustang, two door, 2,000 O.B.O", {"year": 2004, "num_doors": 2, "price": 2000}),
+    ("04 Camry auto $3500", {"year": 2004, "model": "Camry", "make": None, "transmission": "automatic"}),
+    # Glued, misspelt and unlisted words
+    ("Hyundai Getz, new seatsManualAir conditioning", {"transmission": "manual", "air_conditioning": "yes"}),
+    ("2009 Mitsubushi Lancer, automatc", {"make": "Mitsubishi", "transmission": "automatic"}),
+    ("1999 Chevy Tahoe", {"make": "Chevrolet", "model": "Tahoe"}),
+    ("2007 Mazda6 wagon", {"make": "Mazda", "style": "wagon"}),
+    ("2021 Toyota Zephyrion, as new", {"model": "Zephyrion"}),
+    ("2014 Peugeot 208 hatch", {"model": "208", "style": "hatchback"}),
+    ("2012 Hyundai Santa Fe Elite", {"model": "Santa Fe"}),
+    # Look-alikes
+    ("Kia Cerato with Android Auto", {"transmission": None}),
+    ("Kia Cerato, manual windows", {"transmission": None}),
+    ("Kia Cerato, look at it today", {"transmission": None}),
+    ("Kia Cerato, pick up from Geelong", {"style": None}),
+    ("Subaru Impreza with cold air intake", {"air_conditioning": None}),
+    ("2008 Honda Accord\nWould swap for a 2012 Toyota Hilux", {"make": "Honda", "model": "Accord", "year": 2008}),
+    # Negation
+    ("Ford Ranger, no a/c", {"air_conditioning": "no"}),
+    ("Ford Ranger, no heat or a/c", {"air_conditioning": "no"}),
+    ("Ford Ranger, doesn't have air con", {"air_conditioning": "no"}),
+    ("Ford Ranger. A/C: no", {"air_conditioning": "no"}),
+    ("Ford Ranger, no rust, a/c", {"air_conditioning": "yes"}),
+    ("Ford Ranger, it is not automatic, it is manual", {"transmission": "manual"}),
+]
+HOMES = [
+    ("XL_2BR__$2600", {"size": 2, "price": 2600}),
+    ("Studio in Astoria, $1,9oo", {"size": 0, "type": "studio", "suburb": "Astoria", "price": 1900}),
+    ("2+1 bedroom condo", {"size": 2, "type": "apartment"}),
+    ("Sunny 3 bdrms, $50 parking, rent $2,400", {"size": 3, "price": 2400}),
+    ("Two bedroom flat in Fulham, close to Chelsea", {"suburb": "Fulham"}),
+    ("Two bedroom flat, a short walk to Putney, Barnes and Fulham", {"suburb": None}),
+    ("One bedroom flat on Richmond Road", {"suburb": None}),
+    ("Lovely cottage in Quarrendon Heights, £900 pcm", {"suburb": "Quarrendon Heights", "type": "house"}),
+    ("One bedroom apartment in a Victorian house", {"type": "apartment"}),
+    ("Bright 2 bed with a large living room", {"type": None}),
+]
+
+
+def read(kb, text):
+    return [{name: unit.value for name, unit in units.items()} for units in kb.reader.read(text)]
+
+
+@pytest.mark.parametrize(
+    ("domain", "text", "wanted"), [("cars", *case) for case in CARS] + [("realestate", *case) for case in HOMES]
+)
+def test_phrasings(shipped, domain, text, wanted):
+    (found,) = read(shipped[domain], text)
+    assert {name: found.get(name) for name in wanted} == wanted
+
+
+def test_currency_period_and_unit_stay_with_the_value(shipped):
+    (home,) = shipped["realestate"].reader.read("Flat, £1,200 per month")
+    (car,) = shipped["cars"].reader.read("Kia Rio, 80,000 klms")
+    assert (home["price"].measures, car["distance"].measures) == ({"currency": "£", "period": "month"}, {"unit": "km"})
+
+
+@pytest.mark.parametrize("joint", [". ", "; ", "\n", ". Also ", ", and a "])
+def test_several_cars_in_one_paragraph(shipped, joint):
+    text = joint.join(["2004 Toyota Camry, auto, $3,500", "2011 Honda Jazz $7,200, manual", "2008 Ford Focus, $2,900"])
+    assert read(shipped["cars"], text) == [
+        {"make": "Toyota", "model": "Camry", "year": 2004, "transmission": "automatic", "price": 3500},
+        {"make": "Honda", "model": "Jazz", "year": 2011, "transmission": "manual", "price": 7200},
+        {"make": "Ford", "model": "Focus", "year": 2008, "price": 2900},
+    ]
+    for units in shipped["cars"].reader.read(text):
+        assert all(text[slice(*unit.span)] == unit.text for unit in units.values())
+
+
+def test_the_parts_share_the_suburb_that_heads_them(shipped):
+    assert read(shipped["realestate"], "CARLTON 2 br flat $400 pw. Also 3 br house $650 pw") == [
+        {"suburb": "CARLTON", "size": 2, "type": "apartment", "price": 400},
+        {"suburb": "CARLTON", "size": 3, "type": "house", "price": 650},
+    ]
+
+
+def test_parts_that_open_with_their_price(shipped):
+    found = read(shipped["realestate"], "$400 pw Carlton, 2 br flat\n$650 pw Coburg, 3 br house")
+    assert [(part["price"], part["suburb"], part["size"]) for part in found] == [(400, "Carlton", 2), (650, "Coburg", 3)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2008 Honda Accord, $6,000. Would swap for a 2010 Ford Ranger, $9,000 max",
+        "2008 Honda Accord, $6,000. I have just bought a 2020 Kia Rio for $20,000",
+        "2008 Honda Accord $6,500\n2008 Honda Accord, manual, now only $6,000",
+    ],
+)
+def test_one_ad_is_not_split_because_it_mentions_another_car(shipped, text):
+    (found,) = read(shipped["cars"], text)
+    assert found["model"] == "Accord"
+
+
+WORDS = [*" ".join(text for text, _ in CARS + HOMES).split(), "\n", "<b>", "é", "٣", "9" * 40, "\x00", "¶"]
+ADS = st.lists(st.sampled_from(WORDS), max_size=30).map(" ".join) | st.text(max_size=40)
+
+
+@given(st.sampled_from(["cars", "realestate"]), st.lists(ADS, max_size=5))
+def test_ads_read_together_as_they_do_alone_and_evidence_is_true(shipped, domain, texts):
+    reader = shipped[domain].reader
+    together = reader.read_many(texts)
+    assert together == [reader.read(text) for text in texts]
+    for text, records in zip(texts, together, strict=True):
+        for unit in (unit for units in records for unit in units.values()):
+            assert unit.text == text[slice(*unit.span)] == unit.text.strip()
+            assert 0 < unit.certainty <= 1
+
+
+def test_a_book_is_refused(shipped):
+    with pytest.raises(UserError, match="too long for an ad"):
+        shipped["cars"].reader.read("a" * 1_000_001)
