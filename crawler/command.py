@@ -44,6 +44,7 @@ class Command(ScrapyCommand):
 
     def run(self, args: list[str], opts: Namespace) -> None:
         # Commands make few reference cycles, and by default a tenth of their time goes on looking for them.
+        gc.freeze()
         gc.set_threshold(100_000)
         try:
             self.execute(opts)

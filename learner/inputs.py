@@ -8,6 +8,7 @@ import sys
 import zlib
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -22,6 +23,7 @@ from learner.spreadsheets import csv_rows, xlsx_rows
 # Told about each bad line or file; reading then goes on with the next.
 Report = Callable[[str], None]
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
+_open_plain = partial(open, buffering=1 << 20)  # A line of a page is far longer than the default buffer.
 _TYPES = {
     "text": str,
     "html": str,
@@ -70,7 +72,7 @@ def _read_file(path: Path, report: Report) -> Iterator[Document]:
             start = cast(Any, sys.stdin.buffer).peek(64).removeprefix(BOM_UTF8).lstrip()[:1]
             yield from _READERS[{b"{": ".jsonl", b"<": ".html"}.get(start, ".txt")](sys.stdin.buffer, path, report)
         else:
-            with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+            with _OPENERS.get(path.suffix.lower(), _open_plain)(path, "rb") as file:
                 yield from _READERS[_format(path)](file, path, report)
     except UserError as error:
         report(str(error))

@@ -76,6 +76,8 @@ def _with_taught(kb: KnowledgeBase, given: list[Document], samples: bool) -> tup
         taught = own
     for document in given:
         known = taught.get(identity := identity_of(document), document)
+        if document.wrappers:  # The review page sends all that it shows, and an empty wrapper for one that was cleared.
+            document = known = replace(document, wrappers={name: w for name, w in document.wrappers.items() if w})
         labels, also = known.fields | document.fields, known.also | document.also
         relabelled = set(document.instances).union(*document.labels)
         wrappers = {

@@ -39,7 +39,8 @@ def fit(
     if not len(rows):
         return {}
     row_of = np.cumsum(asked) - 1
-    blocks, keys, vocabulary = [], [], len(c.batch.names)
+    keys: list[tuple[str, int, int]] = []
+    blocks, vocabulary = [], len(c.batch.names)
     for signal, reach in spread.items():
         seen = [o for o in observations if o.signal == signal]
         at, words = (

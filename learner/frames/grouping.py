@@ -14,8 +14,8 @@ MAX_OFFER = 300  # Characters. A longer stretch is one thing described at length
 MIN_UNITS = 3  # A price, and two more things about what it buys.
 SURE = 0.7
 _LINKS = "|".join(sorted(LINKING_WORDS))
-_BREAKS = re.compile(rf"(?P<strong>\n|[.;|•](?=\s))|[,/](?=\s)|\s(?=(?i:{_LINKS})\b)")
-# What may stand before a part's first unit: numbering, and two words such as "Also lovely". "Swap for a" may not.
+_BREAKS = re.compile(rf"(?P<strong>\n|[.;|•](?=\s)|\s(?=(?i:{_LINKS})\b))|[,/](?=\s)")
+# What may stand before a part's first unit: numbering, and two words such as "Also lovely", but not "Swap for a".
 _LEAD_IN = re.compile(r"[\W\d]{0,12}(?:(?!(?i:for|to|than|of|my|was|new)\b)[^\W\d]++\W{1,4}){0,2}")
 
 

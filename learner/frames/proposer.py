@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from learner.frames.arrays import Names, Rows, look_up, pair, unpair
-from learner.frames.background import ANY_FIELD, Background
+from learner.frames.background import Background
 from learner.frames.batch import Batch, Vocabulary
 from learner.frames.candidates import Candidates, Table
 from learner.frames.company import Company
@@ -56,8 +56,7 @@ class Proposer:
         for counts in (background.counts[field.name]["listed"] for field in listed):
             targets += sorted(nlargest(SPELLED_NAMES, counts, counts.__getitem__))
         marks = [key for field in fields for key in field.short_marks]
-        self._known = background.counts[ANY_FIELD]["uses"]
-        self._speller = Speller(targets, self._known, marks)
+        self._speller = Speller(targets, background, marks)
         self._vocabulary = Vocabulary(self.names, self._token, matcher.symbol)
 
     def propose(self, texts: Sequence[str], hidden: Sequence[Collection[tuple[str, str]]] = ()) -> Candidates:
@@ -114,4 +113,4 @@ class Proposer:
 
     def _token(self, piece: str) -> Token:
         token = Token(piece)
-        return token if token.key in self._known or self._matcher.knows(token.key) else self._speller.corrected(token)
+        return token if self._matcher.knows(token.key) else self._speller.corrected(token)

@@ -70,7 +70,8 @@ class Reader:
 
     def explain(self, text: str) -> list[Verdict]:
         weighed = self.weigh([text])
-        c, reasons = weighed.candidates, defaultdict(list)
+        c = weighed.candidates
+        reasons: dict[int, list[tuple[str, float]]] = defaultdict(list)
         for seen in weighed.observations:
             words, weights = c.batch.names.of(seen.words), self._scales.weigh(c, seen).round(2).tolist()
             for row, word, weight in zip(seen.rows.tolist(), words, weights, strict=True):

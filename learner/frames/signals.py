@@ -23,6 +23,7 @@ SIGNALS = (
 CLAUSE_ENDS = frozenset({*".,;!?|•*", BREAK})
 GOVERNORS = (CLAUSE_ENDS - {","}) | PREPOSITIONS
 FILLERS = frozenset({*":-=~#*_(", "the"})  # Looked past for the word to the left, as in "Price: 800".
+DIGIT_JOINERS = frozenset("-/:")
 BEFORE, AFTER, GOVERNS, MAX_FILLERS = 4, 3, 10, 3
 NOBODY = -1
 
@@ -102,8 +103,9 @@ class Observer:
         covering[places] = rows[owners]
         everyone, other = np.arange(len(c)), covering[c.start]
         rival = (other >= 0) & (other != everyone)
-        rival &= ~self._proposer.company.accompanied(c, everyone, c.meaning[other] * rival)
         holds = (c.left[other] >= c.left) & (c.right[other] <= c.right)
+        # A make may lie inside its own model, as in "Mazda6".
+        rival &= ~self._proposer.company.accompanied(c, everyone, c.meaning[other] * (rival & ~holds))
         equal = (c.left[other] == c.left) & (c.right[other] == c.right)
         return self._overlaps[np.where(equal, 1, 2 + 2 * holds + (c.field[other] == c.field)) * rival]
 
@@ -139,6 +141,10 @@ def _bond(batch: Batch, at: Ints) -> Ints:
     # A capitalised word glued on is a lost line break, not part of a code.
     lost_break = (second == IS_TITLE) | ((first <= IS_UPPER) & (batch.size[at - 1] > 3) & (second != IS_LOWER))
     code = glued & (first <= IS_DIGITS) & (second <= IS_DIGITS) & ~lost_break
+    # So are digits joined by a mark, as in a phone number or a date.
+    for mark in (at - 1, at):
+        digits = (batch.shape[mark - 1] == IS_DIGITS) & (batch.shape[mark + 1] == IS_DIGITS)
+        code |= digits & batch.glued[mark] & batch.glued[mark + 1] & batch.among(DIGIT_JOINERS)[batch.word[mark]]
     return np.where(code, 2, ~glued & (first == IS_TITLE) & (second == IS_TITLE))
 
 

@@ -33,7 +33,7 @@ def observe_spans(c: Candidates) -> Iterator[tuple[str, Ints, Ints]]:
     observed = []
     for ad, in_ad in groupby(map(unpair, spans.tolist()), key=lambda span: batch.ad[span[0]]):
         at = int(batch.openings[ad]) + 1
-        observer = _SpanObserver(batch.tokens(at, batch.openings[ad + 1]))
+        observer = _SpanObserver(batch.tokens(at, int(batch.openings[ad + 1])))
         observed += [observer.observe(start - at, end - at) for start, end in in_ad]
     for signal, words in zip(SPAN_SIGNALS, zip(*(signals for signals, _ in observed), strict=True), strict=True):
         yield signal, rows, batch.names.ids(words)[span_of]

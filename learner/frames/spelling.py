@@ -1,23 +1,26 @@
 """Reads misspelt and glued words as the known word that they stand for."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
 
+from learner.frames.background import ANY_FIELD, Background
 from learner.text.abbreviations import is_child
 from learner.text.tokens import WORD_SHAPES, Token
 
 MIN_LENGTH = 6  # Shorter words are one slip away from too many others.
 MIN_ABBREVIATION, MAX_LENGTH = 3, 30
+RARER = 20  # A word that ads use often is a misspelling only of one that they use this many times more.
 _VOWELS = frozenset("aeiou")
 
 
 class Speller:
-    def __init__(self, targets: Iterable[str], known: Collection[str], marks: Iterable[str]) -> None:
-        """`known` words may be glued to a target. Of two `targets` equally near, the earlier is taken.
+    def __init__(self, targets: Iterable[str], background: Background, marks: Iterable[str]) -> None:
+        """Of two `targets` equally near, the earlier is taken.
 
         `marks` are the words after numbers, which writers abbreviate at will.
         """
-        self._known, self._marks = known, sorted(marks, key=lambda mark: (len(mark), mark))
+        self._known, self._ordinary = background.counts[ANY_FIELD]["uses"], background.ordinary
+        self._marks = sorted(marks, key=lambda mark: (len(mark), mark))
         self._targets = dict.fromkeys(word for word in targets if len(word) >= MIN_LENGTH - 1 and word.isalpha())
         # One slip leaves the head or the tail of a word whole, which rules most words out at once.
         self._ends = {end for word in self._targets for end in _ends(word)}
@@ -28,10 +31,10 @@ class Speller:
 
     def corrected(self, token: Token) -> Token:
         key = token.key
-        if not MIN_ABBREVIATION <= len(key) <= MAX_LENGTH or token.shape not in WORD_SHAPES:
+        if not MIN_ABBREVIATION <= len(key) <= MAX_LENGTH or token.shape not in WORD_SHAPES or key in self._ordinary:
             return token
         word = next(filter(None, self._readings(key)), None)
-        if not word or word == key:
+        if not word or word == key or self._known.get(key, 0) * RARER > self._known.get(word, 0):
             return token
         fixed = copy(token)
         fixed.key = word
