@@ -52,7 +52,7 @@ def fit(
         for owners in (c.field[at], len(fields))[: 1 + together]:
             found, columns = np.unique(owners * vocabulary + words, return_inverse=True)
             blocks.append(csr_matrix((np.full(len(at), reach), (row_of[at], columns)), shape=(len(rows), len(found))))
-            keys += [(signal, *divmod(key, vocabulary)) for key in found.tolist()]
+            keys += [(signal, key // vocabulary, key % vocabulary) for key in found.tolist()]
     _, groups = np.unique(c.ad[rows] * len(fields) + c.field[rows], return_inverse=True)
     moves = _most_likely(hstack(blocks, format="csr"), scores[rows], right[rows], groups)
     weights: Weights = defaultdict(lambda: defaultdict(lambda: defaultdict(float)))

@@ -94,6 +94,10 @@ class Forms(list[Form]):
             form.kind, standing = "digits", ""  # Only its company can tell what a number is.
         elif key in FUNCTION_WORDS or (key in self._background.ordinary and standing not in ("3", "4")):
             form.kind = "ordinary"
+        elif any(
+            key.startswith(other) and key != other for other in self._background.companions[name].get(meaning, ())
+        ):
+            form.kind = "repeats its companion"
         elif meaning in self._broad[name]:
             form.kind = "broad"
         else:

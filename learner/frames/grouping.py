@@ -15,13 +15,13 @@ MIN_UNITS = 3  # A price, and two more things about what it buys.
 SURE = 0.7
 _LINKS = "|".join(sorted(LINKING_WORDS))
 _BREAKS = re.compile(rf"(?P<strong>\n|[.;|•](?=\s)|\s(?=(?i:{_LINKS})\b))|[,/](?=\s)")
-# What may stand before a part's first unit: numbering, and two words such as "Also lovely", but not "Swap for a".
+# Before a part's first unit may stand numbering, and two words such as "Also lovely", but not "Swap for a".
 _LEAD_IN = re.compile(r"[\W\d]{0,12}(?:(?!(?i:for|to|than|of|my|was|new)\b)[^\W\d]++\W{1,4}){0,2}")
 
 
 @dataclass
 class Paragraph:
-    """A text with the spans of its several prices, and where likely units begin. The parts found so far end at `start`."""
+    """A text with the spans of its several prices, and where likely units begin. `parts` end at `start`."""
 
     text: str
     prices: list[tuple[int, int]] = field(default_factory=list)

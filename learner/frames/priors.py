@@ -25,7 +25,14 @@ OVERLAP = {"inside own": -5.0, "inside other": -4.0, "extends other": -2.0}
 CUT_FROM_CODE = {a + b: -2.5 for a in "-GN" for b in "-GN" if "G" in a + b}
 STANDING = {"0": -2.5, "1": -1.5, "2": -0.7}
 NAMES: Tables = {
-    "kind": {"ordinary": -3.7, "digits": -4.5, "letters": -3.2, "broad": -1.5, "begins ordinary": -1.0},
+    "kind": {
+        "ordinary": -3.7,
+        "digits": -4.5,
+        "letters": -3.2,
+        "broad": -1.5,
+        "repeats its companion": -3.0,
+        "begins ordinary": -1.0,
+    },
     "standing": {"0": -2.5, "1": -0.7, "3": 0.7, "4": 1.2},
     "rows": {"1": -0.7, "many": 0.3},
     "company": {"beside": 4.0, "present": 1.0, "absent": -0.5},
@@ -69,6 +76,7 @@ def prior_weights(fields: Sequence[Field], induced: Induced, background: Backgro
             tables["left"] |= {"'": 3.0, "’": 3.0, "/": -4.0}
             tables["right"] |= {"'": 2.0, "’": 2.0, "/": -2.0, "%": -4.0}
             tables["shape"] = {"0,000": -6.0}
+            tables["edges"] = dict.fromkeys(CUT_FROM_CODE, RIVAL)
         else:
             tables["size"] = _plausible_sizes(field, induced.numbers.get(field.name, Counter()))
             # "120k" is an amount of something, as "120" need not be.
