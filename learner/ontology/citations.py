@@ -16,7 +16,7 @@ from learner.pages.wrappers.spots import PageText, Spot, lineage, plain
 from learner.pages.wrappers.wrapper import Wrapper
 
 # A full stop that does not end an initial.
-_STOP = r"(?<![\s.-][^\W\d_])(?<!^[^\W\d_])(?<!\bDr)(?<!\bProf)[.?!]\s"
+_STOP = r"(?<![\s.-][^\W\d_])(?<!^[^\W\d_])(?<!\bDr)(?<!\bProf)\.\s"
 _YEAR = r"\b(?:19|20)\d\d[a-z]?\b"
 _LINES = ("^", r"^.*\n", r"^(?:.*\n){2}", r"^(?:.*\n){3}")
 _STARTS = (
@@ -48,13 +48,18 @@ WRONG = -2
 LEAST_GAIN, UNSEEN_LIST_GAIN = 1, 0.5
 
 
-def concept_wrappers(page: Page, marks: Mapping[str, Sequence[str]]) -> dict[str, Wrapper]:
-    """Shorter values go first: they are the easier to tell, and then show where a longer one has gone too far."""
+def concept_wrappers(
+    page: Page, marks: Mapping[str, Sequence[str]], start: Mapping[str, Wrapper] = {}
+) -> dict[str, Wrapper]:
+    """Each concept's wrapper in `start`, else the one that `generalise` gives, unless a rival does better.
+
+    Shorter values go first: they are the easier to tell, and then show where a longer one has gone too far.
+    """
     text, wrappers, taken = PageText(page), {}, set[str]()
     everyone = [mark for each in marks.values() for mark in each]
     for concept in sorted(marks, key=lambda concept: (max(map(len, marks[concept])), concept)):
         try:
-            plainest = generalise(page, marks[concept])
+            plainest = start.get(concept) or generalise(page, marks[concept])
         except UserError as error:
             raise UserError(f"{concept}: {error}") from None
         taken |= {mark for mark in everyone if mark not in marks[concept]}
@@ -64,7 +69,7 @@ def concept_wrappers(page: Page, marks: Mapping[str, Sequence[str]]) -> dict[str
 
 
 def _best(text: PageText, plainest: Wrapper, marks: Sequence[str], everyone: Sequence[str], taken: set[str]) -> Wrapper:
-    is_like, wanted = cache(_likeness(marks, taken)), set(map(plain, marks))
+    is_like, wanted = cache(_likeness(marks, taken, bool(plainest.pattern))), set(map(plain, marks))
 
     def merit(wrapper: Wrapper, texts: list[str]) -> int:
         return sum(1 if is_like(value) else WRONG for each in texts for value in wrapper.values_in(each))
@@ -131,7 +136,7 @@ def _are_names(values: Sequence[str]) -> bool:
     """Few words, of which the first and the last are not in lower case, and no digit or sentence mark."""
     return all(
         len(words := value.split()) <= LONGEST_NAME
-        and not (words[0][0].islower() and len(words) < 2)
+        and (not words[0][0].islower() or "," in value)
         and not words[-1][0].islower()
         and sum(word[0].islower() for word in words) <= 2
         and not re.search(r"[\d:：;()\[\]\"“”*&\n]|\w{3}\.\s|\sand\s", re.sub(r"^(?:Dr|Prof)\.", "", value))
@@ -139,12 +144,13 @@ def _are_names(values: Sequence[str]) -> bool:
     )
 
 
-def _likeness(marks: Sequence[str], taken: set[str]) -> Callable[[str], bool]:
+def _likeness(marks: Sequence[str], taken: set[str], are_cut: bool) -> Callable[[str], bool]:
     """Whether a value could stand beside the marks. `taken` are values of other concepts."""
     shortest, longest = min(map(len, marks)), max(map(len, marks))
     fewest_words = min(2, *(len(mark.split()) for mark in marks))
     names, has_commas = _are_names(marks), any("," in mark for mark in marks)
-    has_stops = any(re.search(_STOP, mark) for mark in marks)
+    # A value that has an element to itself may hold any sentence.
+    has_stops = not are_cut or any(re.search(_STOP, mark) for mark in marks)
 
     def is_like(value: str) -> bool:
         if value in marks:

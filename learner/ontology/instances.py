@@ -30,7 +30,11 @@ class Template:
 
 def template_of(document: Document) -> Template:
     page = Page(document.html or "", document.url)
-    pinned = {concept: Wrapper(**table) for concept, table in document.wrappers.items() if concept in document.instances}
+    pinned = {
+        concept: Wrapper(**table)
+        for concept, table in document.wrappers.items()
+        if table and concept in document.instances
+    }
     marks = {concept: names for concept, names in document.instances.items() if names and concept not in pinned}
     try:
         wrappers = concept_wrappers(page, marks) | pinned

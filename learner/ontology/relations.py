@@ -5,7 +5,9 @@ from functools import partial
 from itertools import combinations, groupby, pairwise, product
 from typing import NamedTuple
 
-from learner.pages.dom import Element, Page
+from lxml import etree
+
+from learner.pages.dom import Element, Page, text_of
 from learner.pages.wrappers.spots import lineage
 from learner.pages.wrappers.wrapper import Match
 
@@ -18,6 +20,7 @@ class Instance(NamedTuple):
 class _Mention(NamedTuple):
     instance: Instance
     path: list[Element]
+    place: int
 
 
 # What one child of an element holds.
@@ -27,16 +30,33 @@ _Run = list[_Branch]
 
 
 def related(page: Page, found: dict[str, list[Match]]) -> list[tuple[Instance, Instance]]:
-    places = {element: place for place, element in enumerate(page.root.iter())}
+    events = etree.iterwalk(page.root, events=("start", "end"))
+    places = {event: place for place, event in enumerate(events)}
+    by_concept = {concept: list(_mentions(concept, matches, places)) for concept, matches in found.items()}
     pairs = []
-    for concepts in combinations(sorted(found), 2):
-        mentions = [_Mention(Instance(c, match.text), lineage(match.element)) for c in concepts for match in found[c]]
-        mentions.sort(key=lambda mention: places[mention.path[-1]])
+    for one, other in combinations(sorted(found), 2):
+        mentions = sorted(by_concept[one] + by_concept[other], key=lambda mention: mention.place)
         records = list(_records(mentions))
         # A list of people beside a list of projects is no record, unless the page repeats the pattern.
         if len(records) > 1 or all(min(map(len, sides)) == 1 for sides in records):
             pairs += [(min(pair), max(pair)) for sides in records for pair in product(*sides)]
     return list(dict.fromkeys(pairs))
+
+
+def _mentions(concept: str, matches: list[Match], places: dict[tuple[str, Element], int]) -> Iterator[_Mention]:
+    """A value that is part of an element's text takes its place among that element's children."""
+    for element, group in groupby(matches, lambda match: match.element):
+        texts = [(element.text, ("start", element))]
+        for child in element:
+            texts += [(text_of(child), ("start", child)), (child.tail, ("end", child))]
+        own = [(" ".join(text.split()), places[event]) for text, event in texts if text]
+        path, place, at, offset = lineage(element), places["start", element], 0, 0
+        for match in group:
+            for ahead in range(at, len(own)):
+                if (start := own[ahead][0].find(match.text, offset if ahead == at else 0)) >= 0:
+                    place, at, offset = own[ahead][1], ahead, start + len(match.text)
+                    break
+            yield _Mention(Instance(concept, match.text), path, place)
 
 
 def _records(mentions: list[_Mention]) -> Iterator[tuple[list[Instance], list[Instance]]]:

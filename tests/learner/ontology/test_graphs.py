@@ -46,6 +46,8 @@ LAYOUTS = {
     "nested lists": ("<ul>{}</ul>", "<li><b>{project}</b><ul>{items}</ul></li>"),
     "citations": ("<ol>{}</ol>", "<li>{people}. <a href=/p>{project}</a>. <i>Lab notes</i>, 2020.</li>"),
     "lines": ("<ul>{}</ul>", "<li><b>{project}</b><br>{people}<br><i>Lab notes</i></li>"),
+    "plain citations": ("<ul>{}</ul>", "<li>{people}. 2020. {project}. In Lab Notes.</li>"),
+    "no records": ("<div>{}</div>", "<b>{project}</b><br>{people}<br><i>Lab notes</i><br><br>"),
     "quoted": ("<ul>{}</ul>", "<li>{people}, “{project},” in Lab notes, 2020.</li>"),
 }
 
@@ -102,6 +104,41 @@ def test_a_record_without_people_takes_none_from_its_neighbours(kb, layout):
     teams = {"First Idea": [], "Tide Maps": ["Ann Berg", "Bo Chen"], "Next Idea": [], "Old Roads": ["Eli Fox"]}
     found = pairs(graph_of(taught(kb, page(layout)), page(layout, teams)))
     assert found == {("Ann Berg", "Tide Maps"), ("Bo Chen", "Tide Maps"), ("Eli Fox", "Old Roads")}
+
+
+@pytest.mark.parametrize(
+    ("lists", "people"),
+    [
+        (
+            ["Berg, A., Chen, B. K., &amp; Diaz, C.", "Eze, D. and Fox, E."],
+            "Berg, A.|Chen, B. K.|Diaz, C.|Eze, D.|Fox, E.",
+        ),
+        (
+            ["Ann Berg (lead), Bo Chen", "Cy Diaz<sup>1</sup>, Dee Eze#, Eli Fox."],
+            "Ann Berg|Bo Chen|Cy Diaz|Dee Eze|Eli Fox",
+        ),
+        (["Ann Berg, Bo Chen", "Diaz, Cy and Eze, Dee"], "Ann Berg|Bo Chen|Diaz, Cy|Eze, Dee"),
+        (
+            ["Ann Berg", "Bo Chen", "Cy Diaz, Dee Eze", "Eli Fox and Hal Ito"],
+            "Ann Berg|Bo Chen|Cy Diaz|Dee Eze|Eli Fox|Hal Ito",
+        ),
+    ],
+)
+def test_lists_of_names_as_people_write_them(kb, lists, people):
+    html, people = "".join(f"<p class=team>{each}</p>" for each in lists), people.split("|")
+    assert api.preview(kb, Document("page", html=html, instances={"Person": people[:2]})) == {"Person": people}
+
+
+def test_a_title_with_its_own_element_is_never_cut(kb):
+    titles = [
+        "Maps of the tide",
+        "Engines that keep quiet",
+        "Version 2. A new start",
+        "Why salt? A study",
+        "Oil, gas and us",
+    ]
+    html = "".join(f"<h3>{title}</h3>" for title in titles)
+    assert api.preview(kb, Document("page", html=html, instances={"Project": titles[:2]})) == {"Project": titles}
 
 
 def test_two_lists_on_a_page_share_no_record(kb):
