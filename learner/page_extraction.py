@@ -1,8 +1,10 @@
 """Typed records from pages, whether listings or detail pages."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
 from learner.documents import Document
 from learner.extracted import Extracted
@@ -10,43 +12,68 @@ from learner.kb import KnowledgeBase
 from learner.listing_reading import read_listing
 from learner.pages.dom import Page
 from learner.pages.sampling import read_by_site
-from learner.site_reading import DetailReader, Records, SiteReader, overlaid
-from learner.site_wrappers import working
+from learner.site_reading import DetailReader, Facts, Records, SiteReader, overlaid, read_prose
+from learner.site_wrappers import fits
 from learner.taught_sites import DETAIL
 
 logger = logging.getLogger(__name__)
 SAMPLE_PAGES = 12
+BATCH = 100  # Pages whose texts the frames read together.
+
+
+class _Detail(NamedTuple):
+    facts: Facts
+    text: str
 
 
 def extract_pages(kb: KnowledgeBase, documents: Iterator[Document]) -> Iterator[Extracted]:
-    for document, records in read_by_site(documents, partial(_reader, kb), sample=SAMPLE_PAGES, by_template=True):
-        for link, units in records:
-            yield Extracted(document.id, link or document.url, units)
+    pages = read_by_site(documents, partial(_TemplateReader, kb), sample=SAMPLE_PAGES, by_template=True)
+    readings = ((document.id, document.url, reading) for document, reading in pages)
+    while batch := list(islice(readings, BATCH)):
+        prose = read_prose(kb, [reading.text if isinstance(reading, _Detail) else "" for *_, reading in batch])
+        for (id_, url, reading), offered in zip(batch, prose, strict=True):
+            if isinstance(reading, _Detail):
+                yield from (Extracted(id_, url, units) for units in reading.facts.over(offered))
+            else:
+                yield from (Extracted(id_, link or url, units) for link, units in reading)
 
 
-def _reader(kb: KnowledgeBase, name: str, sample: list[Page]) -> Callable[[Page], Records]:
-    """Listing and detail pages may share a template, so each page is asked which it is, unless none sampled lists."""
-    site = SiteReader(kb, name)
-    known = {page: _listed(site, page) for page in sample}
-    details = [page for page in sample if not known[page]]
-    has_listings = len(details) < len(sample) or len(sample) < SAMPLE_PAGES
-    reader = _detail_reader(site, details) if details else None
+class _TemplateReader:
+    """Listing and detail pages may share a template, so each page is asked which it is."""
 
-    def read(page: Page) -> Records:
-        nonlocal reader
-        if records := known.pop(page) if page in known else has_listings and _listed(site, page):
+    def __init__(self, kb: KnowledgeBase, name: str, sample: list[Page]) -> None:
+        self._site = SiteReader(kb, name)
+        self._records = {sample[0]: _listed(self._site, sample[0])}
+        taught = self._site.taught(DETAIL, sample[0])
+        # Where taught wrappers work, they tell a detail page for far less than a search for records costs.
+        self._telling = len(taught.wrappers) // 2 + 1 if taught and fits(taught, sample[0]) else None
+        if not self._telling or self._records[sample[0]]:
+            self._records |= {page: _listed(self._site, page) for page in sample[1:]}
+        details = [page for page in sample if not self._records.get(page)]
+        self._details = self._detail_reader(details) if details else None
+
+    def __call__(self, page: Page) -> Records | _Detail:
+        records = self._records.pop(page, None)
+        facts = self._details.facts(page) if self._details and self._telling and not records else None
+        if records is None and not (facts and len(facts.wrapped) >= (self._telling or 0)):
+            records = _listed(self._site, page)
+        if records:
             return records
-        reader = reader or _detail_reader(site, [page])
-        return [(None, units) for units in reader.read(page)]
+        self._details = self._details or self._detail_reader([page])
+        return _Detail(facts or self._details.facts(page), self._details.text(page))
 
-    return read
+    def _detail_reader(self, sample: list[Page]) -> DetailReader:
+        reader = DetailReader(self._site, sample)
+        for message in reader.settled.notes + reader.settled.failures:
+            logger.warning("%s: %s", self._site.site or "these pages", message)
+        return reader
 
 
 def _listed(site: SiteReader, page: Page) -> Records:
     """Nothing for a detail page."""
     rows = site.taught_rows(page)
     taught = site.taught(DETAIL, page)
-    if taught and len(rows) < 2 and 2 * working(taught, page) > len(taught.wrappers):
+    if taught and len(rows) < 2 and fits(taught, page):
         return []
     if rows and not site.open_fields:
         return rows
@@ -61,10 +88,3 @@ def _listed(site: SiteReader, page: Page) -> Records:
         unselected = [(link, {n: u for n, u in units.items() if n not in site.selectors}) for link, units in records]
         return overlaid(unselected, selected)
     return records
-
-
-def _detail_reader(site: SiteReader, sample: list[Page]) -> DetailReader:
-    reader = DetailReader(site, sample)
-    for message in reader.settled.notes + reader.settled.failures:
-        logger.warning("%s: %s", site.site or "these pages", message)
-    return reader

@@ -13,7 +13,7 @@ from learner.kb import KnowledgeBase
 from learner.model import Files
 from learner.pages.dom import Page
 from learner.pages.sampling import site_name
-from learner.pages.shapes import shape_of
+from learner.pages.shapes import Shapes, shape_of
 from learner.pages.wrappers.induction import Example, induce
 from learner.pages.wrappers.profiles import Profile, profile_of
 from learner.pages.wrappers.repeated import generalise
@@ -37,12 +37,24 @@ def learn_pages(kb: KnowledgeBase, fields: list[Field], pages: list[Document], n
         notes.append(f'{unlabelled} pages have no "fields", "records" or "instances", so they teach no wrapper')
     sites: TaughtSites = defaultdict(dict)
     for (site, kind), documents in groups.items():
-        documents = sorted(documents, key=lambda document: not document.wrappers)[:MAX_EXAMPLES]
-        texts = [PageText(Page(document.html or "", document.url)) for document in documents]
-        taught = (_from_listings if kind == LISTING else _from_details)(fields, documents, texts, notes)
-        taught.shape = shape_of(texts[0].page)
-        sites[site][kind] = taught
+        for number, alike in enumerate(_by_subject(documents), 1):
+            alike = sorted(alike, key=lambda document: not document.wrappers)[:MAX_EXAMPLES]
+            texts = [PageText(Page(document.html or "", document.url)) for document in alike]
+            taught = (_from_listings if kind == LISTING else _from_details)(fields, alike, texts, notes)
+            taught.shape = shape_of(texts[0].page)
+            sites[site][kind if number == 1 else f"{kind}-{number}"] = taught
     return dump_sites(sites) if sites else {}
+
+
+def _by_subject(documents: list[Document]) -> list[list[Document]]:
+    """Pages are learned from together, unless they differ in both template and fields, as books and cameras do."""
+    shapes, templates = Shapes(), defaultdict[int, list[Document]](list)
+    for document in documents:
+        templates[shapes.place(Page(document.html or ""))].append(document)
+    subjects: dict[frozenset[str], list[Document]] = defaultdict(list)
+    for alike in templates.values():
+        subjects[frozenset(name for document in alike for labels in document.labels for name in labels)] += alike
+    return list(subjects.values())
 
 
 def _from_details(fields: list[Field], documents: list[Document], texts: list[PageText], notes: list[str]) -> Taught:

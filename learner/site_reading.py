@@ -4,9 +4,10 @@ Each field takes the first of: the user's selector, a taught wrapper, a name and
 transferred from other sites, and the offer's text.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from learner.columns import Columns
 from learner.documents import Document
@@ -87,6 +88,21 @@ class SiteReader:
         return {frame.field for frame in (*self.kb.model.frames, *self.kb.own_frames)}
 
 
+class Facts(NamedTuple):
+    """What a detail page states outside its prose. Fields in `reserved` are their wrappers' alone."""
+
+    wrapped: Units
+    stated: Units
+    reserved: Collection[str]
+
+    def over(self, prose: list[Units]) -> list[Units]:
+        """The page's records, given those that its text offers."""
+        first, *others = prose or [{}]
+        automatic = {name: unit for name, unit in (first | self.stated).items() if name not in self.reserved}
+        # A page with a table of facts is about one thing, whatever else its text mentions.
+        return [automatic | self.wrapped, *([] if self.wrapped or len(self.stated) > 1 else others)]
+
+
 class DetailReader:
     """Reads detail pages like those in `sample`. `settled` tells what had to be repaired."""
 
@@ -99,28 +115,20 @@ class DetailReader:
         self.settled = checked(site.sites, taught, fields, sample, stored, memory or {}) if taught else Settled()
         self._profiles = taught.profiles if taught else {}
         self._guessed = {} if taught else transferred(site.sites, fields, sample)
-        self.wrapped = self.settled.wrappers | site.selectors
-        self._open = [each for each in site.open_fields if each.name not in self.wrapped]
+        self._wrappers = self.settled.wrappers | site.selectors
+        self._open = [each for each in site.open_fields if each.name not in self._wrappers]
         self._reads_text = any(each.name in site.framed for each in self._open)
 
-    def read(self, page: Page) -> list[Units]:
-        """Several records only where the text offers several things."""
-        stated = self._pairs(page) if self._open else {}
-        texts = self.site.kb.reader.read(self._template.read(page).text) if self._reads_text else []
-        return self.completed(page, texts, stated)
+    def facts(self, page: Page, cells: Units | None = None) -> Facts:
+        """`cells` stand in for the page's names and values, where those have been read already."""
+        wrapped = self._found(self._wrappers, page)
+        if cells is None:
+            cells = self._pairs(page) if self._open else {}
+        return Facts(wrapped, self._found(self._guessed, page) | cells, self._wrappers.keys())
 
-    def read_beside(self, page: Page, texts: list[Units]) -> list[Units]:
-        """Where the offer's text has been read already."""
-        return self.completed(page, texts, self._pairs(page) if self._open else {})
-
-    def completed(self, page: Page, weaker: list[Units], stated: Units) -> list[Units]:
-        """`weaker` readings of the page and its `stated` names and values, with what the wrappers find."""
-        first, *others = weaker or [{}]
-        automatic = first | self._found(self._guessed, page) | stated
-        kept = {name: unit for name, unit in automatic.items() if name not in self.wrapped}
-        wrapped = self._found(self.wrapped, page)
-        # A page with a table of facts is about one thing, whatever else its text mentions.
-        return [kept | wrapped, *([] if wrapped or len(stated) > 1 else others)]
+    def text(self, page: Page) -> str:
+        """The offer, if any field is left for the frames to find in it."""
+        return self._template.read(page).text if self._reads_text else ""
 
     def _found(self, wrappers: Wrappers, page: Page) -> Units:
         values = {}
@@ -148,6 +156,13 @@ class DetailReader:
     @cached_property
     def _template(self) -> Template:
         return learn_template(self._sample)
+
+
+def read_prose(kb: KnowledgeBase, texts: Sequence[str]) -> list[list[Units]]:
+    """Many at once, which costs the frames far less. No text gives no records."""
+    filled = [text for text in texts if text]
+    readings = iter([kb.reader.read(text) for text in filled])
+    return [next(readings) if text else [] for text in texts]
 
 
 def _site_of(url: str) -> str:

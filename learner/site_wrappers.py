@@ -14,7 +14,7 @@ from learner.pages.wrappers.slots import Survey
 from learner.pages.wrappers.spots import PageText
 from learner.pages.wrappers.transfer import ENOUGH, Sought, find_fields
 from learner.pages.wrappers.wrapper import Wrapper, first_value
-from learner.taught_sites import DETAIL, Taught, TaughtSites, Wrappers
+from learner.taught_sites import DETAIL, Taught, TaughtSites, Wrappers, lessons
 
 SURVEYED_PAGES = 12
 # A repair knows the site's own labels and values, so the right slot scores well, and a weak one is another thing.
@@ -33,22 +33,25 @@ class Settled:
 
 def taught_for(sites: TaughtSites, site: str, kind: str, page: Page) -> Taught | None:
     """The site's own lesson, else that of a site with the same template, as a subdomain or saved pages have."""
-    if kind in sites.get(site, {}):
-        return sites[site][kind]
-    others = [kinds[kind] for kinds in sites.values() if kind in kinds]
-    shape = shape_of(page) if others else frozenset()
-    for taught in sorted(others, key=lambda taught: -likeness(shape, taught.shape)):
+    own = lessons(sites, kind, site)
+    if len(own) == 1 or not (known := own or lessons(sites, kind)):
+        return next(iter(own), None)
+    shape = shape_of(page)
+    for taught in sorted(known, key=lambda taught: -likeness(shape, taught.shape)):
+        if own:
+            return taught
         if likeness(shape, taught.shape) < ALIKE:
             break
-        if 2 * working(taught, page) > len(taught.wrappers):
+        if fits(taught, page):
             return taught
     return None
 
 
-def working(taught: Taught, page: Page) -> int:
-    """How many of the fields the page has a plausible value for."""
+def fits(taught: Taught, page: Page) -> bool:
+    """Whether the page has a plausible value for most of the fields."""
     values = ((name, first_value(wrappers, page)) for name, wrappers in taught.wrappers.items())
-    return sum(taught.profiles.get(name, Profile([])).likeness.admits(value[0]) for name, value in values if value)
+    plausible = (taught.profiles.get(name, Profile([])).likeness.admits(value[0]) for name, value in values if value)
+    return 2 * sum(plausible) > len(taught.wrappers)
 
 
 def checked(
@@ -92,9 +95,8 @@ def transferred(sites: TaughtSites, fields: Sequence[Field], pages: Sequence[Pag
 
 
 def _sought(sites: TaughtSites, fields: Sequence[Field]) -> dict[str, Sought]:
-    lessons = [kinds[DETAIL].profiles for kinds in sites.values() if DETAIL in kinds]
     return {
         each.name: Sought([each.name, *each.headers], profiles)
         for each in fields
-        if (profiles := [lesson[each.name] for lesson in lessons if each.name in lesson])
+        if (profiles := [t.profiles[each.name] for t in lessons(sites, DETAIL) if each.name in t.profiles])
     }

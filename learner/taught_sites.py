@@ -29,9 +29,15 @@ class Taught:
     shape: Shape = frozenset()
 
 
-# By site, then "detail" or "listing".
+# By site, then "detail" or "listing". A site's further templates are numbered, as in "detail-2".
 TaughtSites = dict[str, dict[str, Taught]]
 DETAIL, LISTING = "detail", "listing"
+
+
+def lessons(sites: TaughtSites, kind: str, site: str | None = None) -> list[Taught]:
+    """Of one site, or of all."""
+    chosen = sites.values() if site is None else [sites.get(site, {})]
+    return [taught for kinds in chosen for name, taught in kinds.items() if name.startswith(kind)]
 
 
 def dump_sites(sites: TaughtSites) -> Files:
@@ -76,7 +82,7 @@ def _load(wrappers: str, profiles: str) -> TaughtSites:
     try:
         for site, kinds in tomllib.loads(wrappers).items():
             for kind, fields in kinds.items():
-                if kind not in (DETAIL, LISTING):
+                if kind.partition("-")[0] not in (DETAIL, LISTING):
                     raise ValueError(f'expected [["{site}".{DETAIL}.FIELD]] or {LISTING}, not {kind!r}')
                 taught = sites.setdefault(site, {}).setdefault(kind, Taught())
                 taught.wrappers = {n: [Wrapper(**table).checked() for table in each] for n, each in fields.items()}

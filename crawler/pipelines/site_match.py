@@ -11,7 +11,7 @@ from learner.columns import Columns
 from learner.frames.fields import Units
 from learner.pages.dom import Page
 from learner.pages.wrappers.spots import plain
-from learner.site_reading import DetailReader, Records, SiteReader
+from learner.site_reading import DetailReader, Facts, Records, SiteReader
 
 
 class SiteMatcher:
@@ -26,28 +26,20 @@ class SiteMatcher:
         """Made at the first record, since a crawl may create its knowledge base on the way."""
         return SiteReader(self.job.kb, self.start_url)
 
-    def read(self, item: Listed) -> list[Units]:
-        first, *others = self._automatic(item)
-        first = {name: unit for name, unit in first.items() if name not in self.site.selectors}
-        on_card = self._wrapped_card(item)
-        if not item.page:
-            return [first | on_card, *([] if on_card else others)]
-        details = self._detail_reader(item)
-        if item.cells is None:
-            first, *others = details.read_beside(item.page, [first, *others])
-        else:
-            first, *others = details.completed(item.page, [], first)
-        return [first | {n: u for n, u in on_card.items() if n not in details.wrapped or n not in first}, *others]
+    def read(self, item: Listed, prose: list[Units]) -> list[Units]:
+        """`prose` is what the frames found in the item's text."""
+        cells = None if item.cells is None else self._read_cells(item, item.cells)
+        facts = self._detail_reader(item).facts(item.page, cells) if item.page else Facts({}, cells or {}, ())
+        wrapped = self._wrapped_card(item) | facts.wrapped
+        return Facts(wrapped, facts.stated, {*facts.reserved, *self.site.selectors}).over(prose)
 
-    def _automatic(self, item: Listed) -> list[Units]:
+    def _read_cells(self, item: Listed, cells: dict[str, str]) -> Units:
         kb = self.job.kb
-        if item.cells is None:
-            return kb.reader.read(item.text) if self.site.framed else [{}]
         # A site's columns are worked out once, and again only if a page brings new ones.
-        if not self._columns or not self._columns[0].issuperset(item.cells):
+        if not self._columns or not self._columns[0].issuperset(cells):
             headers = {header for row in item.table for header in row}
             self._columns = headers, Columns(kb.fields, item.table, kb.model.knowledge)
-        return [self._columns[1].read(item.cells)]
+        return self._columns[1].read(cells)
 
     def _wrapped_card(self, item: Listed) -> Units:
         """What wrappers and selectors find in the record's place on its listing page."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,8 +13,13 @@ from learner.pages.dom import Element, Page, text_of
 
 # What parts a value from its neighbours. A hyphen counts only beside a space, since "-5" is a number.
 _EDGE = " \n:：|,，;；·•›»>/、"
-# libxml2 walks every node for `//a[@b]`, but only elements for the equal `/descendant::a[@b]`.
-_UNPOSITIONED_START = re.compile(r"^//(?=[\w*]+\[(?:@|contains\(|starts-with\(|normalize-space\()[^\[\]]*\](?!\[))")
+# A path's first step, where that is a tag with a condition on an attribute or on its text.
+_ANCHOR = re.compile(
+    r"""//(?P<tag>\w+)(?P<text>/text\(\))?
+    (?P<test>\[(?:@[\w-]+=|normalize-space\(\)=|(?:contains|starts-with)\([^,']+,\ )'(?P<literal>[^']*)'\)?\])
+    (?P<rest>(?:/[^|]*)?)""",
+    re.VERBOSE,
+)
 
 
 class Match(NamedTuple):
@@ -62,7 +67,9 @@ class Wrapper:
         return list(self.within(page.root))
 
     def first(self, scope: Element) -> Match | None:
-        return next(self.within(scope), None)
+        """libxml2 tests every element unless it is asked for the first, so the first anchor is tried alone."""
+        quick = self._from_first_anchor
+        return (quick and next(quick.within(scope), None)) or next(self.within(scope), None)
 
     def within(self, scope: Element) -> Iterator[Match]:
         for text, element in self.nodes(scope):
@@ -99,13 +106,30 @@ class Wrapper:
         return bool(re.search(r"\[(?!1\])\d+\]|last\(\)", self.xpath))
 
     @cached_property
+    def needs(self) -> str:
+        """A word without which a page's source cannot match."""
+        anchor = _ANCHOR.fullmatch(self.xpath)
+        # Only text can be split by markup, and a label that was learned stood in one piece.
+        return max(re.findall(r"[A-Za-z0-9_]+", anchor["literal"]), key=len, default="") if anchor else ""
+
+    @cached_property
+    def _from_first_anchor(self) -> "Wrapper | None":
+        if not (anchor := _ANCHOR.fullmatch(self.xpath)):
+            return None
+        step = f"[text(){anchor['test']}][1]/text(){anchor['test']}" if anchor["text"] else f"{anchor['test']}[1]"
+        return replace(self, xpath=f"/descendant::{anchor['tag']}{step}{anchor['rest']}")
+
+    @cached_property
     def _select(self) -> etree.XPath:
-        return etree.XPath(_UNPOSITIONED_START.sub("/descendant::", self.xpath))
+        return etree.XPath(self.xpath)
 
 
 def first_value(wrappers: Iterable[Wrapper], page: Page) -> tuple[str, Wrapper] | None:
     """The page's one value, with the first of the wrappers that finds it."""
-    return next(((match.text, wrapper) for wrapper in wrappers if (match := wrapper.first(page.root))), None)
+    for wrapper in wrappers:
+        if wrapper.needs in page.html and (match := wrapper.first(page.root)):
+            return match.text, wrapper
+    return None
 
 
 def trim(text: str) -> str:
