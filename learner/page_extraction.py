@@ -13,7 +13,7 @@ from learner.listing_reading import read_listing
 from learner.pages.dom import Page
 from learner.pages.sampling import read_by_site
 from learner.site_reading import DetailReader, Facts, Records, SiteReader, overlaid, read_prose
-from learner.site_wrappers import fits
+from learner.site_wrappers import Settled, fits
 from learner.taught_sites import DETAIL
 
 logger = logging.getLogger(__name__)
@@ -43,12 +43,13 @@ class _TemplateReader:
 
     def __init__(self, kb: KnowledgeBase, name: str, sample: list[Page]) -> None:
         self._site = SiteReader(kb, name)
-        self._records = {sample[0]: _listed(self._site, sample[0])}
+        self._reported: set[str] = set()
+        self._records = {sample[0]: self._listed(sample[0])}
         taught = self._site.taught(DETAIL, sample[0])
         # Where taught wrappers work, they tell a detail page for far less than a search for records costs.
         self._telling = len(taught.wrappers) // 2 + 1 if taught and fits(taught, sample[0]) else None
         if not self._telling or self._records[sample[0]]:
-            self._records |= {page: _listed(self._site, page) for page in sample[1:]}
+            self._records |= {page: self._listed(page) for page in sample[1:]}
         details = [page for page in sample if not self._records.get(page)]
         self._details = self._detail_reader(details) if details else None
 
@@ -56,7 +57,7 @@ class _TemplateReader:
         records = self._records.pop(page, None)
         facts = self._details.facts(page) if self._details and self._telling and not records else None
         if records is None and not (facts and len(facts.wrapped) >= (self._telling or 0)):
-            records = _listed(self._site, page)
+            records = self._listed(page)
         if records:
             return records
         self._details = self._details or self._detail_reader([page])
@@ -64,27 +65,34 @@ class _TemplateReader:
 
     def _detail_reader(self, sample: list[Page]) -> DetailReader:
         reader = DetailReader(self._site, sample)
-        for message in reader.settled.notes + reader.settled.failures:
-            logger.warning("%s: %s", self._site.site or "these pages", message)
+        self._report(reader.settled)
         return reader
 
+    def _listed(self, page: Page) -> Records:
+        """Nothing for a detail page."""
+        site = self._site
+        settled, taught = site.listing_wrappers(page), site.taught(DETAIL, page)
+        rows = site.rows(page, settled.wrappers) if settled.wrappers else []
+        if len(rows) < 2 and taught and fits(taught, page):
+            return []
+        records = read_listing(site.kb, page) if site.open_fields or not rows or settled.failures else []
+        # A list in which the knowledge base finds next to nothing is a part of the page, such as its reviews.
+        if not rows and site.sites and not settled.wrappers and not _is_telling(records, site):
+            return []
+        if rows or records:
+            self._report(settled)
+        reserved = site.selectors.keys() | (settled.wrappers.keys() if rows else set())
+        records = [(link, {n: unit for n, unit in units.items() if n not in reserved}) for link, units in records]
+        if rows and (len(rows) > 1 or not records) and any(units.keys() - site.selectors.keys() for _, units in rows):
+            return overlaid(overlaid([(link, {}) for link, _ in rows], records), rows)
+        return overlaid(records, site.rows(page, {})) if records and site.selectors else records
 
-def _listed(site: SiteReader, page: Page) -> Records:
-    """Nothing for a detail page."""
-    rows = site.taught_rows(page)
-    taught = site.taught(DETAIL, page)
-    if taught and len(rows) < 2 and fits(taught, page):
-        return []
-    if rows and not site.open_fields:
-        return rows
-    records = read_listing(site.kb, page)
-    if rows:
-        automatic = overlaid([(link, {}) for link, _ in rows], records)
-        return overlaid(automatic, rows)
-    # A list in which the knowledge base finds nothing is a part of the page, such as its reviews.
-    if site.sites and not any(units for _, units in records):
-        return []
-    if selected := records and site.selectors and site.selected_rows(page):
-        unselected = [(link, {n: u for n, u in units.items() if n not in site.selectors}) for link, units in records]
-        return overlaid(unselected, selected)
-    return records
+    def _report(self, settled: Settled) -> None:
+        for message in settled.notes + settled.failures:
+            if message not in self._reported:
+                self._reported.add(message)
+                logger.warning("%s: %s", self._site.site or "these pages", message)
+
+
+def _is_telling(records: Records, site: SiteReader) -> bool:
+    return any(len(units) >= min(2, len(site.fields)) for _, units in records)

@@ -11,6 +11,7 @@ from learner.frames.fields import Field
 from learner.frames.language import Value
 from learner.kb import KnowledgeBase
 from learner.model import Files
+from learner.ontology.instances import learn_concepts
 from learner.pages.dom import Page
 from learner.pages.sampling import site_name
 from learner.pages.shapes import Shapes, shape_of
@@ -43,7 +44,7 @@ def learn_pages(kb: KnowledgeBase, fields: list[Field], pages: list[Document], n
             taught = (_from_listings if kind == LISTING else _from_details)(fields, alike, texts, notes)
             taught.shape = shape_of(texts[0].page)
             sites[site][kind if number == 1 else f"{kind}-{number}"] = taught
-    return dump_sites(sites) if sites else {}
+    return learn_concepts(pages, notes) | (dump_sites(sites) if sites else {})
 
 
 def _by_subject(documents: list[Document]) -> list[list[Document]]:

@@ -23,7 +23,7 @@ from learner.pages.wrappers.profiles import Profile
 from learner.pages.wrappers.repair import Stored
 from learner.pages.wrappers.rows import read_rows
 from learner.pages.wrappers.wrapper import Wrapper, first_value
-from learner.site_wrappers import Memory, Settled, checked, taught_for, transferred
+from learner.site_wrappers import Memory, Settled, checked, checked_listing, taught_for, transferred
 from learner.taught_sites import DETAIL, LISTING, Taught, Wrappers, load_sites
 
 # Each record's link and units.
@@ -41,6 +41,7 @@ class SiteReader:
         # Of several entries for one host, the one with this very URL has the last word.
         entries = sorted((e for e in kb.domain.sites if _site_of(e.url) == self.site), key=lambda e: e.url == url)
         self.selectors = {n: [self._selector(n, text)] for entry in entries for n, text in entry.selectors.items()}
+        self.unselected = [each for each in kb.fields if each.name not in self.selectors]
 
     def _selector(self, name: str, text: str) -> Wrapper:
         where = f"{self.kb.path}/domain.toml: the selector of {name} for {self.site}"
@@ -54,20 +55,15 @@ class SiteReader:
     def taught(self, kind: str, page: Page) -> Taught | None:
         return taught_for(self.sites, self.site, kind, page)
 
-    def taught_rows(self, page: Page) -> Records:
-        """The records that listing wrappers find, without any field that has come to hold something else."""
-        if not (taught := self.taught(LISTING, page)):
-            return []
-        rows = read_rows(page, {n: w for n, w in taught.wrappers.items() if n in self.fields} | self.selectors)
-        for name in taught.profiles.keys() - self.selectors.keys():
-            texts = [row.values[name][0] for row in rows if name in row.values]
-            if 2 * sum(map(taught.profiles[name].likeness.admits, texts)) < len(texts):
-                for row in rows:
-                    row.values.pop(name, None)
-        return [(row.link, self.typed(row.values)) for row in rows if row.values]
+    def listing_wrappers(
+        self, page: Page, stored: Mapping[str, Mapping[str, str]] | None = None, memory: Memory | None = None
+    ) -> Settled:
+        taught = self.taught(LISTING, page)
+        return checked_listing(taught, self.unselected, page, stored or {}, memory or {}) if taught else Settled()
 
-    def selected_rows(self, page: Page) -> Records:
-        return [(row.link, self.typed(row.values)) for row in read_rows(page, self.selectors)]
+    def rows(self, page: Page, wrappers: Wrappers) -> Records:
+        """The records that these wrappers and the user's selectors find on a listing page."""
+        return [(row.link, self.typed(row.values)) for row in read_rows(page, wrappers | self.selectors) if row.values]
 
     def typed(self, values: Mapping[str, tuple[str, Wrapper]]) -> Units:
         known, units = self.kb.model.knowledge.values, Units()
@@ -110,7 +106,7 @@ class DetailReader:
         self, site: SiteReader, sample: Sequence[Page], stored: Stored = (), memory: Memory | None = None
     ) -> None:
         self.site, self._sample = site, sample
-        fields = [each for each in site.kb.fields if each.name not in site.selectors]
+        fields = site.unselected
         taught = site.taught(DETAIL, sample[0])
         self.settled = checked(site.sites, taught, fields, sample, stored, memory or {}) if taught else Settled()
         self._profiles = taught.profiles if taught else {}

@@ -1,6 +1,6 @@
 """Settles which wrappers read a site's detail pages: taught, remembered, repaired or transferred."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +9,7 @@ from learner.frames.fields import Field
 from learner.pages.dom import Page
 from learner.pages.shapes import ALIKE, likeness, shape_of
 from learner.pages.wrappers.profiles import Profile
-from learner.pages.wrappers.repair import Stored, faults, from_stored
+from learner.pages.wrappers.repair import EMPTY, Stored, faults, from_stored, listing_faults, listing_from_stored
 from learner.pages.wrappers.slots import Survey
 from learner.pages.wrappers.spots import PageText
 from learner.pages.wrappers.transfer import ENOUGH, Sought, find_fields
@@ -29,6 +29,33 @@ class Settled:
     memory: Memory = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+    # The fields whose stored values these same wrappers read. Older values may be the very mistakes that
+    # a wrapper was taught to mend.
+    proven: frozenset[str] = frozenset()
+
+    @classmethod
+    def recalled(cls, taught: Taught, fields: Sequence[Field], memory: Memory) -> "Settled":
+        """The taught wrappers of `fields`, with the repairs that still apply to them."""
+        own = {each.name: taught.wrappers[each.name] for each in fields if each.name in taught.wrappers}
+        marks = {name: digest([wrapper.as_table() for wrapper in wrappers]) for name, wrappers in own.items()}
+        valid = {name: known for name, known in memory.items() if known["taught"] == marks.get(name)}
+        memory = {name: {"taught": mark, "repaired": []} for name, mark in marks.items()} | valid
+        wrappers = {name: [Wrapper(**table) for table in memory[name]["repaired"]] or own[name] for name in own}
+        return cls(wrappers, memory, proven=frozenset(valid))
+
+    def evidence(self, record: Mapping[str, str]) -> dict[str, str]:
+        return {name: text for name, text in record.items() if name in self.proven}
+
+    def mend(self, name: str, fault: str, repaired: list[Wrapper] | None) -> None:
+        """A wrapper that finds nothing may stay, since later pages may have the value; a wrong one may not."""
+        if repaired:
+            self.wrappers[name] = repaired
+            self.memory[name] = self.memory[name] | {"repaired": [wrapper.as_table() for wrapper in repaired]}
+            self.notes.append(f"the wrapper of {name} {fault}; repaired as {repaired[0].xpath}")
+            return
+        if fault != EMPTY:
+            del self.wrappers[name]
+        self.failures.append(f"the wrapper of {name} {fault}, and cannot be repaired: label a new page")
 
 
 def taught_for(sites: TaughtSites, site: str, kind: str, page: Page) -> Taught | None:
@@ -58,33 +85,33 @@ def checked(
     sites: TaughtSites, taught: Taught, fields: Sequence[Field], pages: Sequence[Page], stored: Stored, memory: Memory
 ) -> Settled:
     """The taught wrappers of `fields`, each repaired or dropped if the pages show it broken."""
-    own = {each.name: taught.wrappers[each.name] for each in fields if each.name in taught.wrappers}
-    marks = {name: digest([wrapper.as_table() for wrapper in wrappers]) for name, wrappers in own.items()}
-    memory = {name: known for name, known in memory.items() if known["taught"] == marks.get(name)}
-    # Values that were stored before a wrapper was taught may be the very mistakes that it was taught to mend.
-    stored = [{name: text for name, text in record.items() if name in memory} for record in stored]
-    memory = {name: {"taught": mark, "repaired": []} for name, mark in marks.items()} | memory
-    wrappers = {name: [Wrapper(**table) for table in memory[name]["repaired"]] or own[name] for name in own}
-    settled = Settled(wrappers, memory)
-    if not (broken := faults(wrappers, taught.profiles, pages, stored)):
+    settled = Settled.recalled(taught, fields, memory)
+    stored = list(map(settled.evidence, stored))
+    if not (broken := faults(settled.wrappers, taught.profiles, pages, stored)):
         return settled
     texts = [PageText(page) for page in pages[:SURVEYED_PAGES]]
     mended = {name: found for name in broken if (found := from_stored(name, texts, stored))}
     if broken.keys() - mended.keys():
         # Every field competes, so that a broken one cannot take a healthy one's place.
-        guessed = find_fields(Survey(texts), _sought(sites, [each for each in fields if each.name in own]), SURE_REPAIR)
+        guessed = find_fields(
+            Survey(texts), _sought(sites, [each for each in fields if each.name in settled.wrappers]), SURE_REPAIR
+        )
         guessed = {name: found for name, found in guessed.items() if name in broken and name not in mended}
         still = faults(guessed, taught.profiles, pages, stored)
         mended |= {name: found for name, found in guessed.items() if name not in still}
     for name, fault in broken.items():
-        if name in mended:
-            wrappers[name] = mended[name]
-            memory[name] = {"taught": marks[name], "repaired": [wrapper.as_table() for wrapper in mended[name]]}
-            settled.notes.append(f"the wrapper of {name} {fault}; repaired as {mended[name][0].xpath}")
-        else:
-            if any(first_value(wrappers[name], page) for page in pages):
-                del wrappers[name]
-            settled.failures.append(f"the wrapper of {name} {fault}, and cannot be repaired: label a new page")
+        settled.mend(name, fault, mended.get(name))
+    return settled
+
+
+def checked_listing(
+    taught: Taught, fields: Sequence[Field], page: Page, stored: Mapping[str, Mapping[str, str]], memory: Memory
+) -> Settled:
+    """The same for a page that is known to list records. `stored` is by their links."""
+    settled = Settled.recalled(taught, fields, memory)
+    stored = {link: settled.evidence(record) for link, record in stored.items()}
+    for name, fault in listing_faults(settled.wrappers, taught.profiles, page, stored).items():
+        settled.mend(name, fault, listing_from_stored(name, page, stored))
     return settled
 
 

@@ -7,9 +7,9 @@ from crawler.items import Listed
 from crawler.pipelines.base import Pipeline
 from crawler.pipelines.site_match import SiteMatcher
 from learner.frames.fields import Units
-from learner.site_reading import read_prose
 
-GATHER_SECONDS = 0.03
+# The frames read many texts for little more than one, so a record waits a moment for others of its site.
+GATHER_SECONDS, BATCH = 0.02, 100
 
 
 class MatchPipeline(Pipeline):
@@ -17,10 +17,10 @@ class MatchPipeline(Pipeline):
 
     def open_spider(self) -> None:
         self._sites = {site.url: SiteMatcher(self.job, site.url) for site in self.job.sites}
-        self._waiting: list[tuple[str, asyncio.Future[list[Units]]]] = []
+        self._waiting: dict[str, list[tuple[Listed, asyncio.Future[list[Units]]]]] = {}
 
     async def process_item(self, item: Listed) -> dict[str, Any]:
-        first, *others = [item.units] if item.units is not None else await self._read(item)
+        first, *others = [item.units] if item.units is not None else await self._reading(item)
         for place, units in enumerate(others, 1):
             # A pipeline returns one item, so the ad's other records enter from the top.
             assert self.crawler.engine
@@ -28,24 +28,19 @@ class MatchPipeline(Pipeline):
             await self.crawler.engine.scraper.start_itemproc_async(part, response=None)
         return self.job.layout.row(item, first)
 
-    async def _read(self, item: Listed) -> list[Units]:
-        matcher = self._sites[item.start_url]
-        return matcher.read(item, await self._prose(item.text) if item.cells is None and matcher.site.framed else [])
+    def _reading(self, item: Listed) -> asyncio.Future[list[Units]]:
+        loop, waiting = asyncio.get_running_loop(), self._waiting.setdefault(item.start_url, [])
+        waiting.append((item, future := loop.create_future()))
+        if len(waiting) in (1, BATCH):
+            loop.call_later(GATHER_SECONDS if len(waiting) == 1 else 0, self._read_waiting, item.start_url)
+        return future
 
-    def _prose(self, text: str) -> asyncio.Future[list[Units]]:
-        """The frames read many texts for little more than one, so a text waits a moment for others."""
-        loop = asyncio.get_running_loop()
-        if not self._waiting:
-            loop.call_later(GATHER_SECONDS, self._read_waiting)
-        self._waiting.append((text, reading := loop.create_future()))
-        return reading
-
-    def _read_waiting(self) -> None:
-        waiting, self._waiting = self._waiting, []
+    def _read_waiting(self, start_url: str) -> None:
+        waiting = self._waiting.pop(start_url, [])
         try:
-            readings = read_prose(self.job.kb, [text for text, _ in waiting])
+            readings = self._sites[start_url].read_many([item for item, _ in waiting])
         except Exception as error:
-            # Raised here it would reach nobody, and the items would wait for ever.
+            # Raised here it would reach nobody, and the records would wait for ever.
             for _, future in waiting:
                 future.set_exception(error)
         else:

@@ -1,70 +1,133 @@
 """Reads one site's crawled records, and keeps what had to be repaired."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from weakref import WeakKeyDictionary
 
-from crawler.addresses import site_of
+from crawler.addresses import record_id, site_of
 from crawler.items import Listed
 from crawler.job import Job
 from crawler.store.queries import stored_texts
 from learner.columns import Columns
 from learner.frames.fields import Units
+from learner.listing_reading import RecordReader
 from learner.pages.dom import Page
+from learner.pages.records import find_records
 from learner.pages.wrappers.spots import plain
-from learner.site_reading import DetailReader, Facts, Records, SiteReader
+from learner.site_reading import DetailReader, Facts, Records, SiteReader, read_prose
+from learner.site_wrappers import Memory, Settled
+from learner.taught_sites import DETAIL, LISTING, Wrappers
+
+
+@dataclass
+class _Listing:
+    """What a listing page says of its records: through wrappers, and by link through its cards' sure cells."""
+
+    rows: Records
+    cards: dict[str | None, Units] | None = None
 
 
 class SiteMatcher:
     def __init__(self, job: Job, start_url: str) -> None:
-        self.job, self.start_url = job, start_url
-        self._columns: tuple[set[str], Columns] | None = None
+        self._job, self._start_url, self._host = job, start_url, site_of(start_url)
+        self._headers: set[str] = set()
+        self._records: RecordReader | None = None
         self._details: DetailReader | None = None
-        self._rows: WeakKeyDictionary[Page, Records] = WeakKeyDictionary()
+        self._listing_wrappers: Wrappers | None = None
+        self._listings: WeakKeyDictionary[Page, _Listing] = WeakKeyDictionary()
 
     @cached_property
-    def site(self) -> SiteReader:
+    def _site(self) -> SiteReader:
         """Made at the first record, since a crawl may create its knowledge base on the way."""
-        return SiteReader(self.job.kb, self.start_url)
+        return SiteReader(self._job.kb, self._start_url)
 
-    def read(self, item: Listed, prose: list[Units]) -> list[Units]:
-        """`prose` is what the frames found in the item's text."""
-        cells = None if item.cells is None else self._read_cells(item, item.cells)
-        facts = self._detail_reader(item).facts(item.page, cells) if item.page else Facts({}, cells or {}, ())
-        wrapped = self._wrapped_card(item) | facts.wrapped
-        return Facts(wrapped, facts.stated, {*facts.reserved, *self.site.selectors}).over(prose)
+    def read_many(self, items: Sequence[Listed]) -> list[list[Units]]:
+        return [self._completed(*pair) for pair in zip(items, self._automatic(items), strict=True)]
 
-    def _read_cells(self, item: Listed, cells: dict[str, str]) -> Units:
-        kb = self.job.kb
-        # A site's columns are worked out once, and again only if a page brings new ones.
-        if not self._columns or not self._columns[0].issuperset(cells):
-            headers = {header for row in item.table for header in row}
-            self._columns = headers, Columns(kb.fields, item.table, kb.model.knowledge)
-        return self._columns[1].read(cells)
+    def _automatic(self, items: Sequence[Listed]) -> Iterator[list[Units]]:
+        for reader, run in groupby(items, self._record_reader):
+            if reader:
+                yield from reader.read_many([(item.cells or {}, item.text) for item in run])
+            else:
+                yield from read_prose(self._job.kb, [item.text if self._site.framed else "" for item in run])
+
+    def _record_reader(self, item: Listed) -> RecordReader | None:
+        """A site's columns are worked out once, and again only if a page brings new ones."""
+        if item.cells is None:
+            return None
+        if not self._records or not self._headers.issuperset(item.cells):
+            self._headers = {header for row in item.table for header in row}
+            self._records = RecordReader(self._job.kb, item.table)
+        return self._records
+
+    def _completed(self, item: Listed, automatic: list[Units]) -> list[Units]:
+        facts = Facts({}, {}, ())
+        if item.page and item.cells is None:
+            facts = self._detail_reader(item).facts(item.page)
+            facts = facts._replace(stated=self._card(item) | facts.stated)
+        elif item.page:
+            facts = self._detail_reader(item).facts(item.page, automatic[0])
+        reserved = {*facts.reserved, *self._site.selectors}
+        return Facts(self._wrapped_card(item) | facts.wrapped, facts.stated, reserved).over(automatic)
+
+    def _card(self, item: Listed) -> Units:
+        if not item.listing:
+            return {}
+        listing, kb = self._listing(item.listing), self._job.kb
+        if listing.cards is None:
+            records = find_records(item.listing)
+            columns = Columns(kb.fields, [record.cells for record in records], kb.model.knowledge, sure_only=True)
+            listing.cards = {record.link: columns.read(record.cells) for record in records}
+        return {
+            name: replace(unit, source=f"card {unit.source}") for name, unit in listing.cards.get(item.url, {}).items()
+        }
 
     def _wrapped_card(self, item: Listed) -> Units:
         """What wrappers and selectors find in the record's place on its listing page."""
-        if not item.listing or not (self.site.sites or self.site.selectors):
+        if not item.listing or not (rows := self._listing(item.listing).rows):
             return {}
-        if item.listing not in self._rows:
-            self._rows[item.listing] = self.site.taught_rows(item.listing) or self.site.selected_rows(item.listing)
-        rows = self._rows[item.listing]
-        if linked := [units for link, units in rows if link == item.url and not item.linkless]:
+        if len(linked := [units for link, units in rows if link == item.url and not item.linkless]) == 1:
             return linked[0]
-        text = plain(item.text) if not item.page else ""
+        text = "" if item.page else plain(item.text)
         shown = [units for _, units in rows if all(plain(unit.text) in text for unit in units.values())]
         return max(shown, key=lambda units: sum(len(unit.text) for unit in units.values()), default={})
+
+    def _listing(self, page: Page) -> _Listing:
+        if self._listing_wrappers is None:
+            memory = self._recall(LISTING)
+            links = [record.link for record in find_records(page) if record.link] if memory else []
+            stored = dict(zip(links, self._stored([record_id(self._host, link, None) for link in links]), strict=True))
+            settled = self._site.listing_wrappers(page, stored, memory)
+            self._keep(LISTING, settled, memory)
+            self._listing_wrappers = settled.wrappers
+        if page not in self._listings:
+            self._listings[page] = _Listing(self._site.rows(page, self._listing_wrappers))
+        return self._listings[page]
 
     def _detail_reader(self, item: Listed) -> DetailReader:
         if self._details is None:
             assert item.page
-            job, host, kind = self.job, site_of(self.start_url), f"wrappers {self.job.kb.name} {self.start_url}"
-            sample, ids = item.sample or [item.page], list(item.sample_ids or [item.id])
-            memory = job.store.recall(host, kind) or {}
-            stored = stored_texts(job.table, ids) if memory else {}
-            self._details = DetailReader(self.site, sample, [stored.get(each, {}) for each in ids], memory)
-            settled, health = self._details.settled, job.health[self.start_url]
-            health.notes += settled.notes
-            health.failures.update(settled.failures)
-            if settled.memory != memory:
-                job.store.remember(host, kind, settled.memory)
+            memory = self._recall(DETAIL)
+            stored = self._stored(item.sample_ids or [item.id]) if memory else []
+            self._details = DetailReader(self._site, item.sample or [item.page], stored, memory)
+            self._keep(DETAIL, self._details.settled, memory)
         return self._details
+
+    def _stored(self, ids: Sequence[str]) -> list[dict[str, str]]:
+        found = stored_texts(self._job.table, list(ids)) if ids else {}
+        return [found.get(each, {}) for each in ids]
+
+    def _recall(self, kind: str) -> Memory:
+        return self._job.store.recall(self._host, self._memory_name(kind)) or {}
+
+    def _keep(self, kind: str, settled: Settled, recalled: Memory) -> None:
+        health = self._job.health[self._start_url]
+        health.notes += settled.notes
+        health.failures.update(settled.failures)
+        if settled.memory != recalled:
+            self._job.store.remember(self._host, self._memory_name(kind), settled.memory)
+
+    def _memory_name(self, kind: str) -> str:
+        return f"{kind} wrappers {self._job.kb.name} {self._start_url}"

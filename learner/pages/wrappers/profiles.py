@@ -77,6 +77,9 @@ class Likeness:
             return False
         return not self.marks or not self.marks.isdisjoint(_marks(text))
 
+    def admits_most(self, texts: Sequence[str]) -> bool:
+        return 2 * sum(map(self.admits, texts)) >= len(texts)
+
 
 def _marks(text: str) -> frozenset[str]:
     """The signs and units around the numbers."""

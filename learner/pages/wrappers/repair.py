@@ -1,15 +1,19 @@
 """Notices that a redesign has broken wrappers, and finds the stored values again."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from learner.pages.dom import Page
 from learner.pages.wrappers.induction import Example, induce
 from learner.pages.wrappers.profiles import Likeness, Profile
+from learner.pages.wrappers.repeated import generalise
+from learner.pages.wrappers.rows import read_rows
 from learner.pages.wrappers.spots import PageText, plain
 from learner.pages.wrappers.wrapper import Wrapper, first_value
 
 # A field that every example stated may still be optional, so a few pages without it prove nothing.
 TELLING_PAGES = 8
+MAX_MARKS = 5
 EMPTY, UNLIKE, MOVED = "finds nothing", "gives another kind of value", "no longer gives the stored values"
 # For each page, the texts that its record was last read from, by field.
 Stored = Sequence[Mapping[str, str]]
@@ -35,7 +39,7 @@ def faults(
         texts = [value[0] for value in values if value]
         if not texts:
             empty += [name] if profile.stated > 0.5 or any(name in record for record in stored) else []
-        elif len(texts) > 1 and 2 * sum(map(profile.likeness.admits, texts)) < len(texts):
+        elif len(texts) > 1 and not profile.likeness.admits_most(texts):
             found[name] = UNLIKE
         elif any(stored) and _has_moved(name, values, pages, stored):
             found[name] = MOVED
@@ -52,13 +56,13 @@ def _has_moved(name: str, values: Sequence[tuple[str, Wrapper] | None], pages: S
     known = [
         (value, page, old) for value, page, old in zip(values, pages, stored, strict=True) if value and name in old
     ]
-    moved = 0
+    moved, text_of_page = 0, cache(PageText)
     for (text, wrapper), page, old in known:
         if plain(text) == plain(old[name]) or plain(old[name]) in plain(text):
             continue
         is_anothers = plain(text) in map(plain, old.values())
         may_be_edit = wrapper.has_label or (Likeness([old[name]]).numeric and not wrapper.counts)
-        moved += is_anothers or (not may_be_edit and bool(PageText(page).find(old[name])))
+        moved += is_anothers or (not may_be_edit and bool(text_of_page(page).find(old[name], limit=1)))
     return moved > max(1, len(known) / 2)
 
 
@@ -70,3 +74,37 @@ def from_stored(name: str, pages: Sequence[PageText], stored: Stored) -> list[Wr
     readings = ((first_value(wrappers, example.page.page), example.values[0]) for example in examples)
     right = sum(value is not None and plain(value[0]) == plain(text) for value, text in readings)
     return wrappers if 2 * right > len(known) else []
+
+
+def listing_faults(
+    wrappers: Mapping[str, Sequence[Wrapper]],
+    profiles: Mapping[str, Profile],
+    page: Page,
+    stored: Mapping[str, Mapping[str, str]],
+) -> dict[str, str]:
+    """What is wrong with each broken wrapper of a listing page. `stored` is by the records' links."""
+    rows, found = read_rows(page, wrappers), {}
+    olds = [stored.get(row.link or "", {}) for row in rows]
+    for name in wrappers:
+        values = [row.values.get(name) for row in rows]
+        texts = [value[0] for value in values if value]
+        if not texts:
+            if not rows or sum(name in old for old in stored.values()) > 1:
+                found[name] = EMPTY
+        elif name in profiles and not profiles[name].likeness.admits_most(texts):
+            found[name] = UNLIKE
+        elif _has_moved(name, values, [page] * len(rows), olds):
+            found[name] = MOVED
+    return found
+
+
+def listing_from_stored(name: str, page: Page, stored: Mapping[str, Mapping[str, str]]) -> list[Wrapper]:
+    """A wrapper that gives most of the page's records their stored value again."""
+    known, text = {link: old[name] for link, old in stored.items() if name in old}, PageText(page)
+    marks = [value for value in dict.fromkeys(known.values()) if text.find(value, limit=1)]
+    if len(marks) < 2:
+        return []
+    wrapper = generalise(page, marks[:MAX_MARKS], lists=False)
+    rows = read_rows(page, {name: [wrapper]})
+    right = sum(plain(row.values[name][0]) == plain(known.get(row.link or "", "")) for row in rows if row.values)
+    return [wrapper] if 2 * right > len(known) else []
