@@ -45,7 +45,7 @@ def extract(ontology: Ontology, document: Document) -> Document:
     instances = {concept: list(names) for concept, names in document.instances.items()}
     for element in root.iterfind(".//*[@typeof]"):
         kinds = [kind for kind in _types(element) if kind in ontology.concepts.of]
-        named = next(filter(_names, element.iter("*")), element)
+        named = next((each for each in element.iter("*") if _names(each, element)), element)
         if name := kinds and " ".join((named.get("content") or text_of(named)).split()):
             marks += [element, named]
             for kind in kinds:
@@ -75,8 +75,10 @@ def _unmark(root: Element, marks: Sequence[Element]) -> None:
     etree.strip_tags(root, _UNMARKED)
 
 
-def _names(element: Element) -> bool:
-    return any(local_name(term) in _NAMING for term in element.get("property", "").split())
+def _names(element: Element, typed: Element) -> bool:
+    """A property belongs to the nearest typed element around it."""
+    naming = any(local_name(term) in _NAMING for term in element.get("property", "").split())
+    return naming and element.xpath("ancestor-or-self::*[@typeof][1]") == [typed]
 
 
 def _types(element: Element) -> Iterator[str]:
