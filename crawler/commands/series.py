@@ -24,7 +24,7 @@ class Series(Command):
         from learner.pages.series import read_series
 
         emit(
-            ({"id": page.id, "fields": fields} for page, fields in read_series(self.pages(options.files))),
+            ({"id": page.id, "fields": fields} for page, fields in read_series(self.pages(options.files), self.report)),
             lambda line: (
                 [{"id": line["id"], "name": name, "value": value} for name, value in line["fields"].items()]
                 or [{"id": line["id"]}]

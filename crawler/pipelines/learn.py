@@ -10,6 +10,8 @@ from learner.learning import learn
 
 logger = logging.getLogger(__name__)
 
+MAX_CELL = 300  # A longer cell is a description. It teaches no value, and would be kept for every row.
+
 
 class LearnPipeline(Pipeline):
     """Teaches the knowledge base the rows of a tabular crawl, once it ends."""
@@ -20,7 +22,8 @@ class LearnPipeline(Pipeline):
     def process_item(self, item: Any) -> Any:
         record = ItemAdapter(item)
         if record["source"] == "tabular" and record["cells"]:
-            self.rows.append(Document(record["id"], cells=record["cells"], site=record["site"], identity=record["id"]))
+            cells = {name: cell for name, cell in record["cells"].items() if len(cell) <= MAX_CELL}
+            self.rows.append(Document(record["id"], cells=cells, site=record["site"], identity=record["id"]))
         return item
 
     def close_spider(self) -> None:

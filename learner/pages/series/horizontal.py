@@ -107,11 +107,14 @@ def _are_words_over_figures(page: Texts, names: list[Cell], values: list[Cell]) 
 
 def _is_one_run(page: Texts, names: list[Cell], values: list[Cell], constants: Set[Placed]) -> bool:
     """Names and values are all children of one element, as in a grid."""
-    if not all(_is_name(page, cell, constants) for cell in names):
+    if not _are_names(page, names, constants):
         return False
-    if not _alike(page, names, values):
-        return len({page.style(first) for first, _ in names}) == 1
-    return not any(_is_name(page, cell, constants) for cell in values)
+    styles = {page.style(first) for first, _ in names}
+    if len(styles) == 1 and styles.isdisjoint(page.style(first) for first, end in values if first < end):
+        return True
+    return all(_is_name(page, cell, constants) for cell in names) and not any(
+        _is_name(page, cell, constants) for cell in values
+    )
 
 
 def _alike(page: Texts, one: list[Cell], other: list[Cell]) -> bool:

@@ -3,13 +3,16 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from learner.documents import Document
+from learner.errors import UserError
+from learner.inputs import Report, refuse
 from learner.pages.dom import Page
 from learner.pages.sampling import MAX_SITES, read_by_site
-from learner.pages.series.pairs import MARKED, MAX_NAME, Pair
+from learner.pages.series.pairs import MARKED, MAX_NAME, Pair, Sign
 from learner.pages.series.template import Series, beside, find_pairs, with_structured_data
 from learner.pages.series.texts import LINE, Placed, Texts
 from learner.pages.series.vertical import NAME_AND_NUMBER, is_name_tag
@@ -40,11 +43,11 @@ class _Name:
     def pages(self) -> int:
         return len(self.values)
 
-    @property
+    @cached_property
     def varies(self) -> bool:
         return len(set(map(frozenset, self.values.values()))) > 1
 
-    @property
+    @cached_property
     def repeats(self) -> bool:
         """It has several values a page, as in a list of reviews or of similar offers."""
         return 2 * sum(len(values) > 1 for values in self.values.values()) > self.pages
@@ -55,22 +58,36 @@ def learn_series(pages: Sequence[Page]) -> Series:
     return _learn([Texts(page) for page in pages])
 
 
-def read_series(documents: Iterable[Document]) -> Iterator[tuple[Document, dict[str, str]]]:
-    """Each page with its values by name, in input order. Each template of each site is learned from a sample."""
+def read_series(documents: Iterable[Document], report: Report = refuse) -> Iterator[tuple[Document, dict[str, str]]]:
+    """Each page with its values by name, in input order. Each template of each site is learned from a sample.
+
+    A page that cannot be parsed is reported and left out.
+    """
 
     @lru_cache(MAX_SITES)
     def series_of(site: str) -> Series:
         return Series()
 
-    def learn(site: str, pages: list[Page]) -> Callable[[Page], dict[str, str]]:
-        sample = {page: Texts(page) for page in pages}
-        series = series_of(site)
+    def learn(site: str, pages: list[Page]) -> Callable[[Page], dict[str, str] | UserError]:
+        sample, series = {}, series_of(site)
+        for page in pages:
+            with suppress(UserError):
+                sample[page] = Texts(page)
         series.absorb(_learn(list(sample.values())))
-        return lambda page: with_structured_data(
-            series.shown(sample.pop(page) if page in sample else Texts(page)), page
-        )
 
-    return read_by_site(documents, learn, by_template=True)
+        def read(page: Page) -> dict[str, str] | UserError:
+            try:
+                return with_structured_data(series.shown(sample.pop(page) if page in sample else Texts(page)), page)
+            except UserError as error:
+                return error
+
+        return read
+
+    for document, fields in read_by_site(documents, learn, by_template=True):
+        if isinstance(fields, UserError):
+            report(f"{document.id}: {fields}")
+        else:
+            yield document, fields
 
 
 def _learn(sample: list[Texts]) -> Series:
@@ -87,8 +104,8 @@ def _learn(sample: list[Texts]) -> Series:
             names[pair.name].values[number].add(pair.value)
     for slot, names in slots.items():
         _mark_slot(series, slot, names)
-    for pairs in found:
-        _mark_neighbours(series, pairs, slots)
+    for page, pairs in zip(sample, found, strict=True):
+        _mark_neighbours(series, page, pairs, slots)
     for slot, shares in series.names.items():
         for name in (name for name, share in shares.items() if share):
             page, pair = slots[slot][name].example
@@ -137,48 +154,71 @@ def _mark_slot(series: Series, slot: str, names: dict[str, _Name]) -> None:
     """Decide which of a slot's texts are names, and whether any other text there would be one."""
     page, pair = next(iter(names.values())).example
     single = {text: name for text, name in names.items() if not name.repeats}
-    if series.pages == 1:
-        sure = set(single) if _is_evident(page, pair, single) else set()
-    else:
+    if series.pages > 1:
         slot_pages = len({number for name in names.values() for number in name.values})
-        share = RECURRING if pair.sign in MARKED else CONSTANT
-        least = max(2 if pair.sign in MARKED else _enough(series.pages), share * slot_pages)
-        if pair.sign not in ("colon", "tag", "before", "above"):
-            least = max(least, RECURRING * series.pages)
-        sure = {text for text, name in single.items() if name.pages >= least and name.varies}
-        if pair.sign == "before" and sum(name.pages > 1 and name.varies for name in single.values()) < 2:
-            sure = {text for text in sure if _is_set_off(*names[text].example)}
+        sure = _by_frequency(single, pair.sign, slot_pages, series.pages)
+    else:
+        sure = set(single) if _is_evident(page, pair, single) else set()
     sure = {text for text in sure if not _in_furniture(*names[text].example)}
-    if not sure:
-        return
-    reused = sum(name.pages for name in names.values() if name.pages > 1) / sum(name.pages for name in names.values())
-    lone = len(sure) == 1 and all(name.pages < series.pages * CONSTANT for name in names.values())
-    if (
-        (reused >= REUSED or series.pages <= 2 or pair.sign == "tag")
-        and pair.sign not in ("heading", "number")
-        and not lone
-    ):
-        series.open_slots.add(slot)
-    shares = series.names[slot] = {text: names[text].pages / series.pages for text in sure}
-    for text, name in names.items():
-        if text not in single or (text not in sure and name.pages >= max(2, CONSTANT * series.pages)):
-            shares[text] = 0
+    usual = {text for text, name in names.items() if name.pages >= max(2, CONSTANT * series.pages)}
+    refused = usual | (names.keys() - single.keys() if sure else set())
+    if shares := dict.fromkeys(sorted(refused), 0.0) | {
+        text: names[text].pages / series.pages for text in sorted(sure)
+    }:
+        series.names[slot] = shares
+    if pair.sign == "heading":
+        # Headings serve as names in a row of short facts. Elsewhere they head sections of any kind.
+        is_for_names = sum(len(names[text].example[1].value) <= MAX_NAME for text in sure) > max(1, len(sure) / 2)
+    else:
+        is_for_names = pair.sign != "number" and (len(sure) > 1 or bool(sure & usual))
+    if is_for_names:
+        counts = [name.pages for name in names.values()]
+        if pair.sign == "tag" or series.pages <= 2 or sum(n for n in counts if n > 1) >= REUSED * sum(counts):
+            series.open_slots.add(slot)
 
 
-def _mark_neighbours(series: Series, pairs: list[Pair], slots: dict[str, dict[str, _Name]]) -> None:
+def _by_frequency(names: dict[str, _Name], sign: Sign, slot_pages: int, pages: int) -> set[str]:
+    """The paper's N: a text that many pages share, next to one that varies."""
+    least = max(2, RECURRING * slot_pages) if sign in MARKED else max(_enough(pages), CONSTANT * slot_pages)
+    if sign not in ("colon", "tag", "before", "above"):
+        least = max(least, RECURRING * pages)  # These forms also turn up in free text.
+    frequent = {text for text, name in names.items() if name.pages >= least and name.varies}
+    in_a_column = sum(name.pages > 1 and name.varies for name in names.values()) > 1
+    return frequent if sign != "before" or in_a_column else {t for t in frequent if _is_set_off(*names[t].example)}
+
+
+def _mark_neighbours(series: Series, page: Texts, pairs: list[Pair], slots: dict[str, dict[str, _Name]]) -> None:
     """A row among attributes is one too, though its value is constant or few pages have it."""
     sure, doubtful = set(), []
     for at, pair in enumerate(pairs):
         name = slots[pair.slot][pair.name]
         if series.names.get(pair.slot, {}).get(pair.name):
-            if pair.sign not in ("heading", "number"):
+            if pair.sign not in ("heading", "number") or pair.slot in series.open_slots:
                 sure.add(at)
         elif not name.repeats and (pair.slot in series.open_slots or _may_be_a_row(pair, name)):
             doubtful.append(at)
-    for pair in (pairs[at] for at in beside(pairs, sure, doubtful)):
+
+    def belongs(known: Pair, other: Pair) -> bool:
+        """A constant right after the attributes may also be the start of the footer."""
+        names = slots[other.slot]
+        return (
+            names[other.name].varies
+            or _in_one_block(page, known, other)
+            or sum(name.varies for name in names.values()) > 1
+        )
+
+    for pair in (pairs[at] for at in beside(pairs, sure, doubtful, belongs)):
         name = slots[pair.slot][pair.name]
         if not _in_furniture(*name.example):
             series.names.setdefault(pair.slot, {})[pair.name] = name.pages / series.pages
+
+
+def _in_one_block(page: Texts, *pairs: Pair) -> bool:
+    """The two are rows of one list, table or element."""
+    earlier, later = sorted(pairs, key=lambda pair: pair.start)
+    join = min(page.joins[earlier.start + 1 : later.start + 1], default=page.depths[later.start])
+    row = max(min(page.joins[pair.start + 1 : pair.end], default=page.depths[pair.start]) for pair in pairs)
+    return join >= row - 1 or page.holder(later.start, join).tag in ("ul", "ol", "dl", "table", "tbody", "tr")
 
 
 def _may_be_a_row(pair: Pair, name: _Name) -> bool:

@@ -1,6 +1,6 @@
 """What a series' pages have in common, and reading a page with it."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -30,6 +30,10 @@ class Series:
     # Where names without a colon stand.
     patterns: set[str] = field(default_factory=set)
 
+    @property
+    def names_anything(self) -> bool:
+        return any(any(shares.values()) for shares in self.names.values())
+
     def read(self, page: Page) -> dict[str, str]:
         """Values by name as shown, and then the page's structured data under names that are still free."""
         return with_structured_data(self.shown(Texts(page)), page)
@@ -52,8 +56,10 @@ class Series:
     def absorb(self, other: "Series") -> None:
         """Add another template of the site. Where the two differ, the one learned from more pages is right."""
         for slot, names in other.names.items():
-            known = self.names.get(slot, {})
-            self.names[slot] = known | names if other.pages > self.pages else names | known
+            known = self.names.setdefault(slot, {})
+            for name, share in names.items():
+                if name not in known or other.pages > self.pages or (other.pages == self.pages and not known[name]):
+                    known[name] = share
         self.constants |= other.constants
         self.open_slots |= other.open_slots
         self.patterns |= other.patterns
@@ -97,13 +103,20 @@ def find_pairs(page: Texts, constants: Set[Placed], patterns: Set[str]) -> Itera
                 read_up_to = page.end_of(at, page.depth_of(at, NAME_TAGS))
 
 
-def beside(pairs: list[Pair], sure: Set[int], doubtful: Iterable[int]) -> set[int]:
+def beside(
+    pairs: list[Pair], sure: Set[int], doubtful: Iterable[int], belongs: Callable[[Pair, Pair], bool] = lambda *_: True
+) -> set[int]:
     """The doubtful pairs that form an unbroken block with a sure one."""
     joined, order = set(sure), sorted({*sure, *doubtful})
     for run in (order, order[::-1]):
         for one, other in pairwise(run):
             earlier, later = pairs[min(one, other)], pairs[max(one, other)]
-            if one in joined and later.start - earlier.end <= NEAR:
+            if (
+                one in joined
+                and later.start - earlier.end <= NEAR
+                and other not in joined
+                and belongs(pairs[one], pairs[other])
+            ):
                 joined.add(other)
     return joined - sure
 

@@ -16,6 +16,7 @@ HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _GAPS = dict.fromkeys(BLOCKS, BLOCK) | {"br": LINE} | dict.fromkeys(("hr", "textarea", "button", "nav"), WALL)
 _SKIPPED = frozenset({"nav", "footer", "button", "textarea"})
 _WITHIN_WORDS = frozenset({"sub", "sup", "wbr"})  # They do not end a text: m², CO₂.
+_MEMBERS = ("li", "dd")
 _EDGES = " :：|•·;,"
 _SEPARATORS = _EDGES + "/›»>"
 _FIRST_CLASS = re.compile(r"\s*([^\s\d]*)")
@@ -87,12 +88,14 @@ class Texts:
         return value.lstrip(_EDGES).rstrip(_EDGES + "([›»>").removesuffix(" /")
 
     def _is_next_member(self, at: int) -> bool:
-        if self.patterns[at] != self.patterns[at - 1] or self.depths[at] <= self.joins[at]:
+        join = self.joins[at]
+        if self.gaps[at] >= BLOCK:
+            return self.depth_of(at, _MEMBERS) > join and self.depth_of(at - 1, _MEMBERS) > 0
+        if self.patterns[at] != self.patterns[at - 1] or self.depths[at] <= join:
             return False
-        member = self.holder(at, self.joins[at] + 1)
-        if member.tag == "span":
-            return self.gaps[at] == TOUCHING and self.texts[at][0].isalpha() and self.texts[at - 1][-1].isalpha()
-        return member.tag in ("li", "dd", "a")
+        touches = self.gaps[at] == TOUCHING and self.texts[at][0].isalpha() and self.texts[at - 1][-1].isalpha()
+        tag = self.holder(at, join + 1).tag
+        return tag == "a" or (tag == "span" and touches)
 
 
 def first_class(element: Element) -> str:

@@ -76,6 +76,8 @@ class Vertical:
         found = NAME_AND_NUMBER.fullmatch(page.texts[at])
         if not found or page.is_link(at) or max(page.joins[at], page.joins[at + 1]) >= page.depths[at]:
             return None
+        if page.owners[at].tag == "td" and len(page.holder(at, page.depths[at] - 1)) > 1:
+            return None  # Its row or column names it.
         return self._pair(found[1] or found[4], found[2] or found[3], "number", at, at + 1)
 
     def ends_in_colon(self, at: int) -> bool:
