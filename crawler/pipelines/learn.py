@@ -35,5 +35,5 @@ class LearnPipeline(Pipeline):
             self.job.health.problems.append(str(error))
             return
         for note in lesson.notes:
-            logger.warning("%s", note)
+            logger.info("%s", note)
         logger.info("%s: %d frames, with %d rows taught", self.job.kb.path, lesson.frames, lesson.rows)

@@ -68,6 +68,13 @@ class TabularSpider(DetailSpider):
         self._propose_fields(first, joiner.shown_names)
         return lambda item: None if item.table is joiner.table else join(item)
 
+    def _without_page(self, item: Listed, reason: str) -> Output:
+        for output in super()._without_page(item, reason):
+            if output is item and not self.job.kb.fields:
+                self._early.append(item)
+            else:
+                yield output
+
     def _release(self, start_url: str) -> Iterator[Listed]:
         yield from super()._release(start_url)
         if self._early and all(site.listing_ended and not site.awaited for site in self._details.values()):

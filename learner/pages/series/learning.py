@@ -13,7 +13,7 @@ from learner.inputs import Report, refuse
 from learner.pages.dom import Page
 from learner.pages.sampling import MAX_SITES, read_by_site
 from learner.pages.series.pairs import MARKED, MAX_NAME, Pair, Sign
-from learner.pages.series.template import Series, beside, find_pairs, with_structured_data
+from learner.pages.series.template import Places, Series, beside, find_pairs, with_structured_data
 from learner.pages.series.texts import LINE, Placed, Texts
 from learner.pages.series.vertical import NAME_AND_NUMBER, is_name_tag
 
@@ -94,7 +94,7 @@ def _learn(sample: list[Texts]) -> Series:
     sample = list({page.texts: page for page in sample}.values())  # A page saved twice would make every text constant.
     series = Series(len(sample), _constants(sample))
     patterns = {pattern for page in sample for pattern in _name_patterns(page, series.constants, len(sample))}
-    found = [list(find_pairs(page, series.constants, patterns)) for page in sample]
+    found = [list(find_pairs(page, series.constants, Places(patterns, set(page.patterns)))) for page in sample]
     slots: dict[str, dict[str, _Name]] = defaultdict(dict)
     for number, (page, pairs) in enumerate(zip(sample, found, strict=True)):
         for pair in pairs:
@@ -108,10 +108,19 @@ def _learn(sample: list[Texts]) -> Series:
         _mark_neighbours(series, page, pairs, slots)
     for slot, shares in series.names.items():
         for name in (name for name, share in shares.items() if share):
-            page, pair = slots[slot][name].example
-            if pair.sign not in ("colon", "inline"):
-                series.patterns.add(page.patterns[pair.start + (pair.sign == "after")])
+            _note_place(series, *slots[slot][name].example)
     return series
+
+
+def _note_place(series: Series, page: Texts, pair: Pair) -> None:
+    at = pair.start + (pair.sign == "after")
+    if pair.sign in ("colon", "inline"):
+        # The colon may open the text after the name.
+        series.places.colons.update(page.patterns[at : at + 1 + (pair.sign == "colon")])
+    elif pair.slot in series.open_slots or pair.sign in ("number", "above", "tag"):
+        series.places.patterns.add(page.patterns[at])
+    else:
+        series.places.texts.add(page.placed(at))
 
 
 def _enough(pages: int) -> int:

@@ -2,18 +2,32 @@
 
 from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 from learner.pages.dom import Page
 from learner.pages.series.horizontal import read_row
-from learner.pages.series.pairs import MARKED, Pair, name_key
+from learner.pages.series.pairs import MARKED, MAX_NAME, Pair, name_key
 from learner.pages.series.texts import Placed, Texts
 from learner.pages.series.vertical import NAME_TAGS, Vertical
 from learner.pages.structured import structured_data
 
 FORMAT = 1
 NEAR = 2  # Texts that may stand between two rows of one block, such as a subheading or a name without a value.
+
+
+@dataclass
+class Places:
+    """Where to look for names: at any text in `patterns`, at texts with a colon in `colons`, and at the very `texts`."""
+
+    patterns: set[str] = field(default_factory=set)
+    colons: set[str] = field(default_factory=set)
+    texts: set[Placed] = field(default_factory=set)
+
+    def absorb(self, other: "Places") -> None:
+        self.patterns |= other.patterns
+        self.colons |= other.colons
+        self.texts |= other.texts
 
 
 @dataclass
@@ -27,8 +41,7 @@ class Series:
     constants: set[Placed] = field(default_factory=set)
     names: dict[str, dict[str, float]] = field(default_factory=dict)
     open_slots: set[str] = field(default_factory=set)
-    # Where names without a colon stand.
-    patterns: set[str] = field(default_factory=set)
+    places: Places = field(default_factory=Places)
 
     @property
     def names_anything(self) -> bool:
@@ -40,7 +53,7 @@ class Series:
 
     def shown(self, page: Texts) -> dict[str, str]:
         """Where a page shows a name twice, the one that the series shows more often wins."""
-        pairs = list(find_pairs(page, self.constants, self.patterns))
+        pairs = list(find_pairs(page, self.constants, self.places))
         shares = [self.names.get(pair.slot, {}).get(pair.name) for pair in pairs]
         kept = {at for at, share in enumerate(shares) if share}
         unseen = [at for at, share in enumerate(shares) if share is None and pairs[at].slot in self.open_slots]
@@ -62,20 +75,22 @@ class Series:
                     known[name] = share
         self.constants |= other.constants
         self.open_slots |= other.open_slots
-        self.patterns |= other.patterns
+        self.places.absorb(other.places)
         self.pages = max(self.pages, other.pages)
 
     def as_json(self) -> dict[str, Any]:
-        sets = {name: sorted(getattr(self, name)) for name in ("constants", "open_slots", "patterns")}
-        return {"format": FORMAT, "pages": self.pages, "names": self.names, **sets}
+        sets = {"constants": self.constants, "open_slots": self.open_slots, **vars(self.places)}
+        lists = {name: sorted(members) for name, members in sets.items()}
+        return {"format": FORMAT, "pages": self.pages, "names": self.names, **lists}
 
     @classmethod
     def from_json(cls, stored: Any) -> "Series":
         """Nothing stored, or another format, gives an empty series, which is then learned afresh."""
         if not isinstance(stored, dict) or stored.get("format") != FORMAT:
             return cls()
-        constants = {(pattern, text) for pattern, text in stored["constants"]}
-        return cls(stored["pages"], constants, stored["names"], set(stored["open_slots"]), set(stored["patterns"]))
+        constants, texts = ({(pattern, text) for pattern, text in stored[name]} for name in ("constants", "texts"))
+        places = Places(set(stored["patterns"]), set(stored["colons"]), texts)
+        return cls(stored["pages"], constants, stored["names"], set(stored["open_slots"]), places)
 
 
 def with_structured_data(shown: dict[str, str], page: Page) -> dict[str, str]:
@@ -83,14 +98,17 @@ def with_structured_data(shown: dict[str, str], page: Page) -> dict[str, str]:
     return shown | {name: value for name, value in structured_data(page).items() if name_key(name) not in taken}
 
 
-def find_pairs(page: Texts, constants: Set[Placed], patterns: Set[str]) -> Iterator[Pair]:
-    """Every pair with a colon, and those without whose name stands in one of the tag `patterns`."""
+def find_pairs(page: Texts, constants: Set[Placed], places: Places) -> Iterator[Pair]:
+    """Every pair, in either layout, whose name stands in one of the `places`."""
     vertical, read_up_to = Vertical(page, constants), 0
-    for at, (pattern, text) in enumerate(zip(page.patterns, page.texts, strict=True)):
+    wanted = places.patterns | places.colons | {pattern for pattern, _ in places.texts}
+    for at in compress(range(page.count), map(wanted.__contains__, page.patterns)):
+        pattern, text = placed = page.placed(at)
         has_colon = ":" in text or "：" in text
-        if not (has_colon or pattern in patterns) or at < read_up_to:
+        is_short = len(text) <= MAX_NAME
+        if at < read_up_to or not (has_colon or (is_short and (pattern in places.patterns or placed in places.texts))):
             continue
-        if at + 1 < page.count:
+        if is_short and at + 1 < page.count:
             row, read_up_to = read_row(page, at, constants)
             if read_up_to:
                 yield from row
