@@ -58,7 +58,7 @@ def test_a_crawl_that_reads_one_page_goes_by_the_remembered_template(workspace, 
     crawl(workspace, site)
     site.pages.update({f"/hotel/{n}": 404 for n in range(9)})
     site.pages.update({"/": hotels([*range(9), 12])["/"], "/hotel/12": detail(12)})
-    workspace.run("crawl", "tabular", "-a", "kb=kb/hotels", "-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=0")
+    workspace.crawl("tabular", kb="kb/hotels", status=1)
     rows = workspace.rows("select * from hotels where url like '%/12'")
     assert [facts(row) for row in rows] == [["Hotel Farol B", 92, "Lisbon", 32, 22]]
 

@@ -13,7 +13,7 @@ MAX_COLUMNS = 40
 Cell = tuple[int, int]
 
 
-def read_row(page: Texts, at: int, constants: Set[Placed]) -> tuple[list[Pair], int]:
+def read_row(page: Texts, at: int, constants: Set[Placed], *, follows_a_row: bool) -> tuple[list[Pair], int]:
     """The pairs of the row of names that starts at this text, and the first text after what was read.
 
     The head of a list of records is read too, and gives no pairs. Anything else gives no pairs and 0.
@@ -34,8 +34,11 @@ def read_row(page: Texts, at: int, constants: Set[Placed]) -> tuple[list[Pair], 
     if not (_are_names(page, names, constants) or (row.tag == "tr" and _are_words_over_figures(page, names, values))):
         return [], 0
     tagged = is_name_tag(page.patterns[at])
-    if not tagged and all(_is_name(page, cell, constants) for cell in values[::2]) and _alike(page, names, values):
-        return [], 0  # A vertical table whose first value is constant.
+    if not tagged and _alike(page, names, values):
+        above = row.getprevious()
+        is_amid_rows = above is not None and (above.tag, len(above)) == (row.tag, len(row)) and not follows_a_row
+        if (is_amid_rows and not len(row) % 2) or all(_is_name(page, cell, constants) for cell in values[::2]):
+            return [], 0  # A row of a vertical table whose value is constant.
     following = _row_at(page, end, row, depth)
     if following is not None and following.getparent() is below.getparent():
         further = _cells(page, end, following, depth)[0]

@@ -18,7 +18,7 @@ NEAR = 2  # Texts that may stand between two rows of one block, such as a subhea
 
 @dataclass
 class Places:
-    """Where to look for names: at any text in `patterns`, at texts with a colon in `colons`, and at the very `texts`."""
+    """Where to look for names: any text in `patterns`, texts with a colon in `colons`, and the very `texts`."""
 
     patterns: set[str] = field(default_factory=set)
     colons: set[str] = field(default_factory=set)
@@ -109,7 +109,7 @@ def find_pairs(page: Texts, constants: Set[Placed], places: Places) -> Iterator[
         if at < read_up_to or not (has_colon or (is_short and (pattern in places.patterns or placed in places.texts))):
             continue
         if is_short and at + 1 < page.count:
-            row, read_up_to = read_row(page, at, constants)
+            row, read_up_to = read_row(page, at, constants, follows_a_row=at == read_up_to)
             if read_up_to:
                 yield from row
                 continue

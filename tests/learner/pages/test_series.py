@@ -40,6 +40,7 @@ LAYOUTS = {
     "a cell for the colon": each("<tr><td>{}<td>:<td>{}", "<table>{}</table>"),
     "pairs side by side": each("<td>{}<td>{}", "<table><tr>{}</table>"),
     "definitions": each("<dt>{}<dd>{}", "<dl>{}</dl>"),
+    "rows of two divs": each("<div><div>{}</div><div>{}</div></div>"),
     "rows of spans": each("<li><span>{}</span><span>{}</span>", "<ul>{}</ul>"),
     "a flat run of divs": each("<div>{}</div><div>{}</div>"),
     "classes": each("<div class=k>{}</div><div class=v>{}</div>"),
@@ -62,7 +63,7 @@ LAYOUTS = {
 
 def record(n):
     """With a constant value, an optional row, and a row that only one page has."""
-    pairs = {"Town": TOWNS[n % 10], "Rooms": str(n + 2), "Country": "England", "Price": f"£{n + 1},500"}
+    pairs = {"Town": TOWNS[n % 10], "Rooms": str(n + 2), "Price": f"£{n + 1},500", "Country": "England"}
     return pairs | ({"Garden": f"{n + 1}0 m²"} if n % 3 == 0 else {}) | ({"Mooring": "private"} if n == 4 else {})
 
 
