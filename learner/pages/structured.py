@@ -15,7 +15,7 @@ MAX_NESTING = 20
 
 Thing = dict[str, Any]
 
-_JSON_LD = re.compile(r"""ld\+json["']?[^<>]*>((?:[^<]+|<(?!/script))*+)""", re.IGNORECASE)
+_JSON_LD = re.compile(r"""ld\+json["']?[^<>]{0,500}>((?:[^<]+|<(?!/script))*+)""", re.IGNORECASE)
 _WRAPPING = re.compile(
     r"^\s*(?:<!--|(?://|/\*)?\s*<!\[CDATA\[(?:\s*\*/)?)|(?:-->|(?://|/\*)?\s*\]\]>(?:\s*\*/)?|;)\s*$"
 )

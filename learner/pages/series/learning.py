@@ -15,7 +15,7 @@ from learner.pages.sampling import MAX_SITES, read_by_site
 from learner.pages.series.pairs import MARKED, MAX_NAME, Pair, Sign
 from learner.pages.series.template import Places, Series, beside, find_pairs, with_structured_data
 from learner.pages.series.texts import LINE, Placed, Texts
-from learner.pages.series.vertical import NAME_AND_NUMBER, is_name_tag
+from learner.pages.series.vertical import ONE_TEXT, is_name_tag
 
 CONSTANT = 0.6  # The paper's threshold: the share of the pages with its tag pattern on which a name stands.
 RECURRING = 0.25  # Enough for a name with a colon or a tag of its own.
@@ -117,7 +117,7 @@ def _note_place(series: Series, page: Texts, pair: Pair) -> None:
     if pair.sign in ("colon", "inline"):
         # The colon may open the text after the name.
         series.places.colons.update(page.patterns[at : at + 1 + (pair.sign == "colon")])
-    elif pair.slot in series.open_slots or pair.sign in ("number", "above", "tag"):
+    elif pair.slot in series.open_slots or pair.sign in ("joined", "above", "tag"):
         series.places.patterns.add(page.patterns[at])
     else:
         series.places.texts.add(page.placed(at))
@@ -140,7 +140,7 @@ def _constants(sample: list[Texts]) -> set[Placed]:
 
 
 def _name_patterns(page: Texts, constants: set[Placed], pages: int) -> set[str]:
-    """The tag patterns worth a closer look: those made for names, with an N next to a V, or with a counted thing."""
+    """The tag patterns worth a closer look: those made for names, with an N next to a V, or with both in one text."""
     patterns = set(page.patterns)
     chosen = set(filter(is_name_tag, patterns))
     unlinked = {pattern for pattern in patterns if "/a/" not in f"{pattern}/"}
@@ -154,7 +154,7 @@ def _name_patterns(page: Texts, constants: set[Placed], pages: int) -> set[str]:
             before_value = pattern in unlinked and not all(marks[at : at + 2])
             if before_value or (at and not marks[at - 1] and page.texts[at - 1][-1].isdigit()):
                 chosen.add(pattern)
-        elif pattern in unlinked and NAME_AND_NUMBER.fullmatch(page.texts[at]):
+        elif pattern in unlinked and ONE_TEXT.fullmatch(page.texts[at]):
             chosen.add(pattern)
     return chosen
 
@@ -179,7 +179,7 @@ def _mark_slot(series: Series, slot: str, names: dict[str, _Name]) -> None:
         # Headings serve as names in a row of short facts. Elsewhere they head sections of any kind.
         is_for_names = sum(len(names[text].example[1].value) <= MAX_NAME for text in sure) > max(1, len(sure) / 2)
     else:
-        is_for_names = pair.sign != "number" and (len(sure) > 1 or bool(sure & usual))
+        is_for_names = pair.sign != "joined" and (len(sure) > 1 or bool(sure & usual))
     if is_for_names:
         counts = [name.pages for name in names.values()]
         if pair.sign == "tag" or series.pages <= 2 or sum(n for n in counts if n > 1) >= REUSED * sum(counts):
@@ -189,7 +189,9 @@ def _mark_slot(series: Series, slot: str, names: dict[str, _Name]) -> None:
 def _by_frequency(names: dict[str, _Name], sign: Sign, slot_pages: int, pages: int) -> set[str]:
     """The paper's N: a text that many pages share, next to one that varies."""
     least = max(2, RECURRING * slot_pages) if sign in MARKED else max(_enough(pages), CONSTANT * slot_pages)
-    if sign not in ("colon", "tag", "before", "above"):
+    if sign == "joined":
+        least = max(_enough(pages), RECURRING * pages)
+    elif sign in ("inline", "heading", "after"):
         least = max(least, RECURRING * pages)  # These forms also turn up in free text.
     frequent = {text for text, name in names.items() if name.pages >= least and name.varies}
     in_a_column = sum(name.pages > 1 and name.varies for name in names.values()) > 1
@@ -202,7 +204,7 @@ def _mark_neighbours(series: Series, page: Texts, pairs: list[Pair], slots: dict
     for at, pair in enumerate(pairs):
         name = slots[pair.slot][pair.name]
         if series.names.get(pair.slot, {}).get(pair.name):
-            if pair.sign not in ("heading", "number") or pair.slot in series.open_slots:
+            if pair.sign not in ("heading", "joined") or pair.slot in series.open_slots:
                 sure.add(at)
         elif not name.repeats and (pair.slot in series.open_slots or _may_be_a_row(pair, name)):
             doubtful.append(at)

@@ -8,8 +8,8 @@ MAX_NAME_WORDS = 8
 COLONS = ":："
 
 # How the page shows that a text is a name: by a colon after it, a colon inside one text, a tag that exists for names,
-# a heading, or only by where it stands: before its value, after it, above it, or in one text with a number.
-Sign = Literal["colon", "inline", "tag", "heading", "before", "after", "above", "number"]
+# a heading, or only by where it stands: before its value, after it, above it, or joined with it in one text.
+Sign = Literal["colon", "inline", "tag", "heading", "before", "after", "above", "joined"]
 MARKED: frozenset[Sign] = frozenset({"colon", "inline", "tag"})
 
 _LETTER = re.compile(r"[^\W\d_]")

@@ -115,7 +115,7 @@ def find_pairs(page: Texts, constants: Set[Placed], places: Places) -> Iterator[
                 continue
         if has_colon:
             yield from vertical.marked(at)
-        elif pair := vertical.with_number(at) or vertical.unmarked(at):
+        elif pair := vertical.in_one_text(at) or vertical.unmarked(at):
             yield pair
             if pair.sign == "tag":
                 read_up_to = page.end_of(at, page.depth_of(at, NAME_TAGS))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Set
 
+from learner.pages.dom import BLOCKS, Element
 from learner.pages.series.pairs import COLONS, MAX_NAME, Pair, Sign, as_name, has_content, is_figure
 from learner.pages.series.texts import BLOCK, HEADINGS, LINE, WALL, Placed, Texts, first_class
 
@@ -14,9 +15,13 @@ NAME_TAGS = ("th", "dt")
 # A colon that is not part of a time, a ratio or an address.
 _COLON = re.compile(r"：|:(?!//)(?:(?<!\d:)|(?!\d))")
 _BETWEEN_PAIRS = re.compile(r".*(?:\s[|•·/–—-]\s|[|•·;；，]|,\s|(?<=\w{4})\.\s|(?<=\d)\.\s)")
+_TO_A_SECTION = re.compile(r"#\w").match
 _FIGURE = r"[$€£¥]?\d[\d.,]*\+?"
 _WORDS = r"[^\W\d_]{3,}(?: [^\W\d_]+){0,2}"
-NAME_AND_NUMBER = re.compile(rf"({_WORDS}) ({_FIGURE})|(?!(?:19|20)\d\d )({_FIGURE}) ({_WORDS})")
+# "Floor 2", "Range 420 km", "Fuel - petrol" or "3 bedrooms". A year before words begins a title.
+ONE_TEXT = re.compile(
+    rf"({_WORDS}) (?:[-–—=] (.+)|({_FIGURE}(?: ?[^\s\d]\S{{0,7}}){{0,2}}))|(?!(?:19|20)\d\d )({_FIGURE}) ({_WORDS})"
+)
 
 
 class Vertical:
@@ -70,15 +75,18 @@ class Vertical:
         name = as_name(page.joined(at, last)) or as_name(page.texts[at])
         return self._pair(name, page.joined(first, end), sign, at, end)
 
-    def with_number(self, at: int) -> Pair | None:
-        """A whole element that reads like "3 bedrooms" or "Floor 2"."""
+    def in_one_text(self, at: int) -> Pair | None:
+        """A whole element that holds a name and its value, with no colon between them."""
         page = self.page
-        found = NAME_AND_NUMBER.fullmatch(page.texts[at])
-        if not found or page.is_link(at) or max(page.joins[at], page.joins[at + 1]) >= page.depths[at]:
+        if max(page.joins[at], page.joins[at + 1]) >= page.depths[at] or not (
+            found := ONE_TEXT.fullmatch(page.texts[at])
+        ):
             return None
-        if page.owners[at].tag == "td" and len(page.holder(at, page.depths[at] - 1)) > 1:
+        if page.is_link(at) or page.depth_of(at, HEADINGS) or page.placed(at) in self.constants:
+            return None
+        if (cell := page.owners[at]).tag in CELLS and _has_siblings(cell):
             return None  # Its row or column names it.
-        return self._pair(found[1] or found[4], found[2] or found[3], "number", at, at + 1)
+        return self._pair(found[1] or found[5], found[2] or found[3] or found[4], "joined", at, at + 1)
 
     def ends_in_colon(self, at: int) -> bool:
         texts = self.page.texts
@@ -120,8 +128,8 @@ class Vertical:
         own, other = page.holder(at, join + 1), page.holder(at + 1, join + 1)
         if own.tag != other.tag or first_class(own) != first_class(other):
             return True
-        if own.tag in ("li", "tr") and len(page.holder(at, join)) > 2:
-            return False
+        if own.tag in ("li", "tr") and (own.getprevious() is not None or other.getnext() is not None):
+            return False  # Members of a longer list are peers.
         turns = 0
         while at and page.joins[at] >= join and turns <= MAX_VALUE_TEXTS:
             turns += page.joins[at] == join and page.holder(at - 1, join + 1).tag == own.tag
@@ -137,6 +145,8 @@ class Vertical:
         figure = page.texts[at - 1]
         if len(figure) > MAX_FIGURE or not is_figure(figure) or page.holder(at, join).tag == "tr":
             return None
+        if _TO_A_SECTION(page.holder(at, join).get("href", "")):
+            return None  # A numbered entry of a table of contents.
         return Pair(name, figure, "after", f"after {page.style(at)}", at - 1, at + 1)
 
     def _value_end(self, name: int, first: int, sign: Sign) -> int:
@@ -152,7 +162,7 @@ class Vertical:
             return 0
         branch = page.holder(first, join + 1)
         end = page.end_of(first, join + 1)
-        if page.gaps[first] == LINE:
+        if branch.tag not in BLOCKS:
             end = self._line_end(name, first, join)
         elif branch.tag == "dd" or (sign == "heading" and branch.tag == "p"):
             while page.joins[end] == join and page.holder(end, join + 1).tag == branch.tag:
@@ -160,8 +170,6 @@ class Vertical:
         if end - first > MAX_VALUE_TEXTS:
             return 0
         if branch.tag not in CELLS and self._holds_pairs(first, end):
-            return 0
-        if branch.tag == "tr" and len(branch) > 1:
             return 0
         while end - 1 > first and page.is_link(end - 1) and self._is_boilerplate(end - 1, first):
             end -= 1
@@ -171,9 +179,11 @@ class Vertical:
         """A value on its name's line runs to the end of the line, of the element at `join`, or to the next name."""
         page = self.page
         end, limit = first + 1, first + MAX_VALUE_TEXTS
+        # Below its name, a value may have several lines, as an address has.
+        ending = BLOCK if first != name and page.gaps[first] >= LINE else LINE
         while page.joins[end] >= join and end < limit:
             inside_value = page.joins[end] > join and page.gaps[end] < WALL and first != name
-            if (page.gaps[end] >= LINE and not inside_value) or self._is_name(end, name):
+            if (page.gaps[end] >= ending and not inside_value) or self._is_name(end, name):
                 break
             if self._is_boilerplate(end, first) or (not inside_value and _starts_pair(page.texts[end])):
                 break
@@ -244,6 +254,10 @@ class Vertical:
 
 def is_name_tag(pattern: str) -> bool:
     return "th" in (tags := pattern.split("/")) or "dt" in tags
+
+
+def _has_siblings(element: Element) -> bool:
+    return element.getnext() is not None or element.getprevious() is not None
 
 
 def _starts_pair(text: str) -> bool:
