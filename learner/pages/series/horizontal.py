@@ -3,7 +3,7 @@
 from collections.abc import Set
 
 from learner.pages.dom import Element
-from learner.pages.series.pairs import Pair, Sign, as_name, has_content, is_figure
+from learner.pages.series.pairs import COLONS, Pair, Sign, as_name, has_content, is_figure
 from learner.pages.series.texts import Placed, Texts
 from learner.pages.series.vertical import is_name_tag
 
@@ -31,19 +31,24 @@ def read_row(page: Texts, at: int, constants: Set[Placed], *, follows_a_row: boo
     if (below := _row_at(page, head_end, row, depth)) is None:
         return [], 0
     values, end = _cells(page, head_end, below, depth)
+    if not _filled(values):
+        return [], 0
     if not (_are_names(page, names, constants) or (row.tag == "tr" and _are_words_over_figures(page, names, values))):
         return [], 0
     tagged = is_name_tag(page.patterns[at])
-    if not tagged and _alike(page, names, values):
+    heads, filled = _filled(names), _filled(values)
+    if any(page.texts[last - 1][-1] in COLONS for _, last in filled):
+        return [], 0
+    if not tagged and _alike(page, heads, filled):
         above = row.getprevious()
         is_amid_rows = above is not None and (above.tag, len(above)) == (row.tag, len(row)) and not follows_a_row
-        if (is_amid_rows and not len(row) % 2) or all(_is_name(page, cell, constants) for cell in values[::2]):
+        if (is_amid_rows and not len(heads) % 2) or all(_is_name(page, cell, constants) for cell in filled[::2]):
             return [], 0  # A row of a vertical table whose value is constant.
     following = _row_at(page, end, row, depth)
     if following is not None and following.getparent() is below.getparent():
         further = _cells(page, end, following, depth)[0]
-        if not _are_names(page, further, constants) and (row.tag == "tr" or _alike(page, values, further)):
-            return [], head_end if tagged or len(names) > 2 else 0
+        if not _are_names(page, further, constants) and (row.tag == "tr" or _alike(page, filled, _filled(further))):
+            return [], head_end if tagged or len(heads) > 2 else 0
     return _pairs(page, names, values, end), end
 
 
@@ -68,6 +73,10 @@ def _cells(page: Texts, at: int, row: Element, depth: int) -> tuple[list[Cell], 
     return [filled.get(child, (0, 0)) for child in row], end
 
 
+def _filled(cells: list[Cell]) -> list[Cell]:
+    return [cell for cell in cells if cell[0] < cell[1]]
+
+
 def _row_at(page: Texts, at: int, like: Element, depth: int) -> Element | None:
     """The row that starts at this text, if it is as wide as `like` and right below it."""
     reach = 2 if like.tag == "tr" else 1  # A table's rows may be parted by thead and tbody.
@@ -89,7 +98,7 @@ def _is_name(page: Texts, cell: Cell, constants: Set[Placed]) -> bool:
 
 def _are_names(page: Texts, cells: list[Cell], constants: Set[Placed]) -> bool:
     """Some columns may be optional, but names in every other cell are the vertical layout."""
-    filled = [cell for cell in cells if cell[0] < cell[1]]
+    filled = _filled(cells)
     named = [_is_name(page, cell, constants) for cell in filled]
     return (
         len(named) > 1
@@ -121,4 +130,4 @@ def _is_one_run(page: Texts, names: list[Cell], values: list[Cell], constants: S
 
 
 def _alike(page: Texts, one: list[Cell], other: list[Cell]) -> bool:
-    return page.style(one[0][0]) == page.style(other[0][0])
+    return bool(other) and page.style(one[0][0]) == page.style(other[0][0])

@@ -21,6 +21,7 @@ CONSTANT = 0.6  # The paper's threshold: the share of the pages with its tag pat
 RECURRING = 0.25  # Enough for a name with a colon or a tag of its own.
 REUSED = 0.6  # In a slot for names, this share of the texts are on other pages too. In free text, few are.
 MAX_RARE_VALUE = 100  # Under a name that one page has, a longer text is a part of the description.
+MAX_LONE_WORDS = 4  # Outside a column of names, more words are a notice.
 MAX_LEAD_IN_WORDS = 3  # "Posted by" names what follows. A longer run of words is a sentence.
 MANY_PAGES = 8  # From here on, a text that two pages share may be chance.
 
@@ -244,6 +245,8 @@ def _is_set_off(page: Texts, pair: Pair) -> bool:
     """Is a lone constant without a colon a label, rather than a text that merely stands before another?"""
     join = page.joins[pair.start + 1]
     is_alone = page.joins[pair.start] < join and page.joins[pair.end] < join
+    if pair.name.count(" ") >= MAX_LONE_WORDS:
+        return False
     if page.depths[pair.start] == join:
         return pair.name.count(" ") < MAX_LEAD_IN_WORDS and (is_alone or pair.name[0].isupper()) and len(pair.name) > 2
     if _is_label(page, pair):

@@ -53,7 +53,9 @@ class Series:
 
     def shown(self, page: Texts) -> dict[str, str]:
         """Where a page shows a name twice, the one that the series shows more often wins."""
-        pairs = list(find_pairs(page, self.constants, self.places))
+        # Where a value is missing, the next name may seem to be it.
+        found = find_pairs(page, self.constants, self.places)
+        pairs = [pair for pair in found if pair.sign != "before" or not self.names.get(pair.slot, {}).get(pair.value)]
         shares = [self.names.get(pair.slot, {}).get(pair.name) for pair in pairs]
         kept = {at for at, share in enumerate(shares) if share}
         unseen = [at for at, share in enumerate(shares) if share is None and pairs[at].slot in self.open_slots]

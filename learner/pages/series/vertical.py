@@ -197,17 +197,18 @@ class Vertical:
         page = self.page
         if self.ends_in_colon(at):
             return bool(as_name(page.texts[at]))
-        if page.patterns[at] != page.patterns[like]:
+        own, other = page.owners[at], page.owners[like]
+        if page.patterns[at] != page.patterns[like] or own is other:
             return False
-        if page.owners[at].tag in ("b", "strong", "label") or is_name_tag(page.patterns[at]):
-            return page.owners[at] is not page.owners[like]
-        own = page.owners[at].get("class")
-        return (
-            bool(own)
-            and own == page.owners[like].get("class")
-            and page.joins[at] < page.depths[at]
-            and (page.owners[at].tag != "td" and page.depths[at] - page.joins[at] == 1)
-        )
+        if is_name_tag(page.patterns[at]):
+            return True
+        if own.get("class") != other.get("class") or page.depth_of(at, ("td",)) == page.joins[at] + 1:
+            return False
+        if own.tag in ("b", "strong", "label"):
+            return not self.ends_in_colon(like) or at > like + 1
+        join = page.joins[at]
+        are_alone = at == like + 1 and max(page.joins[like], page.joins[at + 1]) < join
+        return bool(own.get("class")) and page.depths[at] == join + 1 and not are_alone
 
     def _is_boilerplate(self, at: int, first: int) -> bool:
         """Constant words after a value, such as a link to more. After a number they are its unit."""
