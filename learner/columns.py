@@ -31,6 +31,7 @@ RARE = 0.2  # In a smaller share of the cards, an unnamed word is a badge.
 SMALL_CHANGE = 5  # Money this many times under the usual is more likely a fee or an instalment.
 GLANCE = 12
 NAME_WORDS = 3
+_RATE = re.compile(r"(?i)(?:/ ?|(?<![a-z])per[-_ ]?)([^\W\d_]+)").search  # "Price/m²" is not the price.
 _YEAR = re.compile(r"(?:[^\W\d]{2,3}\.? )?(?:\d\d? ?[/.-] ?)?\d{4}").fullmatch  # "2019", "03/2019", "EZ 03/2019".
 
 Row = Mapping[str, str]
@@ -154,6 +155,8 @@ def _is_something_else(field: Field, header: str, cells: list[str]) -> bool:
         return False
     ruled_out = {key_of(word) for word in (*field.not_after, *field.not_before)} - FUNCTION_WORDS
     ruled_out -= field.measure_of.keys()
+    if field.currency and (rate := _RATE(header)) and key_of(rate[1]) not in field.measure_of:
+        return True
     if not ruled_out.isdisjoint(key_parts(header.replace("_", " "))):
         return True
     return 2 * sum(not ruled_out.isdisjoint(key_parts(cell)) for cell in cells) > len(cells)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from learner.pages.outline import FORMATTING, HEADINGS, Block, Node, Outline
@@ -29,6 +29,11 @@ _STYLING = re.compile(
     r"|items|gap|line|leading|border|rounded|hidden|visible|inline|block|bold|small|left|right|clearfix|truncate|relative"
     r"|absolute|container|wrapper|inner|value|margin|padding|display|overflow|whitespace)(?:$|[-_\d])|.*[\d:\[]"
 ).match
+_HIGHLIGHT = re.compile(r"highlight|keyword|\bhl\b").search
+STRIKING = frozenset({"del", "s", "strike"})
+_STRUCK_CLASSES = Memo(
+    re.compile(r"(?i)strike|line-?through|crossed-?out|(?<![a-z])old[-_]?price|price[-_]*old").search
+)
 _LABEL_TAGS = frozenset({"dt", "th", "label"})
 
 
@@ -83,9 +88,26 @@ def _continues(last: _Part, text: str, owner: Node, gap: str) -> bool:
         in_title = owner.tag == "a" or owner.tag in HEADINGS or owner.parent.tag == "a"
         if in_title or last.owner.tag == "mark" or (text[0].islower() and not last.text.endswith(":")):
             return True
+    is_one_heading = (heading := _around(owner, HEADINGS)) and heading is _around(last.owner, HEADINGS)
+    if (
+        is_one_heading
+        and _around(owner, {"a"}) is _around(last.owner, {"a"})
+        and not any(map(is_currency, text + last.text))
+    ):
+        return True
+    if _HIGHLIGHT(owner.classes) or _HIGHLIGHT(last.owner.classes):
+        return owner.parent is last.owner or last.owner.parent is owner
     if len(last.text) == 1 and is_currency(last.text):
         return text[0].isdigit()
     return len(text) <= 3 and not text[0].isdigit() and bool(_BARE_NUMBER(last.text)) and _is_unit(text)
+
+
+def _around(node: Node, tags: Container[str]) -> Node | None:
+    """The node, its parent or its grandparent, whichever has one of the tags."""
+    for near in (node, node.parent, node.parent.parent):
+        if near.tag in tags:
+            return near
+    return None
 
 
 def _is_unit(text: str) -> bool:
@@ -124,11 +146,9 @@ def _facts_in(text: str) -> list[str]:
 
 def _title(outline: Outline, block: Block, parts: list[_Part]) -> _Part | None:
     for part in parts:
-        owner = part.owner
-        in_heading = owner.tag in HEADINGS or owner.parent.tag in HEADINGS or owner.parent.parent.tag in HEADINGS
-        if (in_heading or "title" in owner.kind) and not _QUANTITY(part.text):
+        if (_around(part.owner, HEADINGS) or "title" in part.owner.kind) and not _QUANTITY(part.text):
             return part
-    linked = (part for part in parts if "a" in (part.owner.tag, part.owner.parent.tag) and "://" not in part.text)
+    linked = (part for part in parts if _around(part.owner, {"a"}) and "://" not in part.text)
     return max((part for part in linked if not _QUANTITY(part.text)), key=lambda part: len(part.text), default=None)
 
 
@@ -176,7 +196,7 @@ def _markup_name(owner: Node, block: Block) -> str:
     for _ in range(NAME_DEPTH):
         if (node.start <= block.start and node.end >= block.end) or (fallback and node.end - node.start > 2):
             break
-        if node.tag in ("del", "s", "strike"):
+        if node.tag in STRIKING or _STRUCK_CLASSES[node.classes]:
             return STRUCK
         get = node.element.get
         if name := get("itemprop") or get("data-testid") or _CLASS_NAMES[node.classes]:

@@ -22,6 +22,8 @@ MAX_DEPTH = 2048  # libxml2's own limit, past which it drops the rest of the pag
 _HEAD_TAGS = frozenset({"title", "meta", "link", "base"})
 _NEED_NO_END = frozenset("area base br col embed hr img input link meta param source track wbr".split())
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")  # The parser takes them, but lxml's setters refuse.
+_NO_PAGE = re.compile(r"\s*(?:$|#|mailto:|tel:|sms:|javascript:)|[^?]*\.(?:jpe?g|png|gif|webp)(?:$|\?)", re.I).match
+_PLAIN_ADDRESS = re.compile(r"https?://[a-z0-9.-]+(?::\d+)?/(?!.*/\.)[!-~]*").fullmatch  # Joining would not change it.
 _TAGS = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9-]*+)([^<>]*+)>")
 _CLASS = re.compile(r"""class\s*=\s*["']?([a-z_-]*)""", re.IGNORECASE)
 
@@ -49,16 +51,28 @@ class Page:
         base = self.root.find("head/base[@href]")
         return urljoin(self.url or "", None if base is None else base.get("href"))
 
+    @cached_property
+    def _origin(self) -> str:
+        parts = urlsplit(self._base)
+        return f"{parts.scheme}://{parts.netloc}"
+
     def link(self, href: str | None) -> str | None:
         """The address that `href` leads to, if it is another web page."""
         href = (href or "").strip()
         if not href or href[0] == "#":
             return None
         try:
+            if _PLAIN_ADDRESS(url := self._origin + href if href[0] == "/" != href[1:2] else href):
+                return url
             url = urljoin(self._base, href)
         except ValueError:
             return None
         return url if url.startswith(("http://", "https://")) or urlsplit(url).scheme in ("http", "https", "") else None
+
+
+def is_page(href: str) -> bool:
+    """Whether `href` leads to a page, and not to a script, a picture or a mail program."""
+    return not _NO_PAGE(href)
 
 
 def _parse(html: str) -> Element | None:

@@ -1,6 +1,7 @@
 """What can be seen of a candidate list in a sample of its blocks."""
 
 import re
+from collections import Counter
 from functools import cached_property
 from itertools import pairwise
 from math import pow
@@ -8,7 +9,7 @@ from statistics import fmean, median
 
 from learner.pages.lists import AD_MARK, Candidate
 from learner.pages.outline import HEADINGS, Block, Outline, likeness
-from learner.pages.record_links import own_hrefs
+from learner.pages.record_links import own_hrefs, site_part
 from learner.pages.surroundings import Surroundings
 
 FULL_SIZE = 300  # Characters. A longer block is no more of a record, and may be a part of the page's layout.
@@ -22,6 +23,7 @@ MIN_AD_WORDS = 4
 MIN_TITLE_WORDS = 3  # A bare link of fewer words is a menu's.
 
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]").findall
+_COUNTED = re.compile(r".{1,60}\((?!(?:19|20)\d\d\))[\d.,]+\)", re.DOTALL).fullmatch  # A filter's "Diesel (207)".
 _LABELLED = re.compile(r"[^\d:：]{1,30}[:：]").match
 
 
@@ -46,7 +48,13 @@ class Signals:
     @cached_property
     def linked(self) -> float:
         """The share of blocks with a link of their own."""
-        return len(set(filter(None, own_hrefs(self.outline, self.sample)))) / len(self.sample)
+        return len(self._hrefs) / len(self.sample)
+
+    @cached_property
+    def coherent(self) -> float:
+        """The share of links that go to one part of one site, as detail links do."""
+        parts = Counter(site_part(href) for href in self._hrefs)
+        return max(parts.values()) / len(self._hrefs) if parts else 0
 
     @cached_property
     def marked(self) -> float:
@@ -80,6 +88,10 @@ class Signals:
         return 2 * sum(self._around.is_furniture(block.parent) for block in self.sample) > len(self.sample)
 
     @cached_property
+    def _hrefs(self) -> set[str]:
+        return set(filter(None, own_hrefs(self.outline, self.sample)))
+
+    @cached_property
     def _owners(self) -> list[int]:
         return [len(set(self.outline.owners[block.start : block.end])) for block in self.sample]
 
@@ -104,7 +116,9 @@ class Signals:
         if self._are_properties() or self._are_sections():
             return False
         if self.linked >= MOST:
-            return not self._are_menu()
+            is_uniform = self.regular > EVEN and self.even > NEARLY_ALL and len(self.blocks) > 2
+            is_one_kind = is_uniform or self.coherent > EVEN or len(self.blocks) >= 2 * SAMPLE
+            return is_one_kind and not self._are_menu()
         if self.candidate.how == "hr":
             return self.words >= MIN_TITLE_WORDS
         return self._are_linkless_cards() or (self.marked >= MOST and self.words >= MIN_AD_WORDS)
@@ -114,9 +128,10 @@ class Signals:
         if 2 * sum(text.partition("\n")[0].endswith(("?", "？")) for text in self.texts) > len(self.texts) > 1:
             return True
         firsts = {block.parent: block for block in reversed(self.blocks)}
-        if all(map(self._around.opens_similar_box, firsts.values())):
+        is_bulk = len(self.blocks) > 2 * SAMPLE and 2 * self.size > self.outline.size(self.outline.top)
+        if not is_bulk and all(map(self._around.opens_similar_box, firsts.values())):
             return True
-        return self.in_furniture and not (self.are_linked_cards and len(self.blocks) >= SAMPLE)
+        return self.in_furniture and not (self.linked >= MOST and self.parts >= RICH and len(self.blocks) >= SAMPLE)
 
     def _are_properties(self) -> bool:
         """Names, each with its value: "Colour: red"."""
@@ -135,6 +150,8 @@ class Signals:
 
     def _are_sections(self) -> bool:
         """The parts of one page differ in markup and in length, and one of them has the page's title."""
+        if len(self.blocks) > SAMPLE and min(self.linked, self.coherent, self.even / EVEN) > NEARLY_ALL:
+            return False
         if self._around.has_one_title and any(map(self._around.holds_title, self.blocks)):
             return True
         if median(self._owners) < RICH:
@@ -143,9 +160,11 @@ class Signals:
         if len(openings) == 1 and self.marked == 1 and len(self.blocks) > 2 and openings <= HEADINGS:
             return self.regular < MOST / 2
         needed = MOST if len(self.blocks) > 2 else EVEN
-        return self.regular < needed or (self.even < EVEN and len(self.blocks) < 2 * SAMPLE)
+        return self.regular < needed or (self.even < EVEN and len(self.blocks) < 2 * SAMPLE) or self.even < 0.5
 
     def _are_menu(self) -> bool:
+        if self.parts <= 2 and all(map(_COUNTED, self.texts)):
+            return True
         if self.candidate.how == "a blocks" and self.parts < 2 and len(self.blocks) < SAMPLE:
             return self.marked < 1
         if self.marked >= MOST:
@@ -155,8 +174,9 @@ class Signals:
         return (self.parts < 2 and self.words < MIN_TITLE_WORDS) or all(map(self._is_link_group, self.sample[:4]))
 
     def _is_link_group(self, block: Block) -> bool:
-        hrefs = {link.element.get("href") for link in self.outline.links_in(block)}
-        return len(hrefs) > 2 and self.outline.link_size(block) > NEARLY_ALL * self.outline.size(block)
+        return len(self.outline.hrefs_in(block)) > 2 and self.outline.link_size(block) > NEARLY_ALL * self.outline.size(
+            block
+        )
 
     def _are_linkless_cards(self) -> bool:
         is_boxed = self.candidate.how == "rows" or self.candidate.how.endswith("blocks")

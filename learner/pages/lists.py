@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
+from typing import NamedTuple
 
 from learner.pages.dom import BLOCKS, FURNITURE, Element
 from learner.pages.outline import FORMATTING, HEADINGS, RULES, Block, Node, Outline, Run, likeness, path_to
@@ -15,7 +16,10 @@ ALIKE = 0.45  # The likeness at which two siblings are of one kind.
 ALIKE_IN_CLASS = 0.25  # Less will do if their classes agree too.
 MAX_KINDS = 12  # Kinds kept apart among one parent's children, so that sorting them stays linear.
 FOLLOWED = 0.7  # The share of leaders that need something after them, for each to start a run.
-MIN_LIST_SIZE = 12  # Characters.
+MAX_TITLE_TEXTS = 3
+_BOXES = BLOCKS - RULES
+MIN_ALONE = 8
+MIN_LIST_SIZE = 50  # Characters, on a page that is not itself tiny.
 _NEVER_RECORDS = frozenset("br button dd dt hr label option th".split()) | HEADINGS
 # What nearly every ad has and running text mostly lacks: a price, a year, a phone number or an address.
 AD_MARK = re.compile(r"\d[\d.,' ]?\d\d|\d ?[kK€£$]|[$£€¥₹] ?\d|\w@\w").search
@@ -33,26 +37,29 @@ class Candidate:
     cells: list[dict[str, Element]] = field(default_factory=list)
 
     @property
-    def layout(self) -> str:
+    def where(self) -> str:
         return f"{path_to(self.parent)} {self.how}"
 
 
 def candidates_in(outline: Outline, singles: bool) -> list[Candidate]:
     """Lists in containers of one kind at one depth count as one. With `singles`, a lone block is a list too."""
-    depths = {outline.top: 0}
+    depths, offsets = {outline.top: 0}, outline.offsets
+    least = 1 if singles else min(MIN_LIST_SIZE, offsets[-1] // 100 + 1)
     siblings: dict[tuple[int, str, str, str], list[Node]] = defaultdict(list)
     joined: dict[object, Candidate] = {}
     in_grids: set[Element] = set()
     for parent in reversed(outline.nodes):
         children = parent.children
-        if not (children and outline.size(parent) >= (1 if singles else MIN_LIST_SIZE)):
+        if not children or offsets[parent.end] - offsets[parent.start] < least:
             continue
         depth = depths[parent] = depths[parent.parent] + 1
+        if len(children) == 1 and not singles and parent.tag != "table" and children[0].tag not in RULES:
+            continue
         found: list[Candidate] = []
         if parent.tag == "table" and (table := read_table(parent.element)):
             in_grids.update(parent.element.xpath(".|tbody|thead|tfoot|form"))
             found.append(_rows(parent, table))
-        elif (len(children) > 1 or singles or children[0].tag in RULES) and parent.element not in in_grids:
+        elif parent.element not in in_grids:
             by_tag: dict[str, list[Node]] = defaultdict(list)
             for child in children:
                 if child.end > child.start or child.tag in RULES:
@@ -69,11 +76,22 @@ def candidates_in(outline: Outline, singles: bool) -> list[Candidate]:
                 known.blocks += each.blocks
                 known.cells += each.cells
     alike = [
-        Candidate(f"{tag} blocks", kind[0].parent, _paired(outline, kind))
-        for (*_, tag), nodes in siblings.items()
-        for kind in _kinds(nodes[::-1])
+        Candidate(f"{tag} blocks", nodes[0].parent, _paired(outline, nodes))
+        for (*_, tag), cousins in siblings.items()
+        for kind in _kinds(cousins[::-1])
+        for nodes in _with_largest_container(kind)
+        if len(nodes) > (0 if singles else 1)
     ]
     return [each for each in (*alike, *joined.values()) if each.blocks and (singles or _repeats(each))]
+
+
+def _with_largest_container(nodes: list[Node]) -> Iterator[list[Node]]:
+    """Where markup says little, unrelated containers look alike, so the fullest one also stands alone."""
+    yield nodes
+    if len(nodes) > MIN_ALONE and nodes[0].parent is not nodes[-1].parent:
+        parent, count = Counter(node.parent for node in nodes).most_common(1)[0]
+        if count >= MIN_ALONE and not parent.classes:
+            yield [node for node in nodes if node.parent is parent]
 
 
 def _fills_lines(outline: Outline, node: Node) -> bool:
@@ -88,13 +106,18 @@ def _repeats(candidate: Candidate) -> bool:
 
 def _paired(outline: Outline, nodes: list[Node]) -> list[Block]:
     """Where neighbours lead to one address two by two, each pair is a record."""
-    pairs, before = list(zip(nodes[::2], nodes[1::2], strict=False)), set[str | None]()
-    if len(pairs) < 2:
+    pairs, before = list(zip(nodes[::2], nodes[1::2], strict=False)), set[str]()
+    if len(nodes) in (1, 3):
         return list(nodes)
     for pair in pairs[:MAX_KINDS]:
-        one, other = ({link.element.get("href") for link in outline.links_in(node)} for node in pair)
+        one, other = map(outline.hrefs_in, pair)
         shared = one & other
-        if not shared - before or pair[0].end != pair[1].start or pair[0].parent is not pair[1].parent:
+        if (
+            not shared - before
+            or (len(nodes) == 2 and one != other)
+            or pair[0].end != pair[1].start
+            or pair[0].parent is not pair[1].parent
+        ):
             return list(nodes)
         before |= shared
     return [*(Run(pair[0].parent, pair) for pair in pairs), *nodes[2 * len(pairs) :]]
@@ -111,25 +134,46 @@ def _rows(node: Node, table: Table) -> Candidate:
     return found
 
 
+class _Make(NamedTuple):
+    shape: int
+    kind: str
+    bulk: int
+
+    def is_like(self, other: "_Make") -> bool:
+        needed = ALIKE_IN_CLASS if self.kind == other.kind else ALIKE
+        is_as_large = min(self.bulk, other.bulk) < 0 or abs(self.bulk - other.bulk) <= 1
+        return is_as_large and likeness(self.shape, other.shape) >= needed
+
+
+def _makes(nodes: list[Node]) -> list[tuple[int, str, int]]:
+    if len(nodes) > MIN_ALONE and 2 * len({node.kind for node in nodes}) > len(nodes):
+        # Each has a class of its own, such as its id, so only their insides can tell.
+        return [(Run(node, node.children, node.start, node.end).shape, node.tag, 0) for node in nodes]
+    # Nests of plain `div`s all have one shape, so the order of their size has to tell them apart.
+    return [(node.shape, node.kind, _bulk(node) if node.kind == "div" else -1) for node in nodes]
+
+
+def _bulk(node: Node) -> int:
+    """One for a plain `div` of prose, however many lines it has."""
+    return (node.end - node.start).bit_length() if any(child.tag in _BOXES for child in node.children[:3]) else 1
+
+
 def _kinds(nodes: list[Node]) -> list[list[Node]]:
-    """Sorts nodes by shape. The commonest shapes found the kinds, so that an odd first node does not."""
-    counts = Counter([(node.shape, node.kind) for node in nodes])
-    if len(counts) == 1:
+    """Sorts nodes by their make. The commonest makes found the kinds, so that an odd first node does not."""
+    makes = _makes(nodes) if len(nodes) > 1 else []
+    if len(set(makes)) < 2:
         return [nodes]
-    founders: list[tuple[int, str]] = []
+    founders: list[_Make] = []
     kind_of = {}
-    for (shape, kind), _ in counts.most_common():
-        for number, (other, other_kind) in enumerate(founders):
-            if likeness(shape, other) >= (ALIKE_IN_CLASS if kind == other_kind else ALIKE):
-                kind_of[shape, kind] = number
-                break
-        else:
-            if len(founders) < MAX_KINDS:
-                kind_of[shape, kind] = len(founders)
-                founders.append((shape, kind))
+    for found, _ in Counter(makes).most_common():
+        make = _Make(*found)
+        number = next((number for number, other in enumerate(founders) if make.is_like(other)), len(founders))
+        if number == len(founders) < MAX_KINDS:
+            founders.append(make)
+        kind_of[found] = number
     kinds: list[list[Node]] = [[] for _ in range(len(founders) + 1)]
-    for node in nodes:
-        kinds[kind_of.get((node.shape, node.kind), -1)].append(node)
+    for node, found in zip(nodes, makes, strict=True):
+        kinds[kind_of[found]].append(node)
     return kinds[:-1]
 
 
@@ -149,15 +193,14 @@ def _runs_in(outline: Outline, parent: Node, by_tag: dict[str, list[Node]], sing
         if is_title and (len(nodes) > 1 or singles):
             yield Candidate(f"{tag} headed", parent, _led_by(parent, nodes))
         elif (singles or (len(nodes) > 1 and parent.end - parent.start >= 4)) and tag not in RULES and tag != "td":
-            for kind in _kinds([node for node in nodes if outline.gaps[node.start] == "\n"]):
-                if (len(kind) > 1 or singles) and _is_title(kind[0]):
+            titles = [node for node in nodes if node.end - node.start <= MAX_TITLE_TEXTS and _is_title(node)]
+            for kind in _kinds([node for node in titles if outline.gaps[node.start] == "\n"]):
+                if len(kind) > (0 if singles else 1):
                     yield Candidate(f"{kind[0].kind} led", parent, _led_by(parent, kind))
 
 
 def _is_title(node: Node) -> bool:
-    """A few words that are linked, bold or a heading."""
-    if node.end - node.start > 3:
-        return False
+    """Linked, bold, a heading or named so."""
     while len(node.children) == 1 and node.tag not in HEADINGS and node.tag not in ("a", "b", "strong"):
         node = node.children[0]
     is_linked = node.link_end > node.link_start

@@ -2,45 +2,48 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from statistics import median
 
-from learner.pages.list_signals import MOST, NEARLY_ALL, SAMPLE, Signals, weight
+from learner.pages.layouts import Layout
+from learner.pages.list_members import completed
+from learner.pages.list_signals import MOST, NEARLY_ALL, RICH, SAMPLE, Signals, weight
 from learner.pages.lists import AD_MARK, Candidate, candidates_in
-from learner.pages.outline import Block, Node, Outline, likeness
-from learner.pages.pager import says_next
+from learner.pages.outline import Outline
 from learner.pages.record_links import own_hrefs
 from learner.pages.surroundings import Surroundings
 
-LINKLESS = "linkless "  # Opens the layout of a list whose records have no detail pages.
 MAX_WEIGHED = 24  # Only the heaviest candidates are looked at closely.
 COVERS = 0.7  # The share of a list's text that inner blocks must hold, to be the records instead.
-STRAY_ALIKE = 0.5  # The likeness at which a block elsewhere on the page is one more record.
-MIN_CARD_KINDS = 5  # With fewer kinds of element, too much else on a page looks like a record.
-BARE_LINKS_SHARE = 0.3  # Of the page's content, for a list of nothing but worded links to be more than a menu.
+BARE_LINKS_SHARE = 0.4  # Of the page's content, for a list of nothing but worded links to be more than a menu.
 FEW, MANY = 5, 12  # Records. A box of similar ads seldom has more than MANY.
 CAPTION_SIZE = 200  # What any listing may say beside its records.
 
 
-def main_list(outline: Outline, layout: str | None, is_paged: Callable[[], bool]) -> Candidate | None:
+def main_list(outline: Outline, layout: Layout | None, is_paged: Callable[[], bool]) -> Candidate | None:
     """A list in the given `layout` needs no further proof, and may have a single record."""
     around, candidates = Surroundings(outline), candidates_in(outline, singles=False)
     found = None
     if layout:
         found = _familiar(around, candidates, layout) or _familiar(around, candidates_in(outline, singles=True), layout)
-    if not found and (best := _best(around, candidates)) and _is_what_the_page_is_for(around, best, is_paged):
-        found = best.candidate
-    return found and _completed(around, found)
+    if not found:
+        found = _best(around, candidates, is_paged)
+        # Where the known list has run out, a mere list of links is some menu.
+        if found and layout and found.parts < RICH - 1 and found.linked and not found.candidate.header:
+            return None
+    return completed(around, found.candidate) if found else None
 
 
-def _familiar(around: Surroundings, candidates: list[Candidate], layout: str) -> Candidate | None:
-    where = layout.removeprefix(LINKLESS)
-    same = [each for each in candidates if where.endswith(f"{each.parent.kind} {each.how}") and each.layout == where]
-    found = [Signals(around, _outside_furniture(around, each)) for each in same if not _is_notice(around.outline, each)]
-    found = [each for each in found if not each.are_beside_the_point() and (each.linked or where != layout)]
-    return max(found, key=lambda each: each.size).candidate if found else None
+def _familiar(around: Surroundings, candidates: list[Candidate], layout: Layout) -> Signals | None:
+    outline, where = around.outline, layout.where
+    same = (each for each in candidates if where.endswith(f"{each.parent.kind} {each.how}") and each.where == where)
+    found = (
+        Signals(around, _outside_furniture(around, each))
+        for each in same
+        if layout.fits(outline, each.blocks) and not _is_notice(outline, each)
+    )
+    kept = (each for each in found if not each.are_beside_the_point() and (each.linked or not layout.is_linked))
+    return max(kept, key=lambda each: each.size, default=None)
 
 
 def _outside_furniture(around: Surroundings, candidate: Candidate) -> Candidate:
@@ -59,19 +62,24 @@ def _is_notice(outline: Outline, candidate: Candidate) -> bool:
     return not re.search(r"[1-9]", text := outline.text(block)) and len(text) < CAPTION_SIZE / 2
 
 
-def _best(around: Surroundings, candidates: list[Candidate]) -> Signals | None:
+def _best(around: Surroundings, candidates: list[Candidate], is_paged: Callable[[], bool]) -> Signals | None:
     weights = [(weight(around.outline, each), each) for each in candidates if len(each.blocks) > 1 or each.header]
     heaviest = sorted(weights, key=lambda pair: -pair[0])[:MAX_WEIGHED]
-    best, top_score = None, 0.0
+    best, top_score, refused = None, 0.0, 0.0
     for ceiling, candidate in heaviest:
         if ceiling <= top_score:
             break
         signals = Signals(around, _outside_furniture(around, candidate))
-        if (score := signals.score()) > top_score and signals.read_as_records():
+        if (score := signals.score()) <= top_score or not signals.read_as_records():
+            continue
+        while inner := _inner_list(around, signals, [candidate for _, candidate in heaviest]):
+            signals = inner
+        if _is_what_the_page_is_for(around, signals, is_paged):
             best, top_score = signals, score
-    while best and (inner := _inner_list(around, best, [candidate for _, candidate in heaviest])):
-        best = inner
-    return best
+        else:
+            refused = max(refused, score)
+    # If a far weightier list is not what the page is for, neither is this one.
+    return best if top_score > refused / 2 else None
 
 
 def _inner_list(around: Surroundings, outer: Signals, candidates: list[Candidate]) -> Signals | None:
@@ -80,7 +88,9 @@ def _inner_list(around: Surroundings, outer: Signals, candidates: list[Candidate
         return None
     spans = outer.blocks
     starts = [span.start for span in spans]
-    for candidate in (each for each in candidates if len(each.blocks) > len(spans)):
+    for candidate in candidates:
+        if len(candidate.blocks) <= len(spans) or sum(map(around.outline.size, candidate.blocks)) < COVERS * outer.size:
+            continue
         inside = [b for b in candidate.blocks if (at := bisect_right(starts, b.start)) and b.end <= spans[at - 1].end]
         if len(inside) > len(spans) and sum(map(around.outline.size, inside)) >= COVERS * outer.size:
             inner = Signals(around, candidate)
@@ -109,11 +119,10 @@ def _is_what_the_page_is_for(around: Surroundings, found: Signals, is_paged: Cal
         return sum(map(len, around.prose(found.blocks[-1].end, len(around.outline.texts))))
 
     if found.are_linked_cards:
-        leads = before < found.size * (1 if count >= 2 * FEW else 0.5) + CAPTION_SIZE
+        is_uniform = found.even > NEARLY_ALL and found.parts >= RICH
+        leads = before < found.size * (1 if count >= 2 * FEW else 0.5) + CAPTION_SIZE * (2 if is_uniform else 1)
         is_main = leads and (count > MANY or not around.follows_an_offer(first))
-        is_main = is_main and (
-            count >= FEW or after() < found.size * (10 if found.even > NEARLY_ALL else 1) + CAPTION_SIZE
-        )
+        is_main = is_main and (count >= FEW or is_uniform or after() < found.size + CAPTION_SIZE)
     elif found.candidate.header or found.candidate.how == "hr":
         is_main = before + after() < 2 * found.size + CAPTION_SIZE and not around.follows_an_offer(first)
     else:
@@ -122,72 +131,7 @@ def _is_what_the_page_is_for(around: Surroundings, found: Signals, is_paged: Cal
         is_main = is_main and found.size > BARE_LINKS_SHARE * around.content_size()
     if count < FEW and not found.linked and not found.candidate.header and around.title:
         is_main = is_main and not AD_MARK(around.outline.text(around.title))  # "2015 Ford Focus", then its paragraphs.
-    return is_main or (count >= FEW and (found.linked >= MOST or found.marked >= MOST) and is_paged())
-
-
-def _completed(around: Surroundings, found: Candidate) -> Candidate:
-    """The whole list, in the page's order."""
-    if found.cells:
-        rows = sorted(zip(found.blocks, found.cells, strict=True), key=lambda row: row[0].start)
-        return replace(found, blocks=[block for block, _ in rows], cells=[cells for _, cells in rows])
-    blocks, nodes = found.blocks, [block for block in found.blocks if isinstance(block, Node)]
-    if len(nodes) == len(blocks):
-        blocks = list(_with_strays(around, nodes))
-    blocks = [block for block in blocks if block.end - block.start > 2 or not _is_pager(around.outline, block)]
-    return replace(found, blocks=sorted(blocks, key=lambda block: block.start))
-
-
-def _is_pager(outline: Outline, block: Block) -> bool:
-    return any(says_next(outline.text(link)) for link in outline.links_in(block)) and (
-        outline.link_size(block) > MOST * outline.size(block)
+    may_be_paged = (
+        count >= FEW and not found.in_furniture and found.even > MOST and max(found.linked, found.marked) >= MOST
     )
-
-
-def _with_strays(around: Surroundings, nodes: list[Node]) -> list[Node]:
-    """Drops banners and side boxes, and adds blocks of the same make from other containers, such as promoted ads."""
-    outline = around.outline
-    firsts = {node.parent: node for node in reversed(nodes)}
-    boxes = {box for box, first in firsts.items() if not _is_elsewhere(around, first)} or set(firsts)
-    nodes = [node for node in nodes if node.parent in boxes]
-    shapes = [shape for shape, _ in Counter(node.shape for node in nodes).most_common(3)]
-    usual = median(node.end - node.start for node in nodes)
-    if usual < 3 or shapes[0].bit_count() < MIN_CARD_KINDS:
-        return nodes
-
-    def alike(node: Node) -> float:
-        return max(likeness(node.shape, shape) for shape in shapes)
-
-    tag, kinds = nodes[0].tag, {node.kind for node in nodes}
-    if len(nodes) >= SAMPLE:
-        common, _ = Counter(node.kind for node in nodes).most_common(1)[0]
-        nodes = [n for n in nodes if (n.kind == common or alike(n) >= STRAY_ALIKE) and not _is_box(n, usual)] or nodes
-    taken = bytearray(len(outline.texts))
-    for node in nodes:
-        taken[node.start : node.end] = b"\1" * (node.end - node.start)
-    for node in reversed(outline.nodes):
-        if node.tag != tag or not 2 <= node.end - node.start <= 3 * usual or taken[node.start]:
-            continue
-        is_kin = (node.kind in kinds and node.kind != tag) or node.parent in boxes
-        if alike(node) < (STRAY_ALIKE if is_kin else NEARLY_ALL) or any(taken[node.start : node.end]):
-            continue
-        if not _is_box(node, usual) and not _is_elsewhere(around, _first_of_its_kind(node)):
-            nodes.append(node)
-            taken[node.start : node.end] = b"\1" * (node.end - node.start)
-    return nodes
-
-
-def _first_of_its_kind(node: Node) -> Node:
-    return next((child for child in node.parent.children[:SAMPLE] if child.kind == node.kind), node)
-
-
-def _is_elsewhere(around: Surroundings, first: Node) -> bool:
-    return around.is_furniture(first.parent) or around.opens_similar_box(first)
-
-
-def _is_box(node: Node, usual_texts: float) -> bool:
-    """A box of several records has the shape of one, but is larger and made of blocks alike."""
-    if node.end - node.start < 1.5 * usual_texts:
-        return False
-    while len(large := [child for child in node.children if 2 * (child.end - child.start) >= usual_texts]) == 1:
-        node = large[0]
-    return len(large) > 1 and likeness(large[0].shape, large[-1].shape) > COVERS
+    return is_main or (may_be_paged and is_paged())

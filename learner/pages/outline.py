@@ -10,7 +10,7 @@ from operator import add
 
 from lxml import etree
 
-from learner.pages.dom import BLOCKS, Element, as_lines
+from learner.pages.dom import BLOCKS, Element, as_lines, is_page
 from learner.text.tokens import Memo
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -26,13 +26,17 @@ class Span:
     """The texts from `start` to `end`, and the links from `link_start` to `link_end`."""
 
     __slots__ = ("end", "link_end", "link_start", "start")
-
-    def __init__(self, start: int, end: int, link_start: int, link_end: int) -> None:
-        self.start, self.end, self.link_start, self.link_end = start, end, link_start, link_end
+    start: int
+    end: int
+    link_start: int
+    link_end: int
 
 
 class Node(Span):
-    """An element with text, or a link or rule. `shape` has a bit for each kind of element in it."""
+    """An element with text, or a link or rule. `shape` has a bit for each kind of element in it.
+
+    The survey fills the slots itself, which is quicker than a constructor.
+    """
 
     __slots__ = ("children", "classes", "element", "kind", "parent", "shape", "tag")
     children: list["Node"]
@@ -42,9 +46,6 @@ class Node(Span):
     parent: "Node"
     shape: int
     tag: str
-
-    def __init__(self) -> None:
-        """The survey fills the slots itself, which is quicker than passing them."""
 
     def ancestors(self) -> list["Node"]:
         """From the parent up. The top node is its own parent."""
@@ -95,33 +96,42 @@ class Outline:
     def links_in(self, span: Span) -> list[Node]:
         return self.links[span.link_start : span.link_end]
 
+    def hrefs_in(self, span: Span) -> set[str]:
+        return set(filter(is_page, {link.element.get("href", "") for link in self.links_in(span)}))
+
     def text(self, span: Span) -> str:
         return "".join(map(add, self.gaps[span.start : span.end], self.texts[span.start : span.end])).lstrip()
+
+    def close(self) -> None:
+        """Unties the nodes, so that they and the page's tree are freed now and not by a later garbage collection."""
+        for node in self.nodes:
+            del node.parent
 
     def _survey(self, top: Element) -> None:
         """The one loop that every element passes through, so it calls nothing that it need not."""
         texts, gaps, owners, links, nodes, bits = self.texts, self.gaps, self.owners, self.links, self.nodes, _Bits()
-        node = outside = Node()
-        outside.children, outside.shape, gap = [], 0, ""
+        node = Node()
+        node.children, node.shape = [], 0
+        gap, text_count, link_count = "", 0, 0
         for event, element in etree.iterwalk(top, events=("start", "end")):
             if event == "start":
                 parent, node = node, Node()
                 node.tag = tag = element.tag  # type: ignore[assignment]
                 node.parent, node.children, node.shape = parent, [], 0
-                node.start, node.link_start = len(texts), len(links)
+                node.start, node.link_start = text_count, link_count
                 if tag == "a":
                     links.append(node)
+                    link_count += 1
                 raw = element.text
             else:
                 tag, parent = node.tag, node.parent
-                node.end, node.link_end = len(texts), len(links)
-                has_text = node.end > node.start
-                if has_text or node.children or tag in _KEPT_EMPTY or element is top:
-                    node.element, node.classes = element, element.get("class") or ""
-                    node.kind = _KINDS[tag, node.classes] if node.classes else tag
-                    if has_text:
-                        node.shape |= bits[node.kind]
-                        parent.shape |= node.shape
+                if text_count > node.start or node.children or tag in _KEPT_EMPTY or element is top:
+                    node.end, node.link_end, node.element = text_count, link_count, element
+                    node.classes = classes = element.get("class") or ""
+                    node.kind = kind = _KINDS[tag, classes] if classes else tag
+                    if text_count > node.start:
+                        node.shape = shape = node.shape | bits[kind]
+                        parent.shape |= shape
                     parent.children.append(node)
                     nodes.append(node)
                 node, raw = parent, None if element is top else element.tail
@@ -135,6 +145,7 @@ class Outline:
             texts.append(as_lines([raw]) if node.tag == "pre" else " ".join(raw.split()))
             gaps.append(gap or (" " if raw[0].isspace() else ""))
             owners.append(node)
+            text_count += 1
             gap = " " if raw[-1].isspace() else ""
         nodes[-1].parent = nodes[-1]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from learner.pages.dom import Element, Page
+from learner.pages.dom import Element, Page, is_page
 
 MAX_LABEL_SIZE = 40
 PAGER_DEPTH = 3  # Levels between a page's number and the pager that holds it.
@@ -21,16 +21,16 @@ _NEXT_WORDS = (
 )
 _PAGE_WORDS = (
     r"pages?|seite|p[aá]gina|strona|stran\w*|sid[ae]|sivu|oldal|sayfa|страница|сторінка|페이지|halaman|results?|ergebnisse"
-    r"|go|to|the|zur|la|à|\d+ ?\w*|posts|entries|listings|ads|jobs|theo"
+    r"|go|to|the|zur|la|à|posts|entries|listings|ads|jobs|theo"
 )
-_WORDED = re.compile(rf"(?:(?:{_PAGE_WORDS}) )*(?:{_NEXT_WORDS})(?: (?:{_PAGE_WORDS}))*").fullmatch
+_WORDED = re.compile(rf"(?:(?:{_PAGE_WORDS}) )*(?:{_NEXT_WORDS})(?: (?:{_PAGE_WORDS}|\d+(?: \w+)?))*").fullmatch
 _MORE = re.compile(r"(?:load|show|see|view) more(?: \w+)?|more results|mehr (?:laden|anzeigen|ergebnisse)").fullmatch
 _ARROWS = [">", "›", "❯", "→", "⟩", "〉", "＞", "▶", "►", "▸", "⇒", "->", "chevron_right", "»", ">>"]  # Surest first.
 _NAMED_NEXT = re.compile(r"(?<![a-z])next(?![a-z]|-?(?:link|js|ui))|nextpage|pagenext").search
 _POINTS_RIGHT = re.compile(r"(?:chevron|angle|arrow|caret)[-_]?(?:right|forward)").search
 _IN_PAGER = re.compile(r"pag(?:er|ing|inat|enav|e[-_]?(?:n[au]|link|item))").search
 _IN_GALLERY = re.compile(r"carousel|slide|gallery|swiper|slick|lightbox|calendar").search
-_NUMBER = re.compile(r"[\[(]?(?:page |seite )?([0-9]{1,5})[\]).]?", re.IGNORECASE).fullmatch
+_NUMBER = re.compile(rf"[\[(]?(?:(?:{_PAGE_WORDS}) )*([0-9]{{1,5}})[\]).]?", re.IGNORECASE).fullmatch
 _DIGITS = re.compile(r"[0-9]{1,9}")
 _PAGE_KEY = re.compile(
     r"p|s|o|pg|pn|.*page.*|.*offset|start.*|from|skip|seite|pagina|strona|stran", re.IGNORECASE
@@ -56,7 +56,10 @@ def _leads(page: Page) -> Iterator[Element]:
     labels = [(link, label) for link in page.body.iter("a") if len(label := _label(link)) <= MAX_LABEL_SIZE]
     numbered = {link: int(found[1]) for link, label in labels if (found := _NUMBER(label))}
     pagers = _pagers(numbered)
-    others = [(link, label.casefold()) for link, label in labels if link not in numbered]
+    others = [
+        (link, label.casefold()) for link, label in labels if link not in numbered and is_page(link.get("href", ""))
+    ]
+    others.sort(key=lambda other: bool(_DIGITS.search(other[1])))  # "Next" before "Next 10".
     worded = [link for link, label in others if _is_worded(link, label) and not _is_disabled(link)]
     # A link that every record has, such as "Weiter" for "read on", is no pager's.
     if len({link.get("href") for link in worded}) <= 2:
@@ -90,7 +93,7 @@ def _is_worded(link: Element, label: str) -> bool:
     if "ext" not in names or len(label.split()) > 2 or label.startswith(("<", "«", "‹")):
         return False
     names = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", names).lower()
-    return bool(_NAMED_NEXT(names)) and "prev" not in names and not _IN_GALLERY(_outer_names(link))
+    return bool(_NAMED_NEXT(names)) and not re.search("prev|last", names) and not _IN_GALLERY(_outer_names(link))
 
 
 def _outer_names(link: Element) -> str:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from learner.pages.dom import Page
+from learner.pages.dom import Page, is_page
 from learner.pages.outline import HEADINGS, Block, Node, Outline
 
 OWN = 0.7  # The share of a role's links that must differ. Dealers and categories repeat.
@@ -17,9 +17,6 @@ _ASIDE = re.compile(
     r"|category|categories|tags?|login|signin|share|sharer|favou?rites?|bookmark|compare|reply|report|contact|maps?)"
     r"(?![a-z])"
 ).search
-_NO_PAGE = re.compile(
-    r"\s*(?:$|#|mailto:|tel:|sms:|javascript:)|[^?]*\.(?:jpe?g|png|gif|webp)(?:$|\?)", re.IGNORECASE
-).match
 _SCRIPTED = re.compile(r"""(?:location(?:\.href)?\s*=|window\.open\()\s*['"]([^'"]+)""")
 
 
@@ -80,9 +77,10 @@ def _roles(outline: Outline, blocks: Sequence[Block]) -> list[_Role]:
     for number, block in enumerate(blocks):
         anchors = outline.links_in(block)
         hrefs = [anchor.element.get("href") or "" for anchor in anchors]
-        counts = Counter(hrefs)
-        for anchor, href in zip(anchors, hrefs, strict=True):
-            if _NO_PAGE(href):
+        counts = Counter(hrefs) if len(hrefs) > 1 else {}
+        # Of several links in one place, the title is the longest.
+        for anchor, href in sorted(zip(anchors, hrefs, strict=True), key=lambda link: -outline.size(link[0])):
+            if not is_page(href):
                 continue
             place = _place(anchor, block)
             if (role := roles.get(place)) is None:
@@ -90,7 +88,7 @@ def _roles(outline: Outline, blocks: Sequence[Block]) -> list[_Role]:
             if number not in role.hrefs:
                 role.hrefs[number] = href
                 role.labels.append(outline.text(anchor))
-                role.repeats += counts[href] > 1
+                role.repeats += counts.get(href, 1) > 1
                 role.inside_prose += _is_inside_prose(outline, anchor, block)
     return list(roles.values())
 
@@ -122,7 +120,20 @@ def _is_inside_prose(outline: Outline, anchor: Node, block: Block) -> bool:
 
 
 def _is_aside(role: _Role) -> bool:
-    return role.is_marked_aside or all(_ASIDE(href.lower().rpartition("/")[0] or href) for href in role.hrefs.values())
+    return role.is_marked_aside or all(_ASIDE(_folder(href)) for href in role.hrefs.values())
+
+
+def _folder(href: str) -> str:
+    """What the address is one of: "dealers" in "/dealers/acme/", and "user.php" in "/user.php?id=5"."""
+    path, _, query = re.sub(r"^(?:\w+:)?//[^/]*", "", href.lower()).partition("?")
+    steps = path.strip("/").split("/")
+    return steps[-1] if query and (len(steps) == 1 or "." in steps[-1]) else "".join(steps[-2:-1])
+
+
+def site_part(href: str) -> tuple[str, int]:
+    """The host, and how many steps the path has."""
+    host, path = re.findall(r"^((?:\w+:)?//[^/]*)?([^?#]*)", href)[0]
+    return host, path.strip("/").count("/")
 
 
 def _is_own(role: _Role) -> bool:

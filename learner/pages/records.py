@@ -1,21 +1,22 @@
 """A listing page's records, each with its text, its cells and its own link."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
 
-from learner.pages.cards import STRUCK, card_cells
+from learner.pages.cards import STRIKING, STRUCK, card_cells
 from learner.pages.dom import Element, Page, close_repeated_tags, text_of
+from learner.pages.layouts import Layout, make_of
 from learner.pages.lists import Candidate
-from learner.pages.main_list import LINKLESS, main_list
+from learner.pages.main_list import main_list
 from learner.pages.outline import FORMATTING, Block, Node, Outline
 from learner.pages.pager import next_page
 from learner.pages.record_links import detail_links
 from learner.pages.tables import read_table
 
 RUNAWAY = 3  # Elements of one kind, each the end of the one before, that suggest a missing end tag.
-_ROWS = " rows"
 
 
 @dataclass
@@ -34,22 +35,26 @@ class Record:
 
 def find_records(page: Page, layout: str | None = None) -> list[Record]:
     """The page's main list. Given the `layout` of the page before, a last page with a single record reads right."""
-    if layout and layout.endswith(_ROWS) and (records := _plain_table(page, layout)):
+    known = Layout.parse(layout)
+    if known and (records := _plain_table(page, known)):
         return records
     outline = Outline(page.body)
     if _runs_away(outline) and (mended := close_repeated_tags(page.html)) != page.html:
         outline = Outline(Page(mended, page.url).body)
-    found = main_list(outline, layout, lambda: next_page(page) is not None)
-    if not found:
-        return []
-    # One ad alone cannot show that its link is just a part of its text.
-    is_linkless = layout == LINKLESS + found.layout and len(found.blocks) < 3
-    links = [None] * len(found.blocks) if is_linkless else detail_links(page, outline, found.blocks)
-    layout = found.layout if any(links) else LINKLESS + found.layout
+    with closing(outline):
+        found = main_list(outline, known, cache(lambda: next_page(page) is not None))
+        return _records(page, outline, found, known) if found else []
+
+
+def _records(page: Page, outline: Outline, found: Candidate, known: Layout | None) -> list[Record]:
+    blocks, where = found.blocks, found.where
+    # An ad or two cannot show that a link is just a part of their text.
+    is_linkless = known and known.where == where and not known.is_linked and len(blocks) < 3
+    links = [None] * len(blocks) if is_linkless else detail_links(page, outline, blocks)
+    layout = str(Layout(where, any(links), make_of(outline, blocks)))
     if found.cells:
         rows = zip(_table_cells(outline, found), links, strict=True)
         return [_row(cells, layout, link) for cells, link in rows if cells]
-    blocks = found.blocks
     cards = card_cells(outline, blocks) if _are_cards(outline, blocks) else [{} for _ in blocks]
     return [Record(outline.text(b), layout, link, cells) for b, link, cells in zip(blocks, links, cards, strict=True)]
 
@@ -58,10 +63,12 @@ def _row(cells: dict[str, str], layout: str, link: str | None = None) -> Record:
     return Record(" | ".join(cells.values()), layout, link, cells, True)
 
 
-def _plain_table(page: Page, layout: str) -> list[Record]:
+def _plain_table(page: Page, known: Layout) -> list[Record]:
     """The short way through a further page of a site whose only table holds nothing but text."""
-    tables = list(islice(page.body.iter("table"), 2))
-    if len(tables) != 1 or not layout.startswith(LINKLESS) or tables[0].xpath("boolean(.//td/*)"):
+    if known.is_linked or not known.where.endswith(" rows"):
+        return []
+    tables, layout = list(islice(page.body.iter("table"), 2)), str(known)
+    if len(tables) != 1 or tables[0].xpath("boolean(.//td/*)"):
         return []
     table = read_table(tables[0])
     if not table or not table.header:
@@ -71,16 +78,28 @@ def _plain_table(page: Page, layout: str) -> list[Record]:
 
 
 def _runs_away(outline: Outline) -> bool:
-    """Whether elements of one kind nest, each starting after the one before and all ending together."""
-    chains: dict[tuple[int, str], set[int]] = defaultdict(set)
+    """Whether elements of one kind nest, each the last child of the one before and after text of that one's."""
     for node in outline.nodes:
-        if node.tag in ("td", "tr", "li") and node.parent.tag in FORMATTING:
-            return True  # Behind an unclosed `font`, libxml2 no longer ends a cell where the next starts.
-        is_last = node.end == node.parent.end and node.start < node.end
+        if node.kind == node.parent.kind or node.parent.tag in FORMATTING:
+            if node.tag in ("td", "tr", "li") and node.parent.tag in FORMATTING:
+                return True  # Behind an unclosed `font`, libxml2 no longer ends a cell where the next starts.
+            if node.end == node.parent.end and node.start < node.end and _chain_length(outline, node) >= RUNAWAY:
+                return True
+    return False
+
+
+def _chain_length(outline: Outline, last: Node) -> int:
+    starts, node = {last.start}, last
+    for _ in range(RUNAWAY * RUNAWAY):
+        node = node.parent
         # Plain `div`s nest so on any page, unless each has text of its own.
-        if is_last and (node.kind != "div" or outline.owners[node.start] is node):
-            chains[node.end, node.kind].add(node.start)
-    return max(map(len, chains.values()), default=0) >= RUNAWAY
+        if (
+            node.end == last.end
+            and node.kind == last.kind
+            and (node.kind != "div" or outline.owners[node.start] is node)
+        ):
+            starts.add(node.start)
+    return len(starts)
 
 
 def _are_cards(outline: Outline, blocks: Sequence[Block]) -> bool:
@@ -108,7 +127,7 @@ def _table_cells(outline: Outline, found: Candidate) -> list[dict[str, str]]:
 def _is_stacked(outline: Outline, cell: Node) -> bool:
     owners = outline.owners
     return any(
-        owners[at] is not owners[at - 1] and (outline.gaps[at] == "\n" or owners[at - 1].tag in ("del", "s", "strike"))
+        owners[at] is not owners[at - 1] and (outline.gaps[at] == "\n" or owners[at - 1].tag in STRIKING)
         for at in range(cell.start + 1, cell.end)
     )
 

@@ -62,15 +62,13 @@ def read_table(table: Element) -> Table | None:
         return None
     width = max(widths, key=lambda width: widths[width] * width)
     head, body = _split_header(lines, width)
-    rhythm = _rhythm(head, body)
     columns = max(max(line.cells) for line in lines) + 1
-    if len(head) == rhythm > 1:
+    if _keeps_to_header(head, body):
         headers = [text for line in head for text in _stacked([line], columns)]
+        groups = [body[at : at + len(head)] for at in range(0, len(body), len(head))]
     else:
-        headers = _stacked(head, columns)
-    headers += [""] * (columns * MAX_RECORD_ROWS - len(headers))
-    names = distinct_names(headers)
-    groups = [body[at : at + rhythm] for at in range(0, len(body), rhythm)] if rhythm > 1 else _grouped(body, width)
+        headers, groups = _stacked(head, columns), _taking_turns(body) or _grouped(body, width)
+    names = distinct_names(headers + [""] * (columns * MAX_RECORD_ROWS - len(headers)))
     return Table(tuple(filter(None, headers)), [_row(group, names, columns) for group in groups])
 
 
@@ -185,20 +183,30 @@ def _stacked(head: list[_Line], columns: int) -> list[str]:
     return [" ".join(stack if stack and lowest[stack[-1]] > 1 else stack[-1:]) for stack in stacks]
 
 
-def _rhythm(head: list[_Line], body: list[_Line]) -> int:
-    """How many lines make a record, where the lines' cell patterns take turns."""
+def _keeps_to_header(head: list[_Line], body: list[_Line]) -> bool:
+    """Whether a header of several lines names the lines of each record, one by one."""
+    if len(head) < 2 or any(cell.getparent() is not line.element for line in head for cell in line.cells.values()):
+        return False
+    patterns = [tuple(line.cells) for line in head] * (len(body) // len(head))
+    return [tuple(line.cells) for line in body] == patterns and not _same_kind(body[:2])
+
+
+def _taking_turns(body: list[_Line]) -> list[list[_Line]]:
+    """Records of several lines, where the lines' cell patterns alternate. Odd lines between them are banners."""
     patterns = [tuple(line.cells) for line in body]
-    if len(head) > 1 and len(body) % len(head) == 0:
-        own = all(cell.getparent() is line.element for line in head for cell in line.cells.values())
-        follows = patterns == [tuple(line.cells) for line in head] * (len(body) // len(head))
-        if own and follows and not _DIGIT("".join(_texts(head[-1]))) and not _same_kind(body[:2]):
-            return len(head)
-    if len(set(patterns)) > 1:
-        for rhythm in range(2, min(MAX_RECORD_ROWS, len(body) // 2) + 1):
-            # With a header, a first line of one cell is a section's heading or a title: the columns come later.
-            if len(body) % rhythm == 0 and patterns[rhythm:] == patterns[:-rhythm] and len(patterns[0]) > 1:
-                return rhythm
-    return 1
+    counts = Counter(patterns)
+    usual = {pattern for pattern, count in counts.items() if count > 1 and 2 * count >= max(counts.values())}
+    leader = next((pattern for pattern in patterns if pattern in usual), ())
+    followed = sum(one == leader and other != leader and other in usual for one, other in pairwise(patterns))
+    if len(leader) < 2 or followed < REGULAR * counts[leader] or len(body) > MAX_RECORD_ROWS * (counts[leader] + 1):
+        return []
+    groups: list[list[_Line]] = []
+    for line, pattern in zip(body, patterns, strict=True):
+        if pattern == leader:
+            groups.append([line])
+        elif groups and len(groups[-1]) < MAX_RECORD_ROWS and (pattern in usual or _is_beside_picture(line)):
+            groups[-1].append(line)
+    return groups
 
 
 def _same_kind(lines: Sequence[_Line]) -> bool:

@@ -71,6 +71,16 @@ LAYOUTS = {
     "two rows": lambda cars: "<table>{}</table>".format(
         each("<tr><td><a href=/ad/{n}>{title}</a><td>{price}<tr><td colspan=2>{km}", cars)
     ),
+    "two rows and a pager": lambda cars: "<table>{}<tr><td>more</table>".format(
+        each("<tr><td>{n}.<td><td><a href=/ad/{n}>{title}</a><tr><td colspan=2>{price}<td>{km}<tr class=gap>", cars)
+    ),
+    "title in pieces": lambda cars: each(
+        "<div class=c><h2><a href=/ad/{n}>{title}</a></h2><p>{price}</p><p>{km}</p></div>",
+        [
+            (n, "<span class=w>{}</span> <span>{}</span>".format(*title.split(" ", 1)), *rest)
+            for n, title, *rest in cars
+        ],
+    ),
     "title row first": lambda cars: "<table>{}</table>".format(
         each("<tr><td colspan=2><a href=/ad/{n}>{title}</a><tr><td>{price}<td>{km}", cars)
     ),
@@ -98,7 +108,8 @@ def check(found, cars):
 def test_each_layout_gives_links_and_cells_and_keeps_their_names_on_a_last_page(layout):
     first = records(LAYOUTS[layout](CARS))
     names = check(first, CARS)
-    assert check(records(LAYOUTS[layout](CARS[:1]), first[0].layout), CARS[:1]) == names
+    last = CARS[: 2 if layout == "two rows and a pager" else 1]
+    assert check(records(LAYOUTS[layout](last), first[0].layout), last) == names
 
 
 @given(
@@ -257,6 +268,14 @@ def test_similar_ads_below_the_list_are_left_out():
 def test_links_with_the_same_words_are_records_and_the_menu_is_not():
     found = records(f"<ul>{each('<li><a href=/ad/{n}>See this car</a>', CARS[:3])}</ul>")
     assert [record.link for record in found] == [f"http://cars.example/ad/{n}" for n in (1, 2, 3)]
+
+
+def test_banners_and_a_copy_of_the_list_are_left_out():
+    cars = [(n, *CARS[n % 6][1:]) for n in range(10)]
+    banner = '<div class=card><h3><a href="https://bank.example/">Loans from $99</a></h3><p>Apply</p></div>'
+    check(
+        records(f"<div>{each(CARD, cars)}{banner}</div><div><div class=phone>{each(CARD, cars[:4])}</div></div>"), cars
+    )
 
 
 def test_a_notice_in_place_of_the_records_is_none():
