@@ -5,6 +5,7 @@ import os
 import pickle
 import signal
 import threading
+import zlib
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -12,14 +13,17 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import groupby, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from crawler.bulk.batches import Batch, Outcome, batches, read_batch
 from learner.documents import Document
 from learner.errors import UserError
 from learner.extraction import extract
+from learner.folders import read_folder
 from learner.inputs import Report
-from learner.kb import KnowledgeBase
+from learner.kb import DOMAIN, OWN_FRAMES, KnowledgeBase
 
 Engine = Callable[[Iterator[Batch]], Iterator[Outcome]]
 AHEAD = 2  # Batches under way for each worker, so that none idles and memory stays flat.
@@ -54,15 +58,26 @@ def _open_engine(kb: KnowledgeBase, workers: int, cluster: str | None) -> Iterat
 
 
 def _packed(kb: KnowledgeBase) -> bytes:
-    """With its files read: workers need no copy of the folder, and a relearn meanwhile changes nothing."""
-    copy = KnowledgeBase(kb.path)
-    _ = copy.domain, copy.model, copy.fields, copy.own_frames
-    return pickle.dumps(copy)
+    """The files that extraction reads: workers need no copy of the folder, and a relearn meanwhile changes nothing."""
+    # Whatever is wrong with them is reported here, once and under their real names.
+    _load(kb)
+    files = {name: (kb.path / name).read_bytes() for name in (DOMAIN, OWN_FRAMES) if (kb.path / name).exists()}
+    for folder in ("base", "learned"):
+        files |= {f"{folder}/{name}": text.encode() for name, text in (read_folder(kb.path / folder) or {}).items()}
+    return zlib.compress(pickle.dumps(files), 1)
 
 
 @lru_cache(maxsize=8)
 def _unpacked(packed: bytes, thread: int) -> KnowledgeBase:
-    kb: KnowledgeBase = pickle.loads(packed)
+    with TemporaryDirectory() as folder:
+        for name, content in pickle.loads(zlib.decompress(packed)).items():
+            (path := Path(folder, name)).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        return _load(KnowledgeBase(folder))
+
+
+def _load(kb: KnowledgeBase) -> KnowledgeBase:
+    _ = kb.domain, kb.base, kb.model, kb.own_frames
     return kb
 
 

@@ -117,6 +117,7 @@ def saved_pages(workspace):
     padding = f"<script>{' ' * (batches.BATCH_SIZE // 15)}</script>"
     pages = [
         {
+            "id": n,
             "url": f"http://site{n // 40}.test/ad/{n}",
             "html": f"<html><body><div class=top>Cars from $99</div><h1>Lot {n}</h1><p>{ADS[n % 3]}</p>{padding}",
         }
