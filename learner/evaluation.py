@@ -9,7 +9,8 @@ from learner.documents import Document
 from learner.errors import UserError
 from learner.extraction import extract
 from learner.frames.language import Value
-from learner.kb import KnowledgeBase, identity_of
+from learner.kb import KnowledgeBase
+from learner.taught import identity_of
 from learner.text.tokens import comparable
 
 

@@ -6,11 +6,9 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
-import orjson
-
 from learner import model as formats
 from learner.decoding import decode
-from learner.documents import Document, digest
+from learner.documents import Document
 from learner.domain import Domain, read_domain, write_domain
 from learner.errors import UserError
 from learner.folders import read_folder, write_file, write_folder
@@ -19,6 +17,7 @@ from learner.frames.language import Frame
 from learner.frames.reader import Reader
 from learner.frames.syntax import parse_frames
 from learner.model import FORMAT, MANIFEST, Model
+from learner.taught import append_taught, read_taught, write_taught
 
 DOMAIN, OWN_FRAMES, TAUGHT = "domain.toml", "own-frames.txt", "taught/examples.jsonl"
 
@@ -61,45 +60,52 @@ class KnowledgeBase:
         text = decode(path.read_bytes(), str(path)) if path.exists() else ""
         return parse_frames(text, str(path), [field.name for field in self.fields], self.model.lists)
 
-    @cached_property
+    @property
     def reader(self) -> Reader:
+        """A reader remembers every word that it meets, so a full one is replaced."""
+        if self._reader.is_full:
+            del self._reader
+        return self._reader
+
+    @cached_property
+    def _reader(self) -> Reader:
         return self.model.reader(self.fields, self.own_frames)
 
     def taught(self) -> dict[str, Document]:
         """The user's examples, by identity."""
-        path, documents = self.path / TAUGHT, {}
-        for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else [], 1):
-            try:
-                document = Document(**orjson.loads(line))
-            except (ValueError, TypeError):
-                raise UserError(f"{path}:{number}: not an example; mend or delete this line") from None
-            documents[identity_of(document)] = document
-        return documents
+        return read_taught(self.path / TAUGHT)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Holds off other writers, and forgets what was read before they finished."""
+        with self._locked():
+            self._forget()
+            try:
+                yield
+            finally:
+                self._forget()
+
+    def save(self, domain: Domain, taught: Iterable[Document], model: Model) -> None:
+        """Examples go first: should the rest fail, the next learning rebuilds it from them."""
+        write_taught(self.path / TAUGHT, taught)
+        if not self.exists:
+            write_file(self.path / DOMAIN, [write_domain(domain).encode()])
+        write_folder(self.path / "learned", formats.dump(model))
+
+    def add_taught(self, documents: Iterable[Document]) -> None:
+        with self._locked():
+            append_taught(self.path / TAUGHT, documents)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
         from filelock import FileLock
 
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             with FileLock(self.path / ".lock"):
-                self._forget()
                 yield
         except OSError as error:
             raise UserError(f"cannot write the knowledge base {self.path}: {error.strerror or error}") from None
-        finally:
-            self._forget()
-
-    def save(self, domain: Domain, taught: Iterable[Document], model: Model) -> None:
-        """Examples go first: should the rest fail, the next learning rebuilds it from them."""
-        self.save_taught(taught)
-        if not self.exists:
-            write_file(self.path / DOMAIN, [write_domain(domain).encode()])
-        write_folder(self.path / "learned", formats.dump(model))
-
-    def save_taught(self, taught: Iterable[Document]) -> None:
-        write_file(self.path / TAUGHT, (orjson.dumps(document.as_line()) + b"\n" for document in taught))
 
     def _forget(self) -> None:
         for name, member in vars(KnowledgeBase).items():
@@ -116,10 +122,3 @@ class KnowledgeBase:
             return formats.load(files, str(folder))
         except (KeyError, ValueError, TypeError) as error:
             raise UserError(f"{folder} is damaged ({error}); delete it and learn again") from None
-
-
-def identity_of(document: Document) -> str:
-    """A page goes by its address, so new labels replace the old; a text or a row goes by its content."""
-    if document.identity:
-        return document.identity
-    return digest(document.url or document.html) if document.html else digest(document.text, document.cells)

@@ -7,8 +7,9 @@ from learner.documents import Document
 from learner.domain import Domain, Site
 from learner.errors import UserError
 from learner.inference import fields_from_columns, fields_from_labels
-from learner.kb import KnowledgeBase, identity_of
+from learner.kb import KnowledgeBase
 from learner.page_learning import learn_pages
+from learner.taught import merged
 
 
 @dataclass
@@ -41,7 +42,8 @@ def learn(
     if not given and not kb.exists:
         raise UserError(f"nothing to learn from, and no knowledge base at {kb.path}")
     with kb.writing():
-        examples, samples = _with_taught(kb, given, samples)
+        taught = merged([*kb.taught().values(), *_marked(given, samples)])
+        examples = [taught[identity] for identity in sorted(taught)]
         declared = kb.domain.fields or fields_from_columns(given if not kb.exists else examples)
         names = {each.name for each in declared}
         fields = declared + [each for each in fields_from_labels(examples) if each.name not in names]
@@ -55,33 +57,15 @@ def learn(
         )
         model = learn_text(fields, kb.base, examples, lesson.notes, progress)
         model.files |= learn_pages(kb, fields, [document for document in examples if document.html], lesson.notes)
-        model.samples, lesson.frames = samples, len(model.frames)
+        model.samples, lesson.frames = any(document.sample for document in examples), len(model.frames)
         kb.save(Domain(fields, list(sites)), examples, model)
     return lesson
 
 
 def teach(kb: KnowledgeBase, documents: Iterable[Document], *, samples: bool = False) -> None:
     """Keep examples for the next `learn`, without the wait for it."""
-    with kb.writing():
-        kb.save_taught(_with_taught(kb, list(documents), samples)[0])
+    kb.add_taught(_marked(documents, samples))
 
 
-def _with_taught(kb: KnowledgeBase, given: list[Document], samples: bool) -> tuple[list[Document], bool]:
-    """The old examples and the new, and whether they come from the sample sites."""
-    taught = kb.taught()
-    own = {identity: document for identity, document in taught.items() if not document.sample}
-    if own and samples:
-        given = []
-    if own or (given and not samples):
-        taught = own
-    for document in given:
-        known = taught.get(identity := identity_of(document), document)
-        if document.wrappers:  # The review page sends all that it shows, and an empty wrapper for one that was cleared.
-            document = known = replace(document, wrappers={name: w for name, w in document.wrappers.items() if w})
-        labels, also = known.fields | document.fields, known.also | document.also
-        relabelled = set(document.instances).union(*document.labels)
-        wrappers = {
-            name: pinned for name, pinned in known.wrappers.items() if name not in relabelled
-        } | document.wrappers
-        taught[identity] = replace(document, fields=labels, also=also, wrappers=wrappers, sample=samples or None)
-    return [taught[identity] for identity in sorted(taught)], any(document.sample for document in taught.values())
+def _marked(documents: Iterable[Document], samples: bool) -> Iterable[Document]:
+    return (replace(document, sample=True) for document in documents) if samples else documents

@@ -1,7 +1,9 @@
 """Builds the model that reads ads: frames from tables, then what unlabelled ads add, then what labels add."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate
 
 from learner.documents import Document, digest
 from learner.frames.background import Background
@@ -20,6 +22,7 @@ Progress = Callable[[str, float], None]
 
 # Past these, more unlabelled text adds time and little else.
 STUDIED_CHARACTERS = 6_000_000
+OPEN_ENDED_CHARACTERS = 600_000  # Each span of an open-ended field has a hundred signals to keep in memory.
 CONTEXT_ADS = 4000
 MIN_STUDIED = 50  # Fewer ads than this would teach their accidents.
 LEARNED_LENGTH = 20_000  # Characters of one ad that are learned from.
@@ -33,12 +36,12 @@ def learn_text(fields: list[Field], base: Model, taught: list[Document], notes: 
     found = harvest(fields, taught, Model(fields, first.frames, first.lists, first.ranges).knowledge)
     notes += [f"{site}: no column matches a field; add its headers to domain.toml" for site in found.unmatched_sites]
     examples = {"tables": _sum(from_base["tables"], found.examples)}
-    from_tables = {name: set(counts) for name, counts in induce(fields, examples["tables"]).counts.items()}
+    from_tables = induce(fields, examples["tables"]).counts
 
     ads = [document for document in taught if document.text and document.html is None]
     labelled = [_labelled(ad) for ad in ads if ad.fields]
     examples["labels"] = _sum(from_base["labels"], _label_examples(labelled))
-    open_ended = open_ended_fields(fields, labelled, from_tables)
+    open_ended = open_ended_fields(fields, labelled, from_tables, base.background)
     counts = [
         base.background.counts,
         count_company(fields, found, examples["tables"]),
@@ -76,8 +79,11 @@ def learn_text(fields: list[Field], base: Model, taught: list[Document], notes: 
     progress("fitting weights", 0.85)
     model = current()
     if labelled:
-        known = {name: keys | set(base.background.counts[name]["listed"]) for name, keys in from_tables.items()}
-        fitted = fit_labels(labelled, model.reader(fields), known)
+        known = {name: {*keys, *base.background.counts[name]["listed"]} for name, keys in from_tables.items()}
+        fitted_on = _within(labelled, OPEN_ENDED_CHARACTERS if open_ended else STUDIED_CHARACTERS)
+        if len(fitted_on) < len(labelled):
+            notes.append(f"the weights are fitted on {len(fitted_on):,} of the {len(labelled):,} labelled ads")
+        fitted = fit_labels(fitted_on, model.reader(fields), known)
         model.weights["labels"] = add_weights(weights.get("labels", {}), fitted)
     model.files[EXAMPLES] = write_counts(examples)
     return model
@@ -105,9 +111,9 @@ def _label_examples(ads: Sequence[Labelled]) -> dict[str, Counter[str]]:
 
 def _studied(ads: Sequence[Document]) -> list[str]:
     """A fair sample that does not depend on the order of the input."""
-    texts, size = [], 0
-    for text in sorted({(ad.text or "")[:LEARNED_LENGTH] for ad in ads}, key=digest):
-        if (size := size + len(text)) > STUDIED_CHARACTERS:
-            break
-        texts.append(text)
-    return texts
+    texts = sorted({(ad.text or "")[:LEARNED_LENGTH] for ad in ads}, key=digest)
+    return [ad.text for ad in _within([Labelled(text, {}) for text in texts], STUDIED_CHARACTERS)]
+
+
+def _within(ads: list[Labelled], characters: int) -> list[Labelled]:
+    return ads[: bisect_right(list(accumulate(len(ad.text) for ad in ads)), characters)]

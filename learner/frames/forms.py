@@ -102,7 +102,7 @@ class Forms(list[Form]):
             form.kind = "broad"
         else:
             form.kind = "code" if not key.isalpha() else "name" if len(key) > 2 else "letters"
-        form.plausible = form.kind not in ("digits", "ordinary", "letters") and standing != "0"
+        form.plausible = form.kind in ("name", "code", "broad") and standing != "0"
         if not form.open_ended:
             rows = self._background.counts[name]["listed"][meaning]
             form.standing, form.rows = standing, "1" if rows < 2 else "few" if rows < 6 else "many"

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from learner.frames.background import ANY_FIELD, Counts
+from learner.frames.background import ANY_FIELD, Background, Counts
 from learner.frames.fields import Field
 from learner.frames.fitting import fit
 from learner.frames.forms import FORM_SIGNALS
@@ -25,6 +25,7 @@ SPREAD = dict.fromkeys((*SIGNALS, *FORM_SIGNALS), 0.5) | {"frame": 0.7}
 OPEN_ENDED_SPREAD = (
     dict.fromkeys((*SPAN_SIGNALS, "words", "kind"), 0.9) | dict.fromkeys(SPAN_WINDOWS, 0.5) | {"frame": 2.0}
 )
+MIN_LABELS = 10  # To outweigh a table.
 
 
 @dataclass
@@ -36,16 +37,16 @@ class Labelled:
 
 
 def open_ended_fields(
-    fields: Sequence[Field], ads: Sequence[Labelled], listed: Mapping[str, Collection[str]]
+    fields: Sequence[Field], ads: Sequence[Labelled], listed: Mapping[str, Mapping[str, int]], base: Background
 ) -> list[Field]:
-    """The name fields for which tables know less than half of the labels."""
-    found = []
-    for field in (field for field in fields if field.is_open):
-        answers = [answer for ad in ads if (answer := ad.answers.get(field.name))]
-        known = sum(any(key_of(str(value)) in listed.get(field.name, ()) for value in answer) for answer in answers)
-        if 2 * known < len(answers) and (len(answers) >= 10 or not listed.get(field.name)):
-            found.append(field)
-    return found
+    """The labelled name fields that no list can cover: tables have none of their values, or mostly one-off ones."""
+
+    def is_open_ended(field: Field) -> bool:
+        labels, counts = sum(bool(ad.answers.get(field.name)) for ad in ads), listed.get(field.name, {}).values()
+        one_off = sum(count == 1 for count in counts) > sum(counts) / 2
+        return base.is_open_ended(field) or bool(labels and not counts) or (labels >= MIN_LABELS and one_off)
+
+    return [field for field in fields if field.is_open and is_open_ended(field)]
 
 
 def count_edges(ads: Sequence[Labelled], fields: Sequence[Field]) -> Counts:

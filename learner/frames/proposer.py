@@ -59,6 +59,10 @@ class Proposer:
         self._speller = Speller(targets, background, marks)
         self._vocabulary = Vocabulary(self.names, self._token, matcher.symbol)
 
+    @property
+    def remembered(self) -> int:
+        return len(self._vocabulary) + len(self.names) + len(self._matcher.endings)
+
     def propose(self, texts: Sequence[str], hidden: Sequence[Collection[tuple[str, str]]] = ()) -> Candidates:
         """For each text, `hidden` may name values, by field and key, to treat as if they were in no list."""
         batch = Batch(list(map(unwrap, texts)) if self._spans else texts, self._vocabulary)

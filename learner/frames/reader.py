@@ -20,6 +20,7 @@ from learner.frames.signals import Observation, Observer
 from learner.frames.weights import Scales, Weights
 
 MAX_CHARACTERS = 1_000_000
+MAX_REMEMBERED = 300_000  # Words and values, at about 400 bytes each.
 
 
 @dataclass
@@ -52,6 +53,10 @@ class Reader:
         self._fields = {field.name: field for field in proposer.fields}
         self._is_open = np.array([field.is_open for field in proposer.fields], bool)
         self._is_money = np.array([bool(field.currency) for field in proposer.fields], bool)
+
+    @property
+    def is_full(self) -> bool:
+        return self.proposer.remembered > MAX_REMEMBERED
 
     def read(self, text: str) -> list[Units]:
         """The knowledge units of each thing that the text advertises."""
