@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from learner.domain import Source
 from learner.frames.fields import Units
 from learner.pages.dom import Page
+from learner.pages.records import Record
 
 
 @dataclass(slots=True)
@@ -24,6 +25,8 @@ class Listed:
     page: Page | None = None
     # The listing page that it came from.
     listing: Page | None = None
+    # All the records of that page.
+    neighbours: Sequence[Record] = ()
     # On a site's first items: the detail pages from which its template was learned, and their records' ids.
     sample: Sequence[Page] = ()
     sample_ids: Sequence[str] = ()

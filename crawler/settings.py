@@ -22,6 +22,15 @@ DOWNLOADER_MIDDLEWARES = {
     "crawler.middlewares.samples.SampleMiddleware": 950,
 }
 
+# Speed: parts of Scrapy that cost time at each request, or at each start, and do nothing for these spiders.
+DOWNLOADER_STATS = False
+SPIDER_MIDDLEWARES = {
+    "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
+    "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
+}
+EXTENSIONS = {"scrapy.extensions.remote_control.RemoteControl": None, "scrapy.extensions.telnet.TelnetConsole": None}
+WARN_ON_GENERATOR_RETURN_VALUE = False
+
 # Politeness
 ROBOTSTXT_OBEY = True
 AUTOTHROTTLE_ENABLED = True

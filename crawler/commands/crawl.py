@@ -1,3 +1,4 @@
+import gc
 import logging
 from argparse import Namespace
 
@@ -7,6 +8,8 @@ from crawler.logs import quieten_twisted
 from learner.errors import UserError
 
 logger = logging.getLogger(__name__)
+# Each request makes thousands of short-lived objects. By default, the collector would run several times a page.
+YOUNG_OBJECTS = 20_000
 
 
 class Command(crawl.Command):
@@ -49,6 +52,8 @@ class Command(crawl.Command):
             logger.info("This is a run on the sample sites. Your first real crawl removes all that it leaves.")
         crawler = self._create_crawler(spider)
         self.crawler_process.crawl(crawler, job=job)
+        gc.freeze()
+        gc.set_threshold(YOUNG_OBJECTS)
         self.crawler_process.start()
         for site in job.health.values():
             if site.records:

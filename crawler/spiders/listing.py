@@ -156,7 +156,7 @@ class ListingSpider(Spider):
                 self.job.health[start_url].shared += 1
                 continue
             item = Listed(identity, self.source, site, start_url, link or page.url or start_url, record.text)
-            item.listing, item.linkless = page, not link
+            item.listing, item.neighbours, item.linkless = page, records, not link
             yield item, record
 
     def _listing(self, url: str, start_url: str, layout: str | None) -> Iterator[Request]:
