@@ -12,7 +12,7 @@ from learner.frames.candidates import Candidates
 from learner.frames.open_ended import classes_of, edge_views
 from learner.text.abbreviations import root
 from learner.text.english import FUNCTION_WORDS, PREPOSITIONS
-from learner.text.tokens import BREAK, LOWER, TITLE, UPPER, Memo, Token
+from learner.text.tokens import BREAK, LOWER, TITLE, UPPER, Token
 
 SPAN_SIGNALS = (
     *("first", "last", "ending", "pattern", "length", "start", "end", "left", "right", "left pair", "right pair"),
@@ -20,8 +20,6 @@ SPAN_SIGNALS = (
 )
 SPAN_WINDOWS = ("inside", "before", "after", "far before", "far after", "opening", "elsewhere")
 NEAR, FAR, OTHER_MENTIONS = 4, 16, 4
-
-_root_of = Memo(root).__getitem__
 
 
 def observe_spans(c: Candidates) -> Iterator[tuple[str, Ints, Ints]]:
@@ -47,7 +45,7 @@ class _SpanObserver:
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = tokens
         self.words = words = edge_views(tokens)[0]
-        self.roots = list(map(_root_of, words))
+        self.roots = list(map(root, words))
         self.classes = [*map(classes_of, tokens), BREAK]
         self.lines = [0, *(at + 1 for at, word in enumerate(words) if word == BREAK)]
         self.sentences = sorted({*self.lines, *(at + 1 for at in range(len(tokens) - 1) if self._is_full_stop(at))})

@@ -111,7 +111,7 @@ def mean_the_same(first: str, second: str, synonyms: Synonyms) -> bool:
         return True
     if a in synonyms and b in synonyms:
         return synonyms[a] == synonyms[b]
-    return are_abbreviations(first, second)
+    return a[:1] == b[:1] and are_abbreviations(first, second)
 
 
 def learn_trees(trees: list[Tree], synonyms: Synonyms, is_valid: Validator) -> list[Tree]:

@@ -1,6 +1,7 @@
 """Word roots, and the frames paper's two abbreviation rules."""
 
 import re
+from functools import lru_cache
 
 from learner.text.english import FUNCTION_WORDS
 from learner.text.tokens import fold
@@ -9,6 +10,7 @@ _LETTERS = re.compile(r"[^\W\d_]+").findall
 _ENDINGS = re.compile(r"(?<=\w\w)(?:ies|ing|ed|(?<=[sxh])es|(?<!s)s|y)$")
 
 
+@lru_cache(maxsize=100_000)
 def root(word: str) -> str:
     """The word without a common English ending, so that "Flats" meets "flat"."""
     return _ENDINGS.sub("", fold(word))

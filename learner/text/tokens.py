@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Hashable
+from functools import lru_cache
 from typing import TypeVar
 
 from learner.text.english import NUMBER_WORDS
@@ -18,6 +19,7 @@ _TAG = r"</?[A-Za-z][^<>\n]{0,200}>"
 _PIECES = re.compile(
     rf" [A-Za-z][a-z]++(?![^\x00-\x7f])|[^\S\n]*+(?:{_WORD}|(?=[0-9])(?:{NUMBER})|\n(?:\s*\n)?|{_TAG}|\S)"
 ).findall
+_PLAIN_NAME = re.compile(r"(?:[A-Za-z][a-z]*+(?: |$))++").fullmatch
 
 LOWER, TITLE, UPPER, DIGITS, DELIMITER, TAG, BREAK = "a", "Aa", "A", "0", ".", "<>", "¶"
 WORD_SHAPES = frozenset({LOWER, TITLE, UPPER})
@@ -98,10 +100,13 @@ def join(tokens: list[Token]) -> str:
 
 def key_parts(text: str) -> list[str]:
     """The keys that make up a name. Joiners drop out, unless the name is nothing else."""
+    if _PLAIN_NAME(text) and "and" not in (words := text.lower().split()):  # Most of a long list needs no tokens.
+        return words
     keys = [token.key for token in tokenise(text) if token.shape != BREAK]
     return [key for key in keys if key not in JOINERS] or keys
 
 
+@lru_cache(maxsize=100_000)
 def key_of(text: str) -> str:
     """One form for "Land Cruiser", "LANDCRUISER" and "land-cruiser"."""
     return "".join(key_parts(text))
