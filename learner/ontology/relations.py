@@ -85,11 +85,11 @@ def _stretches(branches: list[_Branch], record_tags: set[object], depth: int) ->
 
 
 def _head(runs: list[_Run]) -> str | None:
-    """The concept that a record has fewest of. On a tie, the one that comes first."""
-    counts: dict[str | None, int] = {}
+    """The concept that does not come in lists, else the rarer one, else the one that comes first."""
+    sizes: dict[str | None, list[int]] = {}
     for run in runs:
-        counts[_concept(run[0])] = counts.get(_concept(run[0]), 0) + sum(map(len, run))
-    return min(counts, key=counts.__getitem__, default=None)
+        sizes.setdefault(_concept(run[0]), []).extend(map(len, run))
+    return min(sizes, key=lambda concept: (max(sizes[concept]), sum(sizes[concept])), default=None)
 
 
 def _child(mention: _Mention, depth: int) -> object:

@@ -26,7 +26,7 @@ ONTOLOGY = """
     [ owl:onProperty :worksOn ; owl:allValuesFrom :Project ], [ owl:onProperty :leads ; owl:allValuesFrom :Project ] .
 :Doctoral rdfs:subClassOf :Person, [ owl:onProperty :worksOn ; owl:allValuesFrom :Project ] .
 :Visitor rdfs:subClassOf :Person, [ owl:onProperty :hosts ; owl:allValuesFrom :Project ] .
-:hosts rdfs:range :Person .
+:hosts rdfs:range :Event . :Event owl:disjointWith :Project .
 """
 TEAMS = {
     "Tide Maps": ["Ann Berg", "Bo Chen", "Cy Diaz"],
