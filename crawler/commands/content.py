@@ -1,4 +1,3 @@
-import gc
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -36,10 +35,6 @@ class Content(Command):
 
     def execute(self, options: Namespace) -> None:
         from learner.content import read_offers
-
-        # Pages make many objects and no cycles, so the collector would only rescan what the imports left.
-        gc.freeze()
-        gc.set_threshold(50_000)
 
         emit(
             {"id": document.id, "text": offer.text} | ({"html": offer.html} if options.html else {})

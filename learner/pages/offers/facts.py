@@ -22,7 +22,7 @@ _WORD = re.compile(r"\w")
 class Facts:
     def __init__(self, lines: list[Line], shared: Set[str], marginal: bytearray, anchors: list[Block]) -> None:
         self.lines, self.shared, self.marginal = lines, shared, marginal
-        self._outer = {block for anchor in anchors for block in anchor.lineage()}
+        self._outer = {block for anchor in anchors for block in anchor.lineage() if block.tag != "dl"}
         self._verdicts: dict[Block, tuple[bool, bool]] = {}
 
     def leading(self, start: int, end: int) -> Iterator[int]:
@@ -55,7 +55,7 @@ class Facts:
             index
             for index, line in enumerate(self.lines[start:end], start)
             if not marginal[index]
-            and not (line.linked and (line.text in shared or line.text.count(" ") >= LINKED_FACT_WORDS))
+            and not (line.linked and (line.text in shared or _is_long_link(line)))
             and _says_something(line.text)
         ]
 
@@ -85,6 +85,12 @@ class Facts:
                 box, size = block, block.end - block.start
             block = block.parent
         return box
+
+
+def _is_long_link(line: Line) -> bool:
+    return line.text.count(" ") >= LINKED_FACT_WORDS and any(
+        len(text.split()) > LINKED_FACT_WORDS for _, text in line.pieces
+    )
 
 
 @lru_cache(maxsize=1 << 12)

@@ -66,7 +66,10 @@ class Layout:
         if len(blocks) > 1:
             weights = description_scores(outline, self.shared, title)
             blocks.sort(key=lambda block: -weights.get(block, 0))
-        return Offer(outline.page, select(outline, title, blocks[0] if blocks else None, self.shared, self.fixed))
+        return Offer(
+            outline.page,
+            select(outline, title, blocks[0] if blocks else None, self.shared, self.fixed, self.window.top),
+        )
 
 
 def _lines_at(outline: Outline, path: int | None) -> list[int]:
@@ -78,7 +81,8 @@ def learn_layouts(pages: Iterable[Outline], known: frozenset[str]) -> list[Layou
     outlines = list({tuple(line.text for line in outline.lines): outline for outline in pages}.values())
     shared = known | _shared(outlines)
     layouts = []
-    for path, titles in _by_title(outlines, shared):
+    # Many ads have one title, so only a line on every page is taken for the site's name.
+    for path, titles in _by_title(outlines, known | _shared(outlines, share=1)):
         common = shared | _shared(list(titles))
         while titles:
             layout, used = _learn_layout(path, titles, common)
@@ -87,9 +91,9 @@ def learn_layouts(pages: Iterable[Outline], known: frozenset[str]) -> list[Layou
     return layouts
 
 
-def _shared(outlines: Sequence[Outline]) -> frozenset[str]:
+def _shared(outlines: Sequence[Outline], share: float = SHARED) -> frozenset[str]:
     seen = Counter(text for o in outlines for text in {*(line.text for line in o.lines), *window_titles(o)})
-    least = max(2, SHARED * len(outlines))
+    least = max(2, share * len(outlines))
     return frozenset(text for text, count in seen.items() if count >= least)
 
 
@@ -189,12 +193,15 @@ def _skipped(offers: dict[Outline, Offer], layout: Layout) -> frozenset[int]:
 
 
 def _window(offers: dict[Outline, Offer], layout: Layout) -> Window:
-    """Opens at the block around title and description. Closes at a block that follows the offer on every page."""
+    """Opens at the block around the offer. Closes at a block that follows the offer on every page."""
     too_early: set[int] = set()
+    tops = []
     for outline, offer in offers.items():
         anchors = [block for block in outline.blocks if block.path in (layout.title, layout.description)]
-        top, kept = block_around(anchors), set(offer.lines)
-        end = max([top.end, *(index + 1 for index, line in enumerate(outline.lines) if line in kept)])
+        around, kept = block_around(anchors), set(offer.lines)
+        first = min([around.start, *(line.block.start for line in kept)])
+        tops.append(next(block for block in around.lineage() if block.start <= first))
+        end = max([around.end, *(index + 1 for index, line in enumerate(outline.lines) if line in kept)])
         too_early.update(block.path for block in outline.blocks if block.start < end or block.end == end)
     later = (block for block in outline.blocks if block.path in layout.skipped and block.path not in too_early)
-    return find_window([outline.page for outline in offers], top, later)
+    return find_window([outline.page for outline in offers], min(tops, key=_depth), later)

@@ -138,12 +138,11 @@ class Outline:
                 if tag == "pre":
                     preformatted += 1
             elif tag == "a" or tag == "span":
-                if classes := element.get("class"):
-                    if _is_button(classes):
-                        text = element.tail
-                        continue
-                    if pieces and _abuts(pieces[-1], element):
-                        pieces.append((holder, " "))
+                if (classes := element.get("class")) and _is_button(classes):
+                    text = element.tail
+                    continue
+                if pieces and not text and (classes or tag == "a") and _abuts(pieces[-1][1], element):
+                    pieces.append((holder, " "))
                 if tag == "a" and link is None and element.get("href") is not None:
                     link = element
             elif tag in _WITHOUT_PROSE:
@@ -153,9 +152,13 @@ class Outline:
             holder, children, text = element, iter(element) if len(element) else _NO_CHILDREN, element.text
 
 
-def _abuts(last: Piece, element: Element) -> bool:
+def _abuts(last: str, element: Element) -> bool:
     """Whether only a style keeps two words apart, as in a row of tags, or a name and its value."""
-    return last[0] is element.getprevious() and last[1][-1:].isalnum() and (element.text or "")[:1].isalnum()
+    previous = element.getprevious()
+    if last[-1:].isspace() or previous is None or previous.tail or previous.tag not in ("a", "span"):
+        return False
+    first = next(element.itertext(), "")[:1]
+    return first.isalpha() or (first.isdigit() and last[-1:].isalnum())
 
 
 @lru_cache(maxsize=1 << 14)

@@ -8,6 +8,8 @@ from learner.pages.offers.signals import LABEL, PARAGRAPH, is_bookkeeping, margi
 
 # A seller or a price may stand just above the title.
 LINES_ABOVE_TITLE = 2
+# So few lines after the description are its buttons and notes, and a column of facts may still follow.
+TRAILING_LINES = 6
 # In characters of prose.
 LEAST_SECTION = 100
 # A site's safety notice is shorter than this, and an employer's standard text seldom is.
@@ -15,11 +17,11 @@ LEAST_STANDARD_SECTION = 400
 
 
 def select(
-    outline: Outline, title: int | None, description: Block | None, shared: Set[str], fixed: Set[int]
+    outline: Outline, title: int | None, description: Block | None, shared: Set[str], fixed: Set[int], top: int | None
 ) -> list[Line]:
     """The title, then the description and the facts around it in page order.
 
-    `fixed` are the paths of the site's own blocks inside the description.
+    `fixed` are the paths of the site's own blocks inside the description. Nothing above the path `top` is looked at.
     """
     lines = outline.lines
     heading = [] if title is None else [lines[title]]
@@ -42,10 +44,13 @@ def select(
     facts, around = Facts(lines, shared, marginal, anchors), block_around(anchors)
     opening = start if title is None else min(start, title + 1)
     beside = [
-        *facts.boxed(around.start, opening),
+        *facts.boxed(_column_before(around, top), opening),
         *facts.leading(max(around.start, opening - 1 - LINES_ABOVE_TITLE) if heading else start, start),
-        *facts.boxed(end, _wider(around, end).end),
+        *facts.boxed(end, _wider(around, end + TRAILING_LINES).end),
     ]
+    if heading and first < start and lines[first].linked and not marginal[first] and lines[first].text not in shared:
+        # The byline, however long the seller's name.
+        beside.append(first)
     said = {lines[index].text for index in kept if len(lines[index].text) > LABEL} | {line.text for line in heading}
     kept.update(index for index in beside if lines[index].text not in said)
     kept.update([index - 1 for index in kept if index and index - 1 not in kept and facts.labels(index - 1)])
@@ -95,8 +100,16 @@ def block_around(anchors: list[Block]) -> Block:
     return block
 
 
+def _column_before(block: Block, top: int | None) -> int:
+    """The line at which the column beside the block starts, if one comes first."""
+    for outer in block.lineage():
+        if outer.parent and (outer.start < block.start or outer.path == top):
+            return outer.start
+    return block.start
+
+
 def _wider(block: Block, end: int) -> Block:
-    """The block, or if nothing in it follows the description, the next one out, where a side column may be."""
+    """The block, or if it stops by `end`, the next one out, where a side column may be."""
     while block.end <= end and block.parent and block.parent.parent:
         block = block.parent
     return block

@@ -18,6 +18,8 @@ class Window:
     opening: str = ""
     # Start tags that put the parser where it would be at the opening.
     context: str = ""
+    # The path of the block at the opening.
+    top: int | None = None
     closing: str = ""
     # The path of the block at the closing. Reading ends there, whether or not the page was cut.
     stop: int | None = None
@@ -41,10 +43,11 @@ def find_window(pages: Sequence[Page], top: Block, later: Iterable[Block]) -> Wi
             context = "".join(map(_start_tag, reversed(list(block.element.iterancestors()))))
             break
         block = block.parent
+    path = block.path if opening else None
     for block in islice(later, MOST_TRIES):
         if closing := _landmark(block, pages):
-            return Window(opening, context, closing, block.path)
-    return Window(opening, context)
+            return Window(opening, context, path, closing, block.path)
+    return Window(opening, context, path)
 
 
 def _start_tag(element: Element) -> str:

@@ -156,6 +156,14 @@ def test_a_value_keeps_its_name_and_a_seller_above_the_title_is_kept():
     assert texts([page(n) for n in range(3)])[0].split("\n") == expected
 
 
+def test_a_column_of_facts_before_the_title_is_kept():
+    def page(n):
+        column = f"<div id=left><dl><dt>Seller<dd>Garage {n}<dt>Fuel<dd>Diesel</dl></div>"
+        return site(f"{column}<div id=right><h1>{CARS[n]}</h1><div class=text>{STORIES[n]}</div></div>")
+
+    assert texts([page(n) for n in range(4)], 3)[3] == f"{CARS[3]}\nSeller\nGarage 3\nFuel\nDiesel\n{STORIES[3]}"
+
+
 def test_a_section_that_the_sample_lacked_is_kept():
     sources = [*(ad(n) for n in range(4)), ad(4, after=f"<div class=extras>{STANDARD}</div>")]
     assert texts(sources, learn_from=4)[4] == f"{plain(4)}\n{STANDARD}"
@@ -177,8 +185,15 @@ def test_the_sites_name_in_a_heading_is_not_the_title():
     assert texts(sources) == [plain(n) for n in range(3)]
 
 
+def test_a_title_that_most_ads_have_is_still_the_title():
+    def page(n):
+        return f"<h2>{CARS[n // 2]}</h2><h3>Garage {n}</h3><div class=d>{STORIES[n]}</div>"
+
+    assert texts([page(n) for n in range(3)])[0] == f"{CARS[0]}\nGarage 0\n{STORIES[0]}"
+
+
 def test_neighbours_that_only_a_style_parts_get_a_space():
-    body = f"{STORIES[0]}<p><span class=k>Doors</span><span class=v>5</span> <b>Bo</b>ld<pre>a\nb</pre>"
+    body = f"{STORIES[0]}<p><span class=k><i>Doors</i></span><span class=v>5</span> <b>Bo</b>ld<pre>a\nb</pre>"
     assert texts([ad(0, body)]) == [f"{plain(0)}\nDoors 5 Bold\na\nb"]
 
 
@@ -225,7 +240,7 @@ MARKUP = st.lists(st.sampled_from(STORIES[:3] + TAGS), max_size=14).map("".join)
 def test_parsing_a_part_of_the_page_gives_the_same_offer(body, after):
     (layout,) = learn_template([Page(ad(n, side="<a href=/ads>Advertise</a>")) for n in range(3)]).layouts
     assert len(layout.window.cut(Page(ad(4))).html) < len(ad(4)) * 0.7
-    uncut = replace(layout, window=Window(stop=layout.window.stop))
+    uncut = replace(layout, window=Window(top=layout.window.top, stop=layout.window.stop))
     part, whole = (Template([each]).apply(Page(ad(4, body, after=after))) for each in (layout, uncut))
     assert (part.text, part.html) == (whole.text, whole.html)
 
