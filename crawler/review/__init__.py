@@ -1,0 +1,1 @@
+"""The local web page. docs/review.md describes it."""

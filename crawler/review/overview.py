@@ -1,0 +1,71 @@
+"""Overview: the sites' health, what is new, cheaper and gone, and search."""
+
+from flask import Blueprint, render_template, request
+
+from crawler.review.project import project
+from crawler.store import queries
+from crawler.store.database import Table, timestamp
+from crawler.store.layout import Row, StoredField
+
+routes = Blueprint("overview", __name__)
+KINDS = {"new": queries.new, "cheaper": queries.cheaper, "gone": queries.gone}
+PERIODS = {1: "24 hours", 7: "7 days", 30: "30 days"}
+USUAL_DAYS = 7
+RUNS_SHOWN, LATEST, PAGE = 30, 5, 50
+MAX_OFFSET = 10**9
+
+
+@routes.get("/")
+def summary() -> str:
+    table, days = project.table, _days()
+    since = timestamp(days)
+    return render_template(
+        "overview.html",
+        days=days,
+        periods=PERIODS,
+        counts=queries.counts(table, since),
+        latest={kind: query(table, since, LATEST) for kind, query in KINDS.items()},
+        sites=queries.runs(table, RUNS_SHOWN),
+        runs_shown=RUNS_SHOWN,
+        fields=table.layout.fields,
+        price=money_field(table),
+    )
+
+
+@routes.get("/<any(new, cheaper, gone):kind>")
+def listing(kind: str) -> str:
+    table, days = project.table, _days()
+    rows = KINDS[kind](table, timestamp(days), PAGE + 1, offset_in("offset"))
+    return _list(table, f"{kind.capitalize()} in the last {PERIODS[days]}", rows, kind=kind, days=days)
+
+
+@routes.get("/search")
+def search() -> str:
+    table, words = project.table, request.args.get("q", "")
+    return _list(table, f"Ads with “{words}”", queries.search(table, words, PAGE + 1, offset_in("offset")), q=words)
+
+
+def money_field(table: Table) -> StoredField | None:
+    return next((field for field in table.layout.fields if field.is_money), None)
+
+
+def offset_in(parameter: str) -> int:
+    return min(max(request.args.get(parameter, 0, type=int), 0), MAX_OFFSET)
+
+
+def _days() -> int:
+    days = request.args.get("days", type=int)
+    return days if days in PERIODS else USUAL_DAYS
+
+
+def _list(table: Table, title: str, rows: list[Row], **address: object) -> str:
+    """`rows` holds one more than a page, if another page follows."""
+    return render_template(
+        "list.html",
+        title=title,
+        rows=rows,
+        size=PAGE,
+        offset=offset_in("offset"),
+        address=address,
+        price=money_field(table),
+    )

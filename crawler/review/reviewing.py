@@ -1,0 +1,104 @@
+"""Review: one ad at a time, least certain first, and relearning from the verdicts."""
+
+from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from crawler.review import corrections
+from crawler.review.corrections import Entry
+from crawler.review.highlights import stretches
+from crawler.review.overview import money_field, offset_in
+from crawler.review.plots import StepPlot, step_plot
+from crawler.review.project import colours, project
+from crawler.store import queries
+from crawler.store.database import Table
+from crawler.store.layout import Row
+
+routes = Blueprint("review", __name__)
+UP_NEXT = 5
+
+
+@routes.get("/review")
+def next_ad() -> ResponseReturnValue:
+    table, skip = project.table, offset_in("skip")
+    if not (queue := queries.least_certain(table, 1, skip)):
+        return render_template("reviewed.html", skip=skip)
+    return _page(table, queue[0], corrections.entries_of(project.kb, table, queue[0]), skip)
+
+
+@routes.get("/ads/<record_id>")
+def ad(record_id: str) -> ResponseReturnValue:
+    table = project.table
+    row = _stored(table, record_id)
+    return _page(table, row, corrections.entries_of(project.kb, table, row), None)
+
+
+@routes.post("/ads/<record_id>")
+def judge(record_id: str) -> ResponseReturnValue:
+    table, skip = project.table, offset_in("skip") if "skip" in request.args else None
+    row = _stored(table, record_id)
+    entries = corrections.entries_of(project.kb, table, row)
+    if request.form.get("version") != corrections.version_of(table, row):
+        return _page(
+            table, row, entries, skip, "This ad changed while it was open, so nothing was saved. Check it again."
+        ), 409
+    corrections.fill(project.kb, entries, row["text"] or "", request.form)
+    if any(entry.error for entry in entries):
+        return _page(table, row, entries, skip), 422
+    corrections.keep(project.own_kb(), table, row, entries)
+    if skip is None:
+        return redirect(url_for(".ad", record_id=record_id, saved=record_id), 303)
+    return redirect(url_for(".next_ad", skip=skip or None, saved=record_id), 303)
+
+
+@routes.post("/relearn")
+def relearn() -> ResponseReturnValue:
+    if project.is_crawled:
+        project.relearning.start()
+    return redirect(url_for(".relearned"), 303)
+
+
+@routes.get("/relearn")
+def relearned() -> ResponseReturnValue:
+    if not (run := project.relearning.run):
+        return redirect(url_for(".next_ad"))
+    return render_template("relearn.html", run=run, finished=run.finished)
+
+
+def _stored(table: Table, record_id: str) -> Row:
+    return table.get(record_id) or abort(404, "There is no such ad in the database.")
+
+
+def _page(table: Table, row: Row, entries: list[Entry], skip: int | None, problem: str | None = None) -> str:
+    """`skip` is the ad's place in the queue, if it was reached that way."""
+    spans = {entry.field.name: entry.evidence["span"] for entry in entries if entry.evidence.get("span")}
+    changes = queries.changes_of(table, row["id"])
+    return render_template(
+        "ad.html",
+        row=row,
+        entries=entries,
+        # A browser would drop or merge these, and its places in the text would then differ from ours.
+        stretches=stretches((row["text"] or "").replace("\r", " ").replace("\0", " "), spans),
+        colours=colours([entry.field.name for entry in entries]),
+        version=corrections.version_of(table, row),
+        skip=skip,
+        problem=problem,
+        up_next=[] if skip is None else queries.least_certain(table, UP_NEXT, skip + 1),
+        changes=changes,
+        price=money_field(table),
+        plot=_price_plot(table, row, changes) if skip is None else None,
+        elsewhere=queries.linked_to(table, row["id"]),
+    )
+
+
+def _price_plot(table: Table, row: Row, changes: list[Row]) -> StepPlot | None:
+    """Since the price last changed its currency or period, as amounts before that are not comparable."""
+    if not (price := money_field(table)):
+        return None
+    since = max(
+        (change["at"] for change in changes if change["field"] in price.measures.values()), default=row["first_seen"]
+    )
+    moves = [change for change in changes if change["field"] == price.column and change["at"] > since]
+    history = [(since, moves[0]["old"] if moves else None), *((move["at"], move["new"]) for move in moves)]
+    # The user may have corrected the latest amount.
+    history[-1] = history[-1][0], row[price.column]
+    return step_plot([(at, None if isinstance(value, str) else value) for at, value in history], row["last_seen"])

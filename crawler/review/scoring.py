@@ -1,0 +1,69 @@
+"""What new reviews add to a knowledge base, measured only on ads that the scored model has not learned from."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from learner.documents import Document, digest
+from learner.evaluation import Evaluation, Tally, evaluate
+from learner.kb import KnowledgeBase
+from learner.learning import learn
+from learner.text.tokens import comparable
+from learner.text_learning import Progress
+
+# Each fold costs a whole learning run, and the user is waiting.
+FOLDS = 3
+
+
+@dataclass
+class Score:
+    total: Tally = field(default_factory=Tally)
+    by_field: dict[str, Tally] = field(default_factory=dict)
+
+    def add(self, evaluation: Evaluation) -> None:
+        pairs = [(self.by_field.setdefault(name, Tally()), tally) for name, tally in evaluation.by_field.items()]
+        for own, other in [(self.total, evaluation.total), *pairs]:
+            own.right += other.right
+            own.given += other.given
+            own.wanted += other.wanted
+
+
+@dataclass
+class Comparison:
+    ads: int
+    folds: int
+    before: Score
+    after: Score
+
+
+def compare(kb: KnowledgeBase, ads: Sequence[Document], progress: Progress) -> Comparison | None:
+    """Before: a model taught none of `ads`. After: cross-validation over them. None with too few ads to split."""
+    wordings = sorted({_wording(ad) for ad in ads})
+    if (count := min(FOLDS, len(wordings))) < 2:
+        return None
+    taught = list(kb.taught().values())
+    comparison = Comparison(len(ads), count, Score(), Score())
+    trials = [(comparison.before, wordings), *((comparison.after, wordings[fold::count]) for fold in range(count))]
+    for number, (score, held_out) in enumerate(trials):
+        progress(
+            f"Scoring fold {number} of {count}" if number else "Scoring without the new reviews", number / len(trials)
+        )
+        score.add(_held_out(kb, taught, ads, set(held_out)))
+    return comparison
+
+
+def _held_out(kb: KnowledgeBase, taught: list[Document], ads: Sequence[Document], wordings: set[str]) -> Evaluation:
+    training = [example for example in taught if example.text is None or _wording(example) not in wordings]
+    with TemporaryDirectory(prefix="framecrawl-") as folder:
+        copy = Path(folder, kb.name)
+        shutil.copytree(kb.path, copy, ignore=shutil.ignore_patterns("learned*", "taught*", ".*"))
+        trial = KnowledgeBase(copy)
+        learn(trial, training)
+        return evaluate(trial, [ad for ad in ads if _wording(ad) in wordings])
+
+
+def _wording(ad: Document) -> str:
+    """An ad that was posted twice must not stand on both sides of a split."""
+    return digest(comparable(ad.text or ""))
