@@ -87,7 +87,8 @@ def test_overview_shows_health_history_search_and_frames(workspace, serve, start
         return f"<table><tr><th>Make<th>Year<th>Price{rows}</table>"
 
     cars = {make: (2010 + n, 9000 + n) for n, make in enumerate(["Audi", "Kia", "Ford", "Fiat", "Saab", "Opel"])}
-    site, broken = serve({"/": listing(cars)}), serve({"/": 403})
+    details = {f"/{make}": "<p>Ask at the desk.</p>" for make in cars}
+    site, broken = serve({"/": listing(cars), **details}), serve({"/": 403})
     workspace.crawl("tabular", site.url)
     del cars["Saab"]
     site.pages["/"] = listing(cars | {"Kia": (2011, 7500)})
@@ -115,7 +116,7 @@ def test_overview_shows_health_history_search_and_frames(workspace, serve, start
     expect(tab.locator("summary", has_text="“chevy”")).to_contain_text("Chevrolet")
 
     tab.get_by_role("link", name="Mark").click()
-    tab.get_by_text(site.url).first.click()
+    tab.get_by_text(site.url, exact=True).click()
     expect(tab.frame_locator("iframe").locator("body")).to_contain_text("$7500")
     tab.goto(tab.url.partition("/cars/")[0] + "/realestate/mark")
     expect(tab.locator("#pages")).to_contain_text("No pages yet")
