@@ -14,6 +14,7 @@ LEAST_LOSS = 5  # Records. A small site halves by chance.
 USUALLY_FILLED = 0.3  # Rarer fields come and go with the ads.
 DEAD_LINKS = 0.05  # Any large site lists a few ads that were withdrawn a moment ago.
 MAX_CAUSES = 4
+BARREN = "the pager led to a page with no new ad"
 
 
 @dataclass
@@ -26,6 +27,7 @@ class SiteHealth:
     # Requests that have had neither an answer nor a failure.
     awaited: int = 0
     dead_links: int = 0
+    barren_pages: int = 0
     filled: Counter[str] = field(default_factory=Counter)
     failures: Counter[str] = field(default_factory=Counter)
     # Where the run falls far below the usual.
@@ -52,11 +54,16 @@ class SiteHealth:
             self.notes.append(f"{self.dead_links} listed ads have no page")
         if not self.listed and not self.failures:
             self.failures["no records found"] += 1
+        elif self.listed and self.barren_pages:
+            self.notes.append(BARREN)
         if self.failures or not earlier:
             return
         usual = median(run["records"] for run in earlier)
         if _far_below(self.listed, usual):
             self.shortfalls.append(f"{self.listed} records, far below the usual {usual:.0f}")
+        # Some pagers always end so. Where that is new, an error page has probably come with the status 200.
+        elif self.barren_pages and self.listed < usual and median(BARREN in run["notes"] for run in earlier) < 0.5:
+            self.shortfalls.append(f"{BARREN}, and there are {self.listed} records for the usual {usual:.0f}")
         for name, share in self.coverage(fields).items():
             usual = median([run["coverage"][name] for run in earlier if name in run["coverage"]] or [0])
             if usual >= USUALLY_FILLED and _far_below(self.filled[name], usual * self.records):

@@ -89,7 +89,9 @@ class ListingSpider(Spider):
                 raise UserError(cause)
             known = len(self._seen[start_url])
             yield from self.handle(start_url, page, records)
-            self._repeats[start_url] = 0 if len(self._seen[start_url]) > known else self._repeats[start_url] + 1
+            barren = len(self._seen[start_url]) == known
+            self.job.health[start_url].barren_pages += barren
+            self._repeats[start_url] = self._repeats[start_url] + 1 if barren else 0
             # A page without records does not end a listing that goes on after it.
             layout = records[0].layout if records else layout
             if layout and self._repeats[start_url] < REPEATED_PAGES and (url := next_page(page)):

@@ -199,3 +199,11 @@ def test_the_crontab_line_works_as_written(workspace, serve, tmp_path_factory):
     done = subprocess.run(["/bin/sh", "-c", command], cwd="/", env=bare, capture_output=True, timeout=300)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     assert len(workspace.rows()) == len(ADS)
+
+
+def test_an_error_page_with_the_status_200_marks_nothing_gone(workspace, serve):
+    site = serve({"/": listing(following="/2"), "/2": listing([f"Tidy {ad}" for ad in ADS[:2]])})
+    workspace.crawl("text_ads", site.url)
+    site.pages["/2"] = "<html><body><h1>Sorry, something went wrong</h1></body></html>"
+    assert "3 records for the usual 5" in workspace.crawl("text_ads", site.url, status=1).stderr
+    assert not workspace.rows("select * from cars where gone_at is not null")
