@@ -45,9 +45,24 @@ class Knowledge:
     values: Mapping[str, Mapping[str, str]]
 
 
+@dataclass
+class _Column:
+    """A header's cells in the sample, by row, and those of them that state something."""
+
+    header: str
+    by_row: dict[int, str]
+    cells: list[str]
+
+    def contradicts(self, other: "_Column") -> bool:
+        return any(other.by_row.get(row, cell) != cell for row, cell in self.by_row.items())
+
+
 class _Fit(NamedTuple):
+    field: Field
+    column: _Column
     score: float
-    is_sure: bool
+    is_named: bool
+    is_plain: bool
 
 
 class Columns:
@@ -60,45 +75,44 @@ class Columns:
         self, fields: Sequence[Field], rows: Sequence[Row], knowledge: Knowledge, *, sure_only: bool = False
     ) -> None:
         sample = rows[:: max(1, len(rows) // SAMPLE_ROWS)]
-        cells: dict[str, list[str]] = defaultdict(list)
-        holders: dict[str, set[int]] = defaultdict(set)
-        for number, row in enumerate(sample):
-            for header, cell in row.items():
-                holders[header].add(number)
-                if not is_placeholder(cell):
-                    cells[header].append(cell)
-        fits = [
-            (fit.score + len(column) / len(sample) * COVERAGE, fit.is_sure, field, header)
-            for field in fields
-            for header, column in cells.items()
-            if (len(holders[header]) >= RARE * len(sample) or field.type == "number" or header_match(field, header))
-            and (fit := _fit(field, header, column, knowledge))
-        ]
-        fits.sort(key=lambda fit: -fit[0])
+        columns = _columns_of(sample)
+        fits = [fit for field in fields for column in columns if (fit := _fit(field, column, len(sample), knowledge))]
+        fits.sort(key=lambda fit: -fit.score)
         self.of: dict[str, str] = {}
         self.taken: set[str] = set()
         self._readers: list[tuple[str, str, Memo[str, Unit | None]]] = []
         filled: dict[str, set[int]] = defaultdict(set)
-        for score, is_sure, field, header in fits:
+        for fit in fits:
+            name, header, rows_filled = fit.field.name, fit.column.header, filled[fit.field.name]
             # Cards of another make keep the field in another cell, which never stands beside the first.
-            if header in self.taken or filled[field.name] & holders[header] or (field.name in self.of and not is_sure):
-                continue
-            rivals = (
-                s for s, _, f, h in fits if f is field and cells[h] != cells[header] and holders[h] & holders[header]
-            )
-            is_named = header_match(field, header) >= OWN_NAME
-            self.of.setdefault(field.name, header)
-            self.taken.add(header)
-            filled[field.name] |= holders[header]
-            if not sure_only or is_named or (is_sure and score - next(rivals, 0) >= CLEAR_LEAD):
-                self._readers.append((field.name, header, _cell_reader(field, header, cells[header], knowledge)))
-        self.of = {name: header for name, header, _ in reversed(self._readers)}
+            is_open = not rows_filled or (fit.is_plain and rows_filled.isdisjoint(fit.column.by_row))
+            if is_open and header not in self.taken:
+                self.taken.add(header)
+                rows_filled.update(fit.column.by_row)
+                if not sure_only or _is_sure(fit, fits):
+                    self.of.setdefault(name, header)
+                    self._readers.append((name, header, _cell_reader(fit.field, header, fit.column.cells, knowledge)))
 
     def read(self, row: Row) -> Units:
         return {name: unit for name, header, read in self._readers if (unit := read[row.get(header, "")])}
 
     def has_cell(self, field: str, row: Row) -> bool:
         return any(name == field and header in row for name, header, _ in self._readers)
+
+
+def _columns_of(rows: Sequence[Row]) -> list[_Column]:
+    found: dict[str, dict[int, str]] = defaultdict(dict)
+    for number, row in enumerate(rows):
+        for header, cell in row.items():
+            found[header][number] = cell
+    columns = (_Column(h, by_row, [c for c in by_row.values() if not is_placeholder(c)]) for h, by_row in found.items())
+    return [column for column in columns if column.cells]
+
+
+def _is_sure(fit: _Fit, fits: list[_Fit]) -> bool:
+    """The header names the field, or the cells plainly do and no other column comes close."""
+    rivals = (other.score for other in fits if other.field is fit.field and other.column.contradicts(fit.column))
+    return fit.is_named or (fit.is_plain and fit.score - max(rivals, default=0) >= CLEAR_LEAD)
 
 
 def _cell_reader(field: Field, header: str, cells: list[str], knowledge: Knowledge) -> Memo[str, Unit | None]:
@@ -120,9 +134,12 @@ def _foreign_word(field: Field, cell: str) -> str:
     return ""
 
 
-def _fit(field: Field, header: str, cells: list[str], knowledge: Knowledge) -> _Fit | None:
+def _fit(field: Field, column: _Column, rows: int, knowledge: Knowledge) -> _Fit | None:
     """None where the column is not the field. Variety breaks ties, since a constant column says little."""
+    header, cells = column.header, column.cells
     named = header_match(field, header)
+    if not named and field.type != "number" and len(column.by_row) < RARE * rows:
+        return None
     # Most columns are plainly not most fields, and a few cells show it.
     if STRUCK in header or not (named or field.is_flag or _recognised_in(field, header, cells[:GLANCE], knowledge)):
         return None
@@ -137,12 +154,13 @@ def _fit(field: Field, header: str, cells: list[str], knowledge: Knowledge) -> _
         return None
     variety = len({unit.value for unit in units}) / len(cells)
     bare = sum(_is_bare(field, unit.text) for unit in units) / len(cells)
-    score = (0 if is_doubted else named) + recognised + BARE * bare + variety / 10
+    score = (0 if is_doubted else named) + recognised + BARE * bare + COVERAGE * len(cells) / rows + variety / 10
     usual = knowledge.ranges.get(field.name)
     if field.currency and usual and median(float(unit.value) for unit in units) < usual.lower / SMALL_CHANGE:
         score -= BARE
     is_plain = field.is_flag or (recognised >= SURE and (bare >= SURE or field.type != "number"))
-    return _Fit(score, not is_doubted and (is_plain or (bool(by_header) and bare >= READABLE)))
+    is_plain = not is_doubted and (is_plain or (bool(by_header) and bare >= READABLE))
+    return _Fit(field, column, score, named >= OWN_NAME, is_plain)
 
 
 def _recognised_in(field: Field, header: str, cells: list[str], knowledge: Knowledge) -> int:
@@ -199,7 +217,7 @@ def _recognised(field: Field, units: list[Unit], knowledge: Knowledge) -> int:
         return sum(key_of(unit.text) not in field.choices for unit in units)
     if field.choices:
         # Prose is for frames to read, and only a header can say that "pic" is short for "pickup".
-        return sum(len(u.text.split()) <= 2 * NAME_WORDS and bool(values_spelled(field, u.text)) for u in units)
+        return sum(len(u.text.split()) <= NAME_WORDS + 1 and bool(values_spelled(field, u.text)) for u in units)
     if field.is_open:
         known = knowledge.values.get(field.name, {})
         short = (unit for unit in units if len(unit.text.split()) <= 2 * NAME_WORDS)

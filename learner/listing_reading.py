@@ -30,15 +30,12 @@ class RecordReader:
     def read_many(self, records: Sequence[tuple[Row, str]]) -> list[list[Units]]:
         """Cells are read through their columns. Frames fill the gaps from the title, then from any description."""
         passages = [self._passage(cells) if cells and self.columns.of else text for cells, text in records]
-        readings = iter(self._read_texts([passage for passage in passages if passage]))
+        readings = iter(self._kb.reader.read_many([passage for passage in passages if passage]))
         found: list[list[Units]] = [next(readings) if passage else [{}] for passage in passages]
         return [
             [self._joined(cells, text, reading[0])] if cells and self.columns.of else reading
             for (cells, text), reading in zip(records, found, strict=True)
         ]
-
-    def _read_texts(self, texts: list[str]) -> list[list[Units]]:
-        return [self._kb.reader.read(text) for text in texts]
 
     def _passage(self, cells: Row) -> str:
         title = cells.get(self._title, "")
@@ -67,7 +64,7 @@ class RecordReader:
 
         def stated(name: str) -> int:
             cells = [cell for row in sample if " " in (cell := row.get(name, ""))]
-            return sum(len(self._gaps & reading[0].keys()) for reading in self._read_texts(cells))
+            return sum(len(self._gaps & reading[0].keys()) for reading in self._kb.reader.read_many(cells))
 
         best = max(free, key=stated)
         return best if stated(best) > len(sample) else TITLE

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping
 from learner.frames.fields import Field, Unit
 from learner.frames.language import Value
 from learner.text.abbreviations import is_child, root
-from learner.text.english import NEGATORS, PLACEHOLDERS
-from learner.text.tokens import BREAK, DIGITS, JOINERS, Token, is_currency, key_of, tokenise
+from learner.text.english import FUNCTION_WORDS, NEGATORS, PLACEHOLDERS
+from learner.text.tokens import BREAK, DIGITS, JOINERS, UPPER, Token, is_currency, key_of, tokenise
 
 MAX_NAME_PARTS = 4  # Tokens in the longest dictionary entry that is looked for inside a cell.
+RANGE_WIDTH = 5
 _MONTH_AND_YEAR = re.compile(r"\D*(?:0?[1-9]|1[0-2]) ?[/.-] ?((?:19|20)\d\d)\D*").fullmatch
 _ALPHANUMERIC = re.compile(r"[^\W_]").search
 
@@ -63,7 +64,9 @@ def _amount(field: Field, text: str) -> tuple[Value | None, dict[str, str]]:
     tokens = tokenise(text)
     # In "3 + 1" the second number is an extra, not a rival.
     places = [i for i, t in enumerate(tokens) if t.number is not None and (not i or tokens[i - 1].key != "+")]
-    places = [at for at in places if not (field.currency and _is_other_rate(field, tokens, at))]
+    places = [
+        at for at in places if not (field.currency and (_is_other_rate(field, tokens, at) or _in_range(tokens, at)))
+    ]
     readings = [(tokens[at].number, marks_beside(field, tokens, at)) for at in places]
     in_digits = [reading for reading, at in zip(readings, places, strict=True) if tokens[at].shape == DIGITS]
     readings = [reading for reading in readings if reading[1]] or (readings if len(tokens) == 1 else in_digits)
@@ -75,6 +78,13 @@ def _amount(field: Field, text: str) -> tuple[Value | None, dict[str, str]]:
     ):
         return None, {}
     return number, {kind: name for kind, name in marks.items() if kind != "mark"}
+
+
+def _in_range(tokens: list[Token], at: int) -> bool:
+    """Either end of "300.000 - 400.000 €". In "$1200 - 2br" the numbers are too far apart to be one."""
+    number = tokens[at].number or 0
+    across = (at + 2 * step for step in (-1, 1) if 0 <= at + 2 * step < len(tokens) and tokens[at + step].key in "-–")
+    return any(number / RANGE_WIDTH < (tokens[other].number or 0) < number * RANGE_WIDTH for other in across)
 
 
 def _is_other_rate(field: Field, tokens: list[Token], at: int) -> bool:
@@ -103,11 +113,14 @@ def values_spelled(field: Field, text: str) -> set[Value]:
 
 
 def _values_inside(field: Field, text: str) -> Iterator[Value]:
-    keys = [token.key for token in tokenise(text) if token.key not in JOINERS and token.shape != BREAK]
+    tokens = [token for token in tokenise(text) if token.key not in JOINERS and token.shape != BREAK]
+    keys = [token.key for token in tokens]
     at = 0
     while at < len(keys):
         size = next((n for n in range(MAX_NAME_PARTS, 0, -1) if "".join(keys[at : at + n]) in field.value_of), 0)
         key = "".join(keys[at : at + size])
+        if size == 1 and key in FUNCTION_WORDS and tokens[at].shape != UPPER:
+            size = 0  # "AT" and "a/t" may be values, but "at" in a phrase is not.
         if size and key not in field.choices.keys() & {"yes", "no"} and not (at and keys[at - 1] in NEGATORS):
             yield field.value_of[key]
         at += size or 1

@@ -20,7 +20,7 @@ _STARTS_AS_AMOUNT = re.compile(r"[~$£€¥₹]? ?\d").match
 _LABELLED = re.compile(
     rf"([^\W\d_][^:：]{{1,{MAX_LABEL_SIZE}}}?) ?[:：](?!//|\d\d\b(?![.,]\d)) ?(.*)", re.DOTALL
 ).fullmatch
-_QUANTITY = re.compile(r"[~+]?([^\w\s]?) ?\d[\d.,' ]*(?:[-–+] ?)?([^\d\s]*(?: [^\d\s]+)?)").fullmatch
+_QUANTITY = re.compile(r"[~+(]?([^\w\s]?) ?\d[\d.,' ]*(?:[-–+] ?)?([^\d\s]*(?: [^\d\s]+)?)").fullmatch
 _BARE_NUMBER = re.compile(r"\d[\d.,' ]*").fullmatch
 _SEPARATORS = re.compile(r" [·•|] ").split
 # Classes that say how an element looks, or that a build tool made up.

@@ -69,6 +69,10 @@ def test_cards_of_two_makes_keep_the_price_in_two_cells(shipped):
     [
         ("cars", "price", "$240/mo.", None),
         ("cars", "price", "€ 12.500,-", 12500),
+        ("cars", "transmission", "Test drive at home", None),
+        ("cars", "transmission", "6 speed AT", "automatic"),
+        ("realestate", "price", "300.000 - 400.000 €", None),
+        ("realestate", "price", "$1200 - 2br", 1200),
         ("cars", "year", "EZ 03/2019", 2019),
         ("cars", "year", "04.11.2021", None),
         ("realestate", "price", "4.651 €/m²", None),
