@@ -1,4 +1,4 @@
-"""Measures long crawls, large databases and workers, on generated ads: python tests/scale.py crawl|nightly|workers."""
+"""Times long crawls, large databases and workers on generated ads: python -m tests.scale crawl|nightly|workers."""
 
 import argparse
 import json
@@ -12,8 +12,6 @@ import time
 from pathlib import Path
 from statistics import median
 
-from conftest import ROOT, UNTHROTTLED, Site
-
 from crawler.addresses import record_id
 from crawler.items import Listed
 from crawler.store import queries
@@ -21,6 +19,7 @@ from crawler.store.database import Store, timestamp
 from crawler.store.history import save
 from crawler.store.links import link_pending
 from learner.kb import KnowledgeBase
+from tests.conftest import ROOT, UNTHROTTLED, Site
 
 PER_PAGE = 25
 CARS = ["Toyota Camry", "Honda Jazz", "Ford Focus", "Mazda 3", "Kia Rio", "Subaru Outback", "Nissan Navara"]
@@ -92,7 +91,8 @@ def fill(db, size):
     kb = KnowledgeBase(ROOT / "kb/cars")
     table = Store(db).prepare("cars", kb.fields)
     texts = ["\n".join(ad(number)) for number in range(1000)]
-    rows = [table.layout.row(Listed("", "text", "", "", "", text), kb.reader.read(text)[0]) for text in texts]
+    readings = zip(texts, kb.reader.read_many(texts), strict=True)
+    rows = [table.layout.row(Listed("", "text", "", "", "", text), units[0]) for text, units in readings]
     table.store.db.execute("pragma cache_size = -500000")
     for start in range(0, size, 20_000):
         batch = []
