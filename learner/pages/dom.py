@@ -35,10 +35,7 @@ class Page:
     @cached_property
     def root(self) -> Element:
         """The tree, without comments or what a reader never sees. A page nested too deep is a `UserError`."""
-        root = _parse(self.html)
-        if root is None and (root := _parse(close_repeated_tags(self.html))) is None:
-            raise UserError(f"{self.url or 'the page'}: elements are nested more than {MAX_DEPTH:,} levels deep")
-        _gather_in_body(root)
+        root = whole_tree(self.html, self.url)
         etree.strip_elements(root, *UNSEEN, with_tail=False)
         return root
 
@@ -68,6 +65,15 @@ class Page:
         except ValueError:
             return None
         return url if url.startswith(("http://", "https://")) or urlsplit(url).scheme in ("http", "https", "") else None
+
+
+def whole_tree(html: str, url: str | None = None) -> Element:
+    """The tree with its styles and scripts, but no comments. `url` only names the page in an error."""
+    root = _parse(html)
+    if root is None and (root := _parse(close_repeated_tags(html))) is None:
+        raise UserError(f"{url or 'the page'}: elements are nested more than {MAX_DEPTH:,} levels deep")
+    _gather_in_body(root)
+    return root
 
 
 def is_page(href: str) -> bool:
