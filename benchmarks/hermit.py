@@ -40,7 +40,7 @@ for individual in owlready2.default_world.individuals():
     kinds = set().union(*(above[kind] for kind in named(individual.is_a)))
     wider = {up for kind in kinds for up in above[kind] if kind not in above[up]}
     classes[individual.iri] = sorted(kind.iri for kind in kinds - wider)
-json.dump({"cpu": cpu, "wall": wall, "classes": classes}, sys.stdout)
+json.dump({"java": sum(os.times()[2:4]), "cpu": cpu, "wall": wall, "classes": classes}, sys.stdout)
 """
 
 
@@ -125,6 +125,7 @@ def main() -> None:
     print(f"{len(set(ours.classes.values()))} distinct answers; {len(differing)} individuals differ")
     for clock, seconds in (("cpu", cpu), ("wall", wall)):
         print(f"{clock}: framecrawl {seconds:.2f} s, HermiT {theirs[clock]:.2f} s, {theirs[clock] / seconds:.1f}x")
+    print(f"of HermiT's CPU time, {theirs['java']:.2f} s is Java's and the rest owlready2's")
     sys.exit(bool(differing))
 
 

@@ -10,6 +10,7 @@ from difflib import get_close_matches
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
+from xml.parsers import expat
 
 from rdflib import RDFS, Graph, Literal, URIRef
 
@@ -24,6 +25,7 @@ from learner.ontology.vocabulary import local_name
 TURTLE, RDF_XML = "ontology.ttl", "ontology.rdf"
 # For relative IRIs in a file that states no base. The file's own path would change when the KB moves.
 BASE = "http://ontology.invalid/"
+MOST_EXPANSION = 3
 # A Turtle file may start with "<" too, but then with an IRI: no space, and no "?" or "!" first.
 _XML_START = re.compile(rb"\s*<(?:[?!]|[\w.:-]+\s)")
 # rdflib logs a traceback for each ill-typed literal, which we treat as a value of no known type.
@@ -70,6 +72,8 @@ class Ontology:
         self.is_xml = bool(_XML_START.match(start[:4096].replace(b"\0", b"")))
         data = content if self.is_xml else decode(content, name).removeprefix("\ufeff").encode()
         try:
+            if self.is_xml:
+                _check_expansion(content)
             self.graph.parse(BytesIO(data), format="xml" if self.is_xml else "turtle", publicID=BASE)
         except Exception as error:  # rdflib's parsers share no base class for their errors.
             cause = "nested too deeply" if isinstance(error, RecursionError) else " ".join(str(error).split())[:200]
@@ -138,6 +142,19 @@ class Ontology:
     def _text(self, iri: str, predicate: URIRef) -> str:
         texts = [text for text in self.graph.objects(URIRef(iri), predicate) if isinstance(text, Literal)]
         return str(min(texts, key=lambda text: ((text.language or "en")[:2] != "en", str(text)), default=""))
+
+
+def _check_expansion(content: bytes) -> None:
+    """rdflib joins the pieces of a text in quadratic time, so nested entities would stall it."""
+    parser, room = expat.ParserCreate(), MOST_EXPANSION * len(content)
+
+    def count(text: str) -> None:
+        nonlocal room
+        if (room := room - len(text)) < 0:
+            raise ValueError(f"its entities expand to over {MOST_EXPANSION} times its size")
+
+    parser.CharacterDataHandler = count
+    parser.Parse(content, True)
 
 
 def _loosely(name: str) -> str:

@@ -4,7 +4,7 @@ A SAT solver proposes a model of the clauses. Each neighbour that the model prom
 tried in the same way, and one that cannot exist becomes a new clause. This decides SHI with data ranges.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import TypeVar
 
@@ -48,7 +48,11 @@ class Prover:
         candidates = {literal for literal in model if literal > 0} | model.intersection(also)
         _, forced = self._solver.propagate(assumptions=sorted(literals))
         for candidate in sorted(candidates.difference(literals, forced, self._always)):
-            if candidate in candidates and (other := self._model(literals | {-candidate})) is not None:
+            if candidate not in candidates:
+                continue
+            # A model as unlike the candidates as can be refutes many at once.
+            unlike = [-v if v in candidates or v in self.clauses.some else v for v in range(1, self._size + 1)]
+            if (other := self._model(literals | {-candidate}, unlike)) is not None:
                 candidates &= other
         return frozenset(candidates)
 
@@ -85,15 +89,15 @@ class Prover:
         self._promises[variable] = (role, literals)
         return variable
 
-    def _model(self, literals: Literals) -> Literals | None:
-        while (model := self._solve(literals)) is not None:
+    def _model(self, literals: Literals, preferred: Sequence[int] = ()) -> Literals | None:
+        while (model := self._solve(literals, preferred)) is not None:
             if self._promises_kept(literals, model):
                 return model
         return None
 
-    def _solve(self, literals: Literals) -> Literals | None:
+    def _solve(self, literals: Literals, preferred: Sequence[int] = ()) -> Literals | None:
         # False by default, so that a model promises no more neighbours than it must.
-        self._solver.set_phases(self._all_false)
+        self._solver.set_phases(preferred or self._all_false)
         if not self._solver.solve(assumptions=sorted(literals)):
             return None
         return frozenset(self._solver.get_model()[: self._size])

@@ -163,6 +163,7 @@ XML = """<?xml version="1.0" encoding="{encoding}"?>
   <owl:Ontology rdf:about=""><owl:imports rdf:resource="{base}more.owl"/></owl:Ontology>
   <owl:Class rdf:ID="Café"><rdfs:comment>{comment}</rdfs:comment></owl:Class>
 </rdf:RDF>"""
+NESTED = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 
 
 @pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16", "ISO-8859-1"])
@@ -183,8 +184,10 @@ def test_nothing_is_fetched(serve, tmp_path, encoding):
         (b":A a", "not valid Turtle"),
         (b"<?xml version='1.0'?><rdf:RDF>", "not valid RDF/XML"),
         (b"", "defines no class"),
+        (XML.format(encoding="UTF-8", entities=NESTED, base=NS, comment="&e9;").encode(), "entities expand"),
         (b"<a> <b> " + b"[ <b> " * 5000, "nested too deeply"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_bad_file_is_refused_by_its_cause(tmp_path, content, cause):
     (tmp_path / "bad.owl").write_bytes(content)
