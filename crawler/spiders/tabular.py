@@ -110,9 +110,9 @@ class TabularSpider(DetailSpider):
         return (stored and stored["cells"]) or {}
 
     def _is_full(self, row: Listed) -> bool:
-        """Whether a table row has every field, so that its detail page could add none."""
+        """Whether a table row has every field, and no selector of the user might need its detail page."""
         kb = self.job.kb
-        if not kb.fields:
+        if not kb.fields or any(site.selectors for site in self.job.sites if site.url == row.start_url):
             return False
         if row.start_url not in self._columns:
             self._columns[row.start_url] = Columns(kb.fields, row.table, kb.model.knowledge)
