@@ -184,7 +184,7 @@ def _skipped(offers: dict[Outline, Offer], layout: Layout) -> frozenset[int]:
             needed.update(list(takewhile(lambda path: path not in needed, (block.path for block in leaf.lineage()))))
         inside = {layout.description}
         for block in outline.blocks:
-            if block.parent and block.parent.path in inside:
+            if block.parent and block.parent.path in inside and not (block.marginal and block.named):
                 inside.add(block.path)
         # A lone empty block may be a price that these ads left out. One with blocks in it is a gallery or a form.
         used = [block if block.end > block.start else block.parent for block in outline.blocks]

@@ -10,10 +10,10 @@ from learner.pages.dom import BLOCKS, Element, Page
 
 # A text node, with the element that holds it.
 Piece = tuple[Element, str]
+# Of empty blocks, only these matter: they may be the description of an ad that has none.
+_CONTAINERS = frozenset({"div", "section", "article"})
 _NO_CHILDREN: Iterator[Element] = iter(())
-_WITHOUT_PROSE = frozenset(
-    {"img", "input", "meta", "button", "textarea", "dialog", "title", "video", "audio", "object"}
-)
+_WITHOUT_PROSE = frozenset({"button", "textarea", "dialog", "title", "video", "audio", "object"})
 _MARGINAL_ROLES = frozenset({"dialog", "alertdialog", "navigation", "contentinfo", "search", "menu", "tooltip"})
 # The words by which web authors name what surrounds a page's content. The second kind also names tabs and wrappers.
 _MARGINAL_NAME = re.compile(
@@ -117,11 +117,11 @@ class Outline:
                 text = holder.tail
                 holder, children = outer.pop()
                 continue
-            tag = element.tag
+            tag, inner, size = element.tag, element.text, len(element)
             if tag in BLOCKS:
                 if pieces:
                     end_line()
-                if tag == "br" or tag == "nav":
+                if tag == "br" or tag == "nav" or not (size or inner or tag in _CONTAINERS):
                     text = element.tail
                     continue
                 path, named, marginal, suspect = _role(block.path, tag, element.get("class"), element.get("id"))
@@ -137,6 +137,9 @@ class Outline:
                 blocks.append(block)
                 if tag == "pre":
                     preformatted += 1
+            elif not (size or inner) or tag in _WITHOUT_PROSE:
+                text = element.tail
+                continue
             elif tag == "a" or tag == "span":
                 if (classes := element.get("class")) and _is_button(classes):
                     text = element.tail
@@ -145,11 +148,8 @@ class Outline:
                     pieces.append((holder, " "))
                 if tag == "a" and link is None and element.get("href") is not None:
                     link = element
-            elif tag in _WITHOUT_PROSE:
-                text = element.tail
-                continue
             outer.append((holder, children))
-            holder, children, text = element, iter(element) if len(element) else _NO_CHILDREN, element.text
+            holder, children, text = element, iter(element) if size else _NO_CHILDREN, inner
 
 
 def _abuts(last: str, element: Element) -> bool:
