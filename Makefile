@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test
+.PHONY: demo test bench
 
 demo: .venv/installed
 	$(BIN)/scrapy crawl tabular_cars
@@ -14,7 +14,10 @@ test: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 -rs
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks.features
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

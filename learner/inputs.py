@@ -1,12 +1,13 @@
 """Files to documents: tables, texts, pages, folders, WARC and JSON Lines."""
 
 import gzip
+import io
 import json
 import lzma
 import re
 import sys
 import zlib
-from codecs import BOM_UTF8
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,7 @@ from learner.decoding import decode
 from learner.documents import Document
 from learner.errors import UserError
 from learner.spreadsheets import csv_rows, xlsx_rows
+from learner.text.tokens import check_length
 
 # Told about each bad line or file; reading then goes on with the next.
 Report = Callable[[str], None]
@@ -36,6 +38,7 @@ _TYPES = {
     "records": list,
     "wrappers": dict,
 }
+_NOT_A_LINE = "each line must be one JSON object: "
 _TYPE_NAMES = {str: "text", dict: "an object", list: "a list"}
 
 
@@ -82,13 +85,15 @@ def _read_file(path: Path, report: Report) -> Iterator[Document]:
 
 def _json_lines(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:
     name = path.name
+    if cast(Any, file).peek(2)[:2] in (BOM_UTF16_LE, BOM_UTF16_BE):  # As PowerShell's ">" writes it.
+        file = io.BytesIO(decode(file.read(), str(path)).encode())
     for number, line in enumerate(file, 1):
         if line.isspace():
             continue
         try:
             document = _document(_parse(line), f"{name}:{number}")
-        except (ValueError, RecursionError) as error:
-            report(f"{path}:{number}: {error.msg if isinstance(error, json.JSONDecodeError) else error}")
+        except (ValueError, RecursionError, UserError) as error:
+            report(f"{path}:{number}: {_NOT_A_LINE + error.msg if isinstance(error, json.JSONDecodeError) else error}")
         else:
             yield document
 
@@ -110,6 +115,7 @@ def _document(line: Any, default_id: str) -> Document:
             setattr(document, key, value if isinstance(value, str) else _checked(key, value))
     if document.text is None and document.html is None and document.cells is None:
         raise ValueError('expected an object with "text" or "html"')
+    check_length(document.text or "")
     return document
 
 
@@ -134,7 +140,9 @@ def _check_labels(labels: object) -> None:
 
 
 def _text(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:
-    yield Document(str(path), text=decode(file.read(), str(path)).replace("\r\n", "\n"))
+    text = decode(file.read(), str(path)).replace("\r\n", "\n")
+    check_length(text, f"{path}: ")
+    yield Document(str(path), text=text)
 
 
 def _page(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:

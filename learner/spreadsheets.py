@@ -2,8 +2,11 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO
@@ -16,16 +19,42 @@ from learner.pages.tables import distinct_names
 
 SAMPLE_ROWS = 50
 DELIMITERS = ",;\t|"
+_EXPONENT = re.compile(r"[0-9][.,][0-9]+[eE]\+?[0-9]{1,2}")
+_UNIT = re.compile(r"[(\[]\D*[)\]]|\W")  # A row of these under the header gives the columns' units.
+_TOTAL = re.compile(r"(?i)(?:grand |sub)?(?:totals?|sum):?")
 
 
 def csv_rows(file: IO[bytes], path: Path, report: Callable[[str], None]) -> Iterator[Document]:
     text = decode(file.read(), str(path))
+    delimiter = max(DELIMITERS, key=lambda option: _regularity(text, option))
+    yield from _documents(_records(text, delimiter, path, report), path, path.name, report)
+
+
+def _records(text: str, delimiter: str, path: Path, report: Callable[[str], None]) -> Iterator[tuple[int, list[str]]]:
+    """Each record with its line number. A quote left open would swallow the lines after it, so they are read again."""
+    lines, start = io.StringIO(text, newline="").readlines(), 0
+    while start < len(lines):
+        rest = map(lines.__getitem__, range(start, len(lines)))
+        reader, origin = csv.reader(rest, delimiter=delimiter, skipinitialspace=delimiter != "\t"), start
+        with suppress(csv.Error):
+            for row in reader:
+                if origin + reader.line_num > start + 1 and _is_runaway(
+                    lines[start : origin + reader.line_num], delimiter
+                ):
+                    break
+                yield start + 1, row
+                start = origin + reader.line_num
+        if start < len(lines):
+            start += 1
+            report(f"{path}:{start}: a quote is left open, or a cell is over {csv.field_size_limit():,} characters")
+
+
+def _is_runaway(lines: list[str], delimiter: str) -> bool:
     try:
-        delimiter = max(DELIMITERS, key=lambda option: _regularity(text, option))
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=delimiter != "\t")
-        yield from _documents(((reader.line_num, row) for row in reader), path, path.name, report)
-    except csv.Error as error:
-        raise UserError(f"{path}: {error}; is a quote left open?") from None
+        next(csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True))
+    except csv.Error:
+        return True
+    return False
 
 
 def _regularity(text: str, delimiter: str) -> tuple[int, int]:
@@ -50,7 +79,7 @@ def xlsx_rows(file: IO[bytes], path: Path, report: Callable[[str], None]) -> Ite
 def _documents(
     rows: Iterable[tuple[int, list[str]]], path: Path, table: str, report: Callable[[str], None]
 ) -> Iterator[Document]:
-    filled = ((number, cells) for number, row in rows if any(cells := [cell.strip() for cell in row]))
+    filled = ((number, cells) for number, row in rows if any(cells := list(map(_cleaned, row))))
     first = list(islice(filled, SAMPLE_ROWS))
     if not first:
         return
@@ -58,9 +87,18 @@ def _documents(
     sizes = [sum(map(bool, cells)) for _, cells in first]
     start = next(index for index, size in enumerate(sizes) if size > max(sizes) / 2)
     header = distinct_names(first[start][1])
-    for number, cells in chain(first[start + 1 :], filled):
+    body = first[start + 1 :]
+    if len(body) > 1 and all(_UNIT.fullmatch(cell) for cell in body[0][1] if cell):
+        del body[0]
+    for number, cells in chain(body, filled):
         if any(cells[len(header) :]):
             report(f"{path}:{number}: {len(cells)} cells under {len(header)} headers")
-        elif cells != first[start][1]:
+        elif cells != first[start][1] and not _TOTAL.fullmatch(next(filter(None, cells))):
             row = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
             yield Document(f"{table}:{number}", cells=row, site=table)
+
+
+def _cleaned(cell: str) -> str:
+    """A spreadsheet writes a number in a narrow column as 1.25E+04."""
+    cell = cell.strip().strip("\0")
+    return f"{Decimal(cell.replace(',', '.')):f}" if _EXPONENT.fullmatch(cell) else cell

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learner.errors import UserError
 from learner.frames.arrays import Floats, Ints, pair
 from learner.frames.background import Background
 from learner.frames.candidates import Candidates
@@ -18,8 +17,8 @@ from learner.frames.negation import REACH, is_denied
 from learner.frames.proposer import Proposer
 from learner.frames.signals import Observation, Observer
 from learner.frames.weights import Scales, Weights
+from learner.text.tokens import check_length
 
-MAX_CHARACTERS = 1_000_000
 MAX_REMEMBERED = 300_000  # Words and values, at about 400 bytes each.
 
 
@@ -90,8 +89,7 @@ class Reader:
         ]
 
     def weigh(self, texts: Sequence[str], hidden: Sequence[Collection[tuple[str, str]]] = ()) -> Weighed:
-        if (longest := max(map(len, texts), default=0)) > MAX_CHARACTERS:
-            raise UserError(f"a text of {longest:,} characters is too long for an ad; the limit is {MAX_CHARACTERS:,}")
+        check_length(max(texts, key=len, default=""))
         candidates = self.proposer.propose(texts, hidden)
         observations = self._observer.observe(candidates)
         scores = self._scales.scores(candidates, observations)

@@ -6,12 +6,15 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache
 from typing import TypeVar
 
+from learner.errors import UserError
 from learner.text.english import NUMBER_WORDS
 from learner.text.numbers import NUMBER, Number, read_number, tidy
 
+MAX_CHARACTERS = 1_000_000
+
 _UPPER = "A-ZÀ-ÖØ-Þ"
 _UNSPACED_SCRIPTS = "\u3040-\u30ff\u3400-\u9fff"  # One token a character.
-_LOWER = rf"[^\W\d_²³{_UPPER}{_UNSPACED_SCRIPTS}]"
+_LOWER = rf"(?:[^\W\d_²³{_UPPER}{_UNSPACED_SCRIPTS}]|[\u0300-\u036f])"  # An accent may follow its letter.
 # A change of case ends a word, which parts "seatsManual" where a site lost its line breaks.
 _WORD = rf"[{_UPPER}]?{_LOWER}+|[{_UPPER}]+s?(?!{_LOWER})"
 _TAG = r"</?[A-Za-z][^<>\n]{0,200}>"
@@ -19,6 +22,7 @@ _TAG = r"</?[A-Za-z][^<>\n]{0,200}>"
 _PIECES = re.compile(
     rf" [A-Za-z][a-z]++(?![^\x00-\x7f])|[^\S\n]*+(?:{_WORD}|(?=[0-9])(?:{NUMBER})|\n(?:\s*\n)?|{_TAG}|\S)"
 ).findall
+_FULL_WIDTH = re.compile("[\uff01-\uff5e]+")  # Each has a plain twin, so spans stay true.
 _PLAIN_NAME = re.compile(r"(?:[A-Za-z][a-z]*+(?: |$))++").fullmatch
 
 LOWER, TITLE, UPPER, DIGITS, DELIMITER, TAG, BREAK = "a", "Aa", "A", "0", ".", "<>", "¶"
@@ -85,7 +89,16 @@ class Token:
 _token_of = Memo(Token).__getitem__
 
 
+def check_length(text: str, where: str = "") -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise UserError(
+            f"{where}a text of {len(text):,} characters is too long for an ad; the limit is {MAX_CHARACTERS:,}"
+        )
+
+
 def pieces_of(text: str) -> list[str]:
+    if not text.isascii():
+        text = _FULL_WIDTH.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
     return _PIECES(text.rstrip())
 
 
