@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -68,7 +68,9 @@ def teach(
     """`learn`, for pages marked with concepts. The `ontology` file becomes the KB's. A bad mark changes nothing."""
     chosen = Ontology.of(kb) if ontology is None else Ontology.read(Path(ontology))
     given = [_checked(chosen, rdfa.extract(chosen, document)) for document in documents]
+    tallies = [_tally(document) for document in given if document.instances]
     lesson = learn(kb, given, progress=progress) if given or ontology is None else Lesson()
+    lesson.notes += tallies
     if ontology is not None:
         with kb.writing():
             chosen.save(kb)
@@ -86,8 +88,7 @@ def concept_tree(kb: KnowledgeBase) -> list[Concept]:
 
 def preview(kb: KnowledgeBase, document: Document) -> dict[str, list[str]]:
     """Every name, by concept, that the document's marks would find on its page."""
-    found = template_of(_checked(Ontology.of(kb), document)).apply(Page(document.html or "", document.url))
-    return {concept: list(dict.fromkeys(match.text for match in matches)) for concept, matches in found.items()}
+    return _names(_checked(Ontology.of(kb), document))
 
 
 def write_marks(kb: KnowledgeBase, document: Document) -> str:
@@ -135,13 +136,16 @@ def graph(
     warn: Warn = lambda problem: None,
 ) -> Iterator[str]:
     """RDF in pieces, as "ttl", "nt" or "jsonld". `warn` hears of unsupported axioms and inconsistencies."""
-    ontology, templates = Ontology.of(kb), read_templates(kb.model.files)
+    ontology, pages = Ontology.of(kb), iter(pages)
+    # The learned model is slow to load, and only pages need it.
+    first = list(islice(pages, 1))
+    templates = read_templates(kb.model.files) if first else []
+    if first and not templates:
+        raise UserError(f"{kb.path} has no marked page to go by; teach it one with `learn KB PAGE --ontology FILE`")
     for problem in ontology.problems():
         warn(problem)
     found = PageGraph(ontology, templates, settled_roles(kb, ontology), warn)
-    for page in pages:
-        if not templates:
-            raise UserError(f"{kb.path} has no marked page to go by; teach it one with `learn KB PAGE --ontology FILE`")
+    for page in chain(first, pages):
         found.add(page)
     stored = (node for table in tables for node in row_nodes(ontology, kb.name, *table, warn))
     return write(chain(found.nodes(), stored), syntax, ontology.prefixes())
@@ -161,6 +165,14 @@ def _checked(ontology: Ontology, document: Document) -> Document:
             instances.setdefault(ontology.concepts.of[ontology.concepts.iri(concept)], []).extend(names)
         except UserError as error:
             raise UserError(f"{document.id}: {error}") from None
-    document = replace(document, instances=instances)
-    template_of(document)
-    return document
+    return replace(document, instances=instances)
+
+
+def _names(document: Document) -> dict[str, list[str]]:
+    found = template_of(document).apply(Page(document.html or "", document.url))
+    return {concept: list(dict.fromkeys(match.text for match in matches)) for concept, matches in found.items()}
+
+
+def _tally(document: Document) -> str:
+    counts = ", ".join(f"{len(names)} {concept}" for concept, names in _names(document).items())
+    return f"{document.id}: its marks find {counts or 'nothing'}"

@@ -5,25 +5,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lxml import etree
-from parsel import Selector
 
 from learner.documents import Document
 from learner.ontology.identity import individual_iri
 from learner.ontology.ontology import Ontology
 from learner.ontology.vocabulary import LABEL, SOURCE, local_name
-from learner.pages.dom import UNSEEN, Element, text_of
+from learner.pages.dom import UNSEEN, Element, text_of, whole_tree
 from learner.pages.wrappers.spots import span_of
 
 _ATTRIBUTES = {"about", "resource", "typeof", "property", "content", "datatype", "vocab", "prefix"}
 _NAMING = {"label", "name", "title"}
 _UNMARKED = "unmarked"
+# The parser takes these, but lxml refuses to set text that holds one.
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _HIDING = " or ".join(f"ancestor::{tag}" for tag in (*UNSEEN, "textarea", f"span[@property='{LABEL}']"))
 _SHOWN_TEXT = f".//text()[normalize-space()][not({_HIDING})]"
 
 
 def embed(ontology: Ontology, document: Document) -> str:
     """An instance that markup splits in two cannot be wrapped, so a `meta` element names it."""
-    root = _parse(document.html or "")
+    root = whole_tree(_CONTROLS.sub(" ", document.html or ""), document.url)
     body = next(root.iter("body"), root)
     for concept, names in document.instances.items():
         kind = ontology.concepts.iri(concept)
@@ -41,7 +42,7 @@ def extract(ontology: Ontology, document: Document) -> Document:
     """Types that the ontology lacks are the site's own, and are left alone."""
     if not document.html or not re.search(r"\btypeof\s*=\s*[\"'\w]", document.html, re.IGNORECASE):
         return document
-    root, marks = _parse(document.html), []
+    root, marks = whole_tree(document.html, document.url), []
     instances = {concept: list(names) for concept, names in document.instances.items()}
     for element in root.iterfind(".//*[@typeof]"):
         kinds = [kind for kind in _types(element) if kind in ontology.concepts.of]
@@ -57,12 +58,6 @@ def extract(ontology: Ontology, document: Document) -> Document:
     _unmark(root, marks if source is None else [*marks, source])
     instances = {concept: list(dict.fromkeys(names)) for concept, names in instances.items()}
     return replace(document, html=etree.tostring(root, method="html", encoding="unicode"), url=url, instances=instances)
-
-
-def _parse(html: str) -> Element:
-    """The whole page. `Page.root` would leave out its styles and scripts."""
-    root: Element = Selector(text=html or " ", type="html").root
-    return root
 
 
 def _unmark(root: Element, marks: Sequence[Element]) -> None:

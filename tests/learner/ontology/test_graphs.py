@@ -233,6 +233,13 @@ def test_a_name_that_markup_splits_survives_rdfa(kb):
     assert api.read_marks(kb, saved).instances == marked.instances
 
 
+def test_a_saved_page_keeps_its_styles_and_all_its_text(kb):
+    html = "<html><style>p { margin: 0 }</style><p>Zoë Gill\x0b, lead</p></html><p>Bo Chen</p>"
+    saved = api.write_marks(kb, Document("marked", html=html, instances={"Person": ["Zoë Gill", "Bo Chen"]}))
+    assert ("margin" in saved, "<meta" in saved) == (True, False)
+    assert api.read_marks(kb, Document("saved", html=saved)).instances == {"Person": ["Zoë Gill", "Bo Chen"]}
+
+
 def test_rdfa_of_another_tool_is_read_and_the_sites_own_is_not(kb):
     html = f"""<body prefix="l: {LAB}"><a typeof="BreadcrumbList" vocab="https://schema.org/">Home</a>
     <div typeof="l:Project"><p><span typeof="l:Person" property="rdfs:label">Ann Berg</span></p>
