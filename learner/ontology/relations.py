@@ -31,7 +31,7 @@ _Run = list[_Branch]
 
 def related(page: Page, found: dict[str, list[Match]]) -> list[tuple[Instance, Instance]]:
     events = etree.iterwalk(page.root, events=("start", "end"))
-    places = {event: place for place, event in enumerate(events)}
+    places: dict[tuple[str, Element], int] = {event: place for place, event in enumerate(events)}
     by_concept = {concept: list(_mentions(concept, matches, places)) for concept, matches in found.items()}
     pairs = []
     for one, other in combinations(sorted(found), 2):
