@@ -27,7 +27,10 @@ def fields_from_columns(documents: Iterable[Document]) -> list[Field]:
     for document in documents:
         for header, cell in (document.cells or {}).items():
             if not is_placeholder(cell):
-                name = re.sub(r"[\W_]+", "_", header.casefold()).strip("_") or "column"
+                name = (
+                    re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).casefold()).strip("_")
+                    or "column"
+                )
                 columns.setdefault(name, (header, []))[1].append(cell)
     return [Field(name, _type_of(cells), [header]) for name, (header, cells) in columns.items()]
 

@@ -30,7 +30,7 @@ def harvest(fields: list[Field], documents: Iterable[Document], knowledge: Knowl
             tables[document.site or ""].append(document.cells)
     found, by_name = Harvest(), {each.name: each for each in fields}
     for site, rows in sorted(tables.items()):
-        columns = Columns(fields, rows, knowledge)
+        columns = Columns(fields, rows, knowledge, sure_only=True)
         if not columns.of:
             found.unmatched_sites.append(site)
         taken = set(columns.of.values())

@@ -38,7 +38,8 @@ class Paragraph:
         return [(cut, strong) for cut, strong in breaks if self._opens_with_unit(cut)]
 
     def _opens_with_unit(self, cut: int) -> bool:
-        return bool(_LEAD_IN.fullmatch(self.text, cut, self.openings[bisect_left(self.openings, cut)]))
+        at = bisect_left(self.openings, cut)
+        return any(_LEAD_IN.fullmatch(self.text, cut, opening) for opening in self.openings[at : at + 1])
 
     def limit(self, index: int, cut: int) -> int:
         return min([cut + MAX_OFFER, *(start for start, _ in self.prices[index + 2 : index + 3])])

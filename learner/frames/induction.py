@@ -18,6 +18,7 @@ from learner.text.tokens import key_of, key_parts, tokenise
 
 MAX_INSTANCES = 256  # The paper's limit; more values go to a value list.
 VALIDATION_SAMPLE = 200  # The commonest examples of each field that a frame is tried on.
+MAX_SHAPE_NODES = 6  # Longer texts have no form in common, and are slow to compare.
 SHAPED_SHARE = 0.1  # A general form for names must cover this share of them to be worth matching.
 
 # The text of each example, with its count, by field.
@@ -179,7 +180,8 @@ def _name_frames(each: Field, examples: Counter[str], validator: _Validator, ind
 
 def _shape_frames(each: Field, validator: _Validator) -> Iterator[Frame]:
     """General forms, such as a word before "Corp". Forms that did not generalise are in the list already."""
-    trees = learn_trees([initialise(text) for text in sorted(validator.positives)], {}, validator.is_valid)
+    short = [tree for text in sorted(validator.positives) if len((tree := initialise(text)).nodes) <= MAX_SHAPE_NODES]
+    trees = learn_trees(short, {}, validator.is_valid)
     for tree in trees:
         general = any(node.general for node in tree.nodes) and len(tree.nodes) > 1
         if general and tree.distinct >= max(2, SHAPED_SHARE * len(validator.positives)):

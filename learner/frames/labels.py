@@ -25,7 +25,7 @@ SPREAD = dict.fromkeys((*SIGNALS, *FORM_SIGNALS), 0.5) | {"frame": 0.7}
 OPEN_ENDED_SPREAD = (
     dict.fromkeys((*SPAN_SIGNALS, "words", "kind"), 0.9) | dict.fromkeys(SPAN_WINDOWS, 0.5) | {"frame": 2.0}
 )
-MIN_LABELS = 10  # To outweigh a table.
+FEW_LABELS, MANY_LABELS = 10, 50  # To outweigh a table of mostly one-off values, and any table.
 
 
 @dataclass
@@ -39,12 +39,16 @@ class Labelled:
 def open_ended_fields(
     fields: Sequence[Field], ads: Sequence[Labelled], listed: Mapping[str, Mapping[str, int]], base: Background
 ) -> list[Field]:
-    """The labelled name fields that no list can cover: tables have none of their values, or mostly one-off ones."""
+    """The labelled name fields that no list can cover."""
 
     def is_open_ended(field: Field) -> bool:
-        labels, counts = sum(bool(ad.answers.get(field.name)) for ad in ads), listed.get(field.name, {}).values()
-        one_off = sum(count == 1 for count in counts) > sum(counts) / 2
-        return base.is_open_ended(field) or bool(labels and not counts) or (labels >= MIN_LABELS and one_off)
+        answers = [answer for ad in ads if (answer := ad.answers.get(field.name))]
+        counts = listed.get(field.name, {})
+        unknown = sum(all(key_of(str(value)) not in counts for value in answer) for answer in answers)
+        # A few corrections are mostly of unknown names, and must not cost a field its list.
+        one_off = sum(count == 1 for count in counts.values()) > sum(counts.values()) / 2
+        enough = 1 if not counts else FEW_LABELS if one_off else MANY_LABELS
+        return base.is_open_ended(field) or (len(answers) >= enough and 2 * unknown > len(answers))
 
     return [field for field in fields if field.is_open and is_open_ended(field)]
 

@@ -109,3 +109,8 @@ def test_learned_frames_read_their_own_examples(numbers, form):
     for number in numbers:
         tokens = tokenise(form.format(number))
         assert number in [ending.value(tokens, at) for at, ending in matcher.match(tokens)]
+
+
+def test_a_column_of_prose_teaches_no_general_form():
+    prose = Counter(f"Lovely {n} piece set, boxed, with {n + 1} spares and a manual" for n in range(60))
+    assert [frame.name for frame in induce([Field("about")], {"about": prose}).frames] == []
