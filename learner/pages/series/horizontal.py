@@ -19,7 +19,9 @@ def read_row(page: Texts, at: int, constants: Set[Placed], *, follows_a_row: boo
     The head of a list of records is read too, and gives no pairs. Anything else gives no pairs and 0.
     """
     depth = page.joins[at + 1]
-    if page.joins[at] >= depth or page.depths[at] == depth or page.patterns[at] != page.patterns[at + 1]:
+    if page.patterns[at] != page.patterns[at + 1] or page.joins[at] >= depth or page.depths[at] == depth:
+        return [], 0
+    if page.texts[at][-1] in COLONS and page.texts[at + 1][-1] not in COLONS:
         return [], 0
     row = page.holder(at, depth)
     if len(row) > MAX_COLUMNS or not (row.tag == "tr" or _is_constant(page, at + 1, constants)):

@@ -1,7 +1,7 @@
 """A page as the sequence of its plain texts, each with its tag pattern."""
 
 import re
-from collections.abc import Container
+from functools import lru_cache
 from itertools import islice
 
 from lxml import etree
@@ -23,6 +23,7 @@ _FIRST_CLASS = re.compile(r"\s*([^\s\d]*)")
 
 # A tag pattern and the text that stands in it.
 Placed = tuple[str, str]
+Tags = tuple[str, ...] | frozenset[str]
 
 
 class Texts:
@@ -57,7 +58,7 @@ class Texts:
     def holder(self, at: int, depth: int) -> Element:
         """The element at `depth` that holds the text, or its own element if that is higher up."""
         above = self.depths[at] - depth
-        return next(islice(self.owners[at].iterancestors(), above - 1, None)) if above > 0 else self.owners[at]
+        return self.owners[at] if above <= 0 else next(islice(self.owners[at].iterancestors(), above - 1, None))
 
     def end_of(self, at: int, depth: int) -> int:
         """The first text after the element at `depth` that holds this one."""
@@ -66,9 +67,10 @@ class Texts:
             at += 1
         return at
 
-    def depth_of(self, at: int, tags: Container[str]) -> int:
+    def depth_of(self, at: int, tags: Tags) -> int:
         """The depth of the nearest element in the text's tag pattern that has one of `tags`, or 0."""
-        return next((self.depths[at] - up for up, tag in enumerate(reversed(self.tags(at))) if tag in tags), 0)
+        up = steps_up(self.patterns[at], tags)
+        return 0 if up is None else self.depths[at] - up
 
     def style(self, at: int) -> str:
         """The tag pattern with the nearest class. A row's class often names that one row, so it is left out."""
@@ -98,6 +100,12 @@ class Texts:
         return tag == "a" or (tag == "span" and touches)
 
 
+@lru_cache(4096)
+def steps_up(pattern: str, tags: Tags) -> int | None:
+    """How far above its text the pattern has one of `tags`."""
+    return next((up for up, tag in enumerate(reversed(pattern.split("/"))) if tag in tags), None)
+
+
 def first_class(element: Element) -> str:
     """Up to its first digit, since numbered classes are one class."""
     found = _FIRST_CLASS.match(element.get("class", ""))
@@ -110,7 +118,6 @@ def _walk(body: Element) -> list[tuple[str, str, Element, int, int, int]]:
     tags: list[str] = []
     elements: list[Element] = []
     gap, join, depth = WALL, 0, 0
-    gap_of = _GAPS.get
     walker = etree.iterwalk(body, events=("start", "end"))
     for event, element in walker:
         if event == "start":
@@ -129,8 +136,8 @@ def _walk(body: Element) -> list[tuple[str, str, Element, int, int, int]]:
             if depth < join:
                 join = depth
             text = element.tail
-        if gap < WALL and (parting := gap_of(tag, 0)) > gap:
-            gap = parting
+        if tag in _GAPS and _GAPS[tag] > gap:
+            gap = _GAPS[tag]
         if not text:
             continue
         if text.isspace():

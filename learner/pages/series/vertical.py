@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 
 from learner.pages.dom import BLOCKS, Element
 from learner.pages.series.pairs import COLONS, MAX_NAME, Pair, Sign, as_name, has_content, is_figure
-from learner.pages.series.texts import BLOCK, HEADINGS, LINE, WALL, Placed, Texts, first_class
+from learner.pages.series.texts import BLOCK, HEADINGS, LINE, WALL, Placed, Texts, first_class, steps_up
 
 MAX_VALUE_TEXTS = 150  # More is a section of the page.
 MAX_FIGURE = 20  # A value that stands before its name is a short figure.
@@ -45,10 +45,17 @@ class Vertical:
         """The pair that this text names, going by its place alone."""
         page = self.page
         text = page.texts[at]
-        if len(text) > MAX_NAME or not (name := as_name(text)):
-            return None
         if depth := page.depth_of(at, NAME_TAGS):
-            return self._tagged(at, depth, "tag")
+            return self._tagged(at, depth, "tag") if as_name(text) else None
+        # The last of several texts in an element names nothing, unless it follows a figure. Most texts end here.
+        if (
+            page.joins[at] > page.joins[at + 1]
+            and not is_figure(page.texts[at - 1])
+            and not page.depth_of(at, HEADINGS)
+        ):
+            return None
+        if not (name := as_name(text)):
+            return None
         if self.ends_in_colon(at) or text[-1] in '!,…"“' or (text[-1] == "." and name.count(" ") > 2):
             return None
         if pair := self._after_figure(at, name):
@@ -254,7 +261,7 @@ class Vertical:
 
 
 def is_name_tag(pattern: str) -> bool:
-    return "th" in (tags := pattern.split("/")) or "dt" in tags
+    return steps_up(pattern, NAME_TAGS) is not None
 
 
 def _has_siblings(element: Element) -> bool:
