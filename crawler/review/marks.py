@@ -8,6 +8,7 @@ from crawler.review.highlights import Span
 from crawler.review.page_view import PageView
 from learner.documents import Document
 from learner.errors import UserError
+from learner.ontology.citations import concept_wrappers
 from learner.pages.dom import Page
 from learner.pages.wrappers.induction import Example, induce
 from learner.pages.wrappers.repeated import generalise
@@ -57,11 +58,10 @@ class MarkedPage:
         self.earlier = earlier
         self.saved = {name: Wrapper(**table) for name, table in earlier.wrappers.items() if name in self.names}
         self._induced: dict[str, tuple[tuple[Edit, bool], Wrapper]] = {}
-        for name, texts in earlier.instances.items():
-            if texts and name in concepts and name not in self.saved:
-                # A later crawl of the page may no longer show those names.
-                with suppress(UserError):
-                    self.saved[name] = generalise(self.page, texts)
+        unpinned = {name: texts for name, texts in earlier.instances.items() if texts and name not in self.saved}
+        # A later crawl of the page may no longer show those names.
+        with suppress(UserError):
+            self.saved |= concept_wrappers(self.page, {name: unpinned[name] for name in concepts if name in unpinned})
 
     def outcome(self, edits: dict[str, Edit], single: bool) -> Outcome:
         """With `single`, the page shows one ad, so each field has one value."""
@@ -72,6 +72,8 @@ class MarkedPage:
                     outcome.wrappers[name] = self._wrapper(name, edit, single)
             except UserError as error:
                 outcome.errors[name] = str(error)
+        concepts = {name: edits[name] for name in edits if name in outcome.wrappers and name not in self.fields}
+        outcome.wrappers |= self._with_cuts(concepts, outcome.wrappers) if concepts else {}
         return outcome
 
     def spans(self, name: str, wrapper: Wrapper, single: bool) -> list[Span]:
@@ -102,6 +104,15 @@ class MarkedPage:
             instances={name: texts for name, texts in found.items() if name not in self.fields and texts},
             wrappers=pinned,
         )
+
+    def _with_cuts(self, edits: dict[str, Edit], plain: dict[str, Wrapper]) -> dict[str, Wrapper]:
+        """The cuts that `learn` makes in citations and lists, unless one brings a rejected value back."""
+        texts = {name: [self.view.match_at(span).text for span in edit.marks] for name, edit in edits.items()}
+        return {
+            name: wrapper
+            for name, wrapper in concept_wrappers(self.page, texts, start=plain).items()
+            if set(edits[name].rejected).isdisjoint(self.spans(name, wrapper, single=False))
+        }
 
     def _wrapper(self, name: str, edit: Edit, single: bool) -> Wrapper:
         """A click changes one name, so the others' wrappers are remembered."""

@@ -146,6 +146,20 @@ def test_a_value_marked_on_one_ad_is_read_from_the_next_and_can_be_cleared(works
     assert workspace.lines("extract", "kb/cars", later)[0]["fields"]["price"] != 66
 
 
+def test_names_in_citations_light_up_as_learn_would_cut_them(client):
+    ontology = b"<http://lab.test/Person> a <http://www.w3.org/2002/07/owl#Class> ."
+    client.post("/cars/ontology", data={"file": (io.BytesIO(ontology), "lab.ttl")})
+    authors = ["Berg, A., & Chen, B.", "Dahl, C., Eng, D., & Foy, E.", "Gray, F.", "Holt, G., & Ives, H."]
+    citations = [f"{names} (2020). On tides and maps, part {n}. Sea Notes." for n, names in enumerate(authors)]
+    address = open_page(client, "<ul><li>" + "<li>".join(citations))
+    ink = "".join(citations).replace(" ", "")
+    marks = [[ink.index(name), ink.index(name) + len(name)] for name in ("Berg,A.", "Chen,B.", "Eng,D.")]
+    found = client.post(address + "/preview", json={"edits": {"Person": {"marks": marks, "rejected": []}}}).json
+    assert [ink[start:end] for start, end in found["Person"]["spans"]] == re.findall(
+        r"\w+,[A-H]\.", "|".join(authors).replace(" ", "")
+    )
+
+
 @pytest.mark.parametrize(
     ("path", "name", "message"),
     [("mark", "ads.csv", "ads.csv is not a saved web page"), ("ontology", "a.ttl", "a.ttl")],
