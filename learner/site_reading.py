@@ -157,7 +157,7 @@ class DetailReader:
 def read_prose(kb: KnowledgeBase, texts: Sequence[str]) -> list[list[Units]]:
     """Many at once, which costs the frames far less. No text gives no records."""
     filled = [text for text in texts if text]
-    readings = iter([kb.reader.read(text) for text in filled])
+    readings = iter(kb.reader.read_many(filled) if filled else [])
     return [next(readings) if text else [] for text in texts]
 
 
