@@ -12,13 +12,11 @@ from learner.pages.wrappers.profiles import Profile
 from learner.pages.wrappers.repair import EMPTY, Stored, faults, from_stored, listing_faults, listing_from_stored
 from learner.pages.wrappers.slots import Survey
 from learner.pages.wrappers.spots import PageText
-from learner.pages.wrappers.transfer import ENOUGH, Sought, find_fields
+from learner.pages.wrappers.transfer import Sought, find_fields
 from learner.pages.wrappers.wrapper import Wrapper, first_value
 from learner.taught_sites import DETAIL, Taught, TaughtSites, Wrappers, lessons
 
 SURVEYED_PAGES = 12
-# A repair knows the site's own labels and values, so the right slot scores well, and a weak one is another thing.
-SURE_REPAIR = ENOUGH + 2
 # By field: a digest of the taught wrappers, and any repaired ones that replace them.
 Memory = dict[str, dict[str, Any]]
 
@@ -94,7 +92,7 @@ def checked(
     if broken.keys() - mended.keys():
         # Every field competes, so that a broken one cannot take a healthy one's place.
         guessed = find_fields(
-            Survey(texts), _sought(sites, [each for each in fields if each.name in settled.wrappers]), SURE_REPAIR
+            Survey(texts), _sought(sites, [each for each in fields if each.name in settled.wrappers]), sure=True
         )
         guessed = {name: found for name, found in guessed.items() if name in broken and name not in mended}
         still = faults(guessed, taught.profiles, pages, stored)

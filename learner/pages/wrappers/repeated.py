@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from learner.errors import UserError
-from learner.pages.dom import BLOCKS, Element, Page, text_of
+from learner.pages.dom import BLOCKS, Element, Page, path_of, text_of
 from learner.pages.wrappers.cuts import list_cut, shared_cut
+from learner.pages.wrappers.profiles import Likeness
 from learner.pages.wrappers.spots import PageText, Spot, common_ancestor, lineage, plain, span_of
-from learner.pages.wrappers.steps import MEANINGFUL, classes, literal, normalised, position, tag_of
+from learner.pages.wrappers.steps import MEANINGFUL, classes, is_stable, literal, normalised, position, tag_of
 from learner.pages.wrappers.wrapper import Match, Wrapper
 
 # A value's text, the element that is the value, or the text with the element that holds it.
@@ -17,6 +18,8 @@ Mark = str | Element | Match
 _ITEMS = frozenset({"li", "tr", "article"})
 _CELLS = frozenset({"td", "th"})
 MAX_LABEL = 30
+MANY = 4  # This many siblings that hold a value at the same path are records, not the parts of one.
+MIXED = 0.7  # Under this share of matches like the marks, the path also holds other facts.
 
 
 @dataclass
@@ -45,6 +48,8 @@ def generalise(page: Page, marks: Sequence[Mark], rejected: Sequence[Mark] = (),
     for spot in spots:
         groups[tuple(step.tag for step in lineage(spot.element))].append(spot.element)
     paths = [_shared_steps(list(dict.fromkeys(elements))) for elements in groups.values()]
+    if not lists:
+        _fit_to_records(page, paths, spots)
     wrapper = Wrapper(_written(paths), pattern, split)
     for mark in rejected:
         wrapper = _without(page, wrapper, paths, mark, spots)
@@ -88,7 +93,13 @@ def _agreeing(choices: list[list[Spot]]) -> list[Spot]:
         return *(step.tag for step in lineage(block)), block.get("class"), block.tag in _CELLS and position(block)
 
     shared = Counter(each for spots in choices for each in set(map(kind, spots)))
-    return [min(spots, key=lambda s: (-shared[kind(s)], not s.is_whole, s.place)) for spots in choices]
+    chosen: list[Spot] = []
+    for spots in choices:
+        best = min(spots, key=lambda s: (-shared[kind(s)], not s.is_whole, s.place))
+        # Two marks with the same text are two records.
+        twins = (s for s in spots if s not in chosen and path_of(s.element) == path_of(best.element))
+        chosen.append(next(twins, best) if best in chosen else best)
+    return chosen
 
 
 def _list_holders(spots: list[Spot]) -> list[Spot]:
@@ -115,6 +126,27 @@ def _shared_steps(elements: list[Element]) -> list[_Step]:
     return steps
 
 
+def _fit_to_records(page: Page, paths: list[list[_Step]], spots: list[Spot]) -> None:
+    """Drops conditions that only the marked records meet, and adds the unit that sets a value apart in its record."""
+    likeness = Likeness([spot.text for spot in spots])
+    for steps in paths:
+        found = _selected(page.root, steps)
+        for depth, step in enumerate(steps[:-1]):
+            before, step.text = step.text, step.text if step.text[0] == "*" else step.text.partition("[")[0]
+            more = _selected(page.root, steps) if step.text != before else found
+            branches = Counter(branch.getparent() for branch in {lineage(match.element)[depth] for match in more})
+            is_list = max(branches.values(), default=0) >= MANY and step.text not in _CELLS
+            is_short = len(found) < MANY or len(steps) - depth > 2
+            if len(more) > len(found) and is_list and is_short and likeness.admits_most([m.text for m in more]):
+                found = more
+            else:
+                step.text = before
+        units = [unit for unit in sorted(likeness.marks) if all(unit in spot.text.casefold() for spot in spots)]
+        if units and sum(likeness.admits(match.text) for match in found) < MIXED * len(found):
+            at = spots[0].text.casefold().index(units[0])
+            steps[-1].text += f"[contains(., {literal(spots[0].text[at : at + len(units[0])])})]"
+
+
 def _selected(element: Element, steps: list[_Step]) -> list[Match]:
     return list(Wrapper(_written([steps])).nodes(element))
 
@@ -135,7 +167,7 @@ def _step(level: Sequence[Element], in_record: bool, may_pin: bool = True) -> _S
     tests = [
         f"[@{name}={literal(value)}]"
         for name in MEANINGFUL
-        if (value := first.get(name)) and all(element.get(name) == value for element in level)
+        if (value := first.get(name)) and is_stable(value) and all(element.get(name) == value for element in level)
     ] + [_has_class(name, usage) for name in names]
     text, spare = tag_of(first) + "".join(tests[:1]), tests[1:]
     pins = [pin for pin in _pins(first) if all(pin in _pins(element) for element in level)]

@@ -9,7 +9,7 @@ from learner.pages.dom import Element
 MEANINGFUL = ("itemprop", "property", "data-testid", "data-test", "data-qa", "data-cy", "data-field", "data-label")
 _DESCRIPTIVE = ("name", "rel", "headers", "role", "title", "aria-label")
 # Record ids, and the hashes that build tools make up.
-_GENERATED = re.compile(r"\d{4}|^(?:css|sc|jsx)-|(?:\d[a-zA-Z]+){2}\d")
+_GENERATED = re.compile(r"\d{4}|^(?:css|sc|jsx)-|(?:\d+[a-zA-Z]+){2}\d")
 _NAME = re.compile(r"[a-zA-Z][\w-]*", re.ASCII)
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 MAX_ATTRIBUTE = 80
@@ -37,6 +37,10 @@ def position(element: Element) -> int:
     return 1 + sum(sibling.tag == element.tag for sibling in element.itersiblings(preceding=True))
 
 
+def is_stable(value: str) -> bool:
+    return len(value) <= MAX_ATTRIBUTE and not _GENERATED.search(value)
+
+
 def classes(element: Element) -> list[str]:
     return [name for name in (element.get("class") or "").split() if not _GENERATED.search(name)]
 
@@ -45,7 +49,7 @@ def conditions(element: Element) -> Iterator[tuple[str, float]]:
     """Predicates on the element's stable attributes, each with the risk that it fails on another page."""
     for attributes, risk in ((MEANINGFUL, 0.0), (("id",), 0.2), (_DESCRIPTIVE, 0.7)):
         for name in attributes:
-            if (value := element.get(name)) and len(value) <= MAX_ATTRIBUTE and not _GENERATED.search(value):
+            if (value := element.get(name)) and is_stable(value):
                 yield f"[@{name}={literal(value)}]", risk + 0.3 * bool(re.search(r"\d", value))
     names, whole = classes(element), element.get("class") or ""
     if names == [whole]:

@@ -18,6 +18,8 @@ from learner.pages.wrappers.wrapper import Wrapper
 MIN_COVERAGE = 0.2
 MAX_CELLS = 8  # Of a slot's texts, those compared with the known values.
 ENOUGH = 0.6  # Below this, the best slot is more often another thing than the field.
+# A repair knows the site's own labels and values, so the right slot scores well and a weak one is another thing.
+SURE, CLEAR_LEAD = 2.6, 1.5
 # One set for every domain, fitted as a softmax over a site's slots and checked on domains left out of the fit.
 WEIGHTS = {
     "known value": 2.4,
@@ -160,21 +162,34 @@ def candidates(survey: Survey) -> list[Slot]:
     return [slot for slot in survey.slots if slot.coverage >= MIN_COVERAGE]
 
 
-def find_fields(survey: Survey, sought: Mapping[str, Sought], enough: float = ENOUGH) -> dict[str, list[Wrapper]]:
-    """Wrappers for the fields that have a convincing slot. A slot goes to the field that it fits best."""
+def find_fields(survey: Survey, sought: Mapping[str, Sought], *, sure: bool = False) -> dict[str, list[Wrapper]]:
+    """Wrappers for the fields that have a convincing slot. A slot goes to the field that it fits best.
+
+    With `sure`, the slot must also be well ahead of any that holds other values.
+    """
     slots = candidates(survey)
-    scored = [(each.score(slot), name, slot) for name, each in sought.items() for slot in slots]
+    scores = ((each.score(slot), name, slot) for name, each in sought.items() for slot in slots)
+    scored = sorted((entry for entry in scores if entry[0] >= ENOUGH), key=lambda entry: -entry[0])
     taken: dict[tuple[int, int], str] = {}
     found: dict[str, list[Wrapper]] = {}
-    for score, name, slot in sorted(scored, key=lambda entry: -entry[0]):
-        if score < enough:
-            break
+    for score, name, slot in scored:
         rivals = [taken[cell.page, cell.place] for cell in slot.cells if (cell.page, cell.place) in taken]
         # Two fields share a text only if they did on a labelled site.
         if name in found or (2 * len(rivals) > len(slot.cells) and not sought[name].keys & sought[rivals[0]].keys):
+            continue
+        close = (other for merit, field, other in scored if field == name and merit > score - CLEAR_LEAD)
+        if sure and (score < SURE or any(_differ(slot, other) for other in close)):
+            found[name] = []
             continue
         examples = [Example(survey.pages[cell.page], [cell.text], cell.element) for cell in slot.cells]
         if wrappers := induce(examples, name):
             found[name] = wrappers
             taken |= {(cell.page, cell.place): name for cell in slot.cells}
-    return found
+    return {name: wrappers for name, wrappers in found.items() if wrappers}
+
+
+def _differ(one: Slot, other: Slot) -> bool:
+    """Whether on most pages neither text holds the other."""
+    keys = {cell.page: plain(cell.text) for cell in one.cells}
+    pairs = [(keys[cell.page], plain(cell.text)) for cell in other.cells if cell.page in keys]
+    return 2 * sum(a not in b and b not in a for a, b in pairs) > len(pairs)
