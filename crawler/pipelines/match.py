@@ -9,7 +9,7 @@ from crawler.pipelines.site_match import SiteMatcher
 from learner.frames.fields import Units
 
 # The frames read many texts for little more than one, so a record waits a moment for others of its site.
-GATHER_SECONDS, BATCH = 0.02, 100
+GATHER_SECONDS, BATCH = 0.2, 100
 
 
 class MatchPipeline(Pipeline):

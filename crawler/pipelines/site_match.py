@@ -14,7 +14,6 @@ from learner.columns import Columns
 from learner.frames.fields import Units
 from learner.listing_reading import RecordReader
 from learner.pages.dom import Page
-from learner.pages.records import find_records
 from learner.pages.wrappers.spots import plain
 from learner.site_reading import DetailReader, Facts, Records, SiteReader, read_prose
 from learner.site_wrappers import Memory, Settled
@@ -75,9 +74,9 @@ class SiteMatcher:
     def _card(self, item: Listed) -> Units:
         if not item.listing:
             return {}
-        listing, kb = self._listing(item.listing), self._job.kb
+        listing, kb = self._listing(item, item.listing), self._job.kb
         if listing.cards is None:
-            records = find_records(item.listing)
+            records = item.neighbours
             columns = Columns(kb.fields, [record.cells for record in records], kb.model.knowledge, sure_only=True)
             listing.cards = {record.link: columns.read(record.cells) for record in records}
         return {
@@ -86,7 +85,7 @@ class SiteMatcher:
 
     def _wrapped_card(self, item: Listed) -> Units:
         """What wrappers and selectors find in the record's place on its listing page."""
-        if not item.listing or not (rows := self._listing(item.listing).rows):
+        if not item.listing or not (rows := self._listing(item, item.listing).rows):
             return {}
         if len(linked := [units for link, units in rows if link == item.url and not item.linkless]) == 1:
             return linked[0]
@@ -94,10 +93,10 @@ class SiteMatcher:
         shown = [units for _, units in rows if all(plain(unit.text) in text for unit in units.values())]
         return max(shown, key=lambda units: sum(len(unit.text) for unit in units.values()), default={})
 
-    def _listing(self, page: Page) -> _Listing:
+    def _listing(self, item: Listed, page: Page) -> _Listing:
         if self._listing_wrappers is None:
             memory = self._recall(LISTING)
-            links = [record.link for record in find_records(page) if record.link] if memory else []
+            links = [record.link for record in item.neighbours if record.link] if memory else []
             stored = dict(zip(links, self._stored([record_id(self._host, link, None) for link in links]), strict=True))
             settled = self._site.listing_wrappers(page, stored, memory)
             self._keep(LISTING, settled, memory)

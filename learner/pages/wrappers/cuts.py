@@ -103,7 +103,7 @@ def list_cut(spots: Sequence[Spot]) -> tuple[str, str] | None:
     line = ""
     if len(lines) == 1 and any("\n" in spot.text for spot in spots):
         line = rf"^(?:.*\n){{{lines.pop()}}}"
-    patterns = [rf"{line}[^\n:：]*[:：](.+)", f"{line}(.+)"] if line else [r"^(?:[^\n:：]{1,40}[:：])?((?s:.+))"]
+    patterns = [rf"{line}[^\n:：]*[:：](.+)", f"{line}(.+)"] if line else [r"^(?:[^\n:：]{1,40}[:：])?+((?s:.+))"]
     for pattern in patterns:
         members = [list(map(plain, Wrapper("", pattern, split).values_in(spot.text))) for spot in spots]
         if all(plain(value) in found for value, found in zip(values, members, strict=True)):

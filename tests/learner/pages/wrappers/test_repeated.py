@@ -21,6 +21,16 @@ def test_marks_in_one_text_node_find_every_member_of_every_list():
     assert texts(TEAM, ["Ann Lee", "Bo Ek"]) == ["Ann Lee", "Bo Ek", "Cy Oh", "Di Fa", "Ed Gu"]
 
 
+def test_the_label_of_an_empty_list_is_no_member():
+    page = Page("<div><p>Team: Ann, Bo</p></div><div><p>Team:</p></div><div><p>Team: Cy</p></div>")
+    assert texts(page, ["Ann", "Bo"]) == ["Ann", "Bo", "Cy"]
+
+
+def test_one_mark_in_the_first_record_reaches_the_others():
+    page = Page("".join(f"<p>Lot {n} <a>Lamp - ${n}5 -</a></p>" for n in range(1, 6)))
+    assert texts(page, ["$15"], lists=False) == ["$15", "$25", "$35", "$45", "$55"]
+
+
 def test_a_value_is_cut_from_its_numbering():
     assert texts(TEAM, ["Tides", "Dunes"]) == ["Tides", "Dunes", "Join us"]
 
