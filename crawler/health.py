@@ -54,7 +54,7 @@ class SiteHealth:
             self.notes.append(f"{self.dead_links} listed ads have no page")
         if not self.listed and not self.failures:
             self.failures["no records found"] += 1
-        elif self.listed and self.barren_pages:
+        if self.listed and self.barren_pages:
             self.notes.append(BARREN)
         if self.failures or not earlier:
             return

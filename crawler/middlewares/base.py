@@ -1,18 +1,10 @@
-from typing import Self, cast
+from typing import cast
 
-from scrapy.crawler import Crawler
-
+from crawler.component import Component
 from crawler.job import Job
 
 
-class Middleware:
-    def __init__(self, crawler: Crawler) -> None:
-        self.crawler = crawler
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
+class Middleware(Component):
     @property
     def job(self) -> Job | None:
         """None under a spider that is not ours, as in `scrapy fetch`."""
