@@ -90,13 +90,12 @@ class Forms(list[Form]):
         key, name = form.words, form.field.name
         listed = ending.frame.subframes[0].value or ending.filled[0].listed
         meaning, standing = key_of(str(listed)), self._standing(form)
+        parents = self._broad[name].intersection(self._background.companions[name].get(meaning, ()))
         if key.isdigit():
             form.kind, standing = "digits", ""  # Only its company can tell what a number is.
         elif key in FUNCTION_WORDS or (key in self._background.ordinary and standing not in ("3", "4")):
             form.kind = "ordinary"
-        elif any(
-            key.startswith(other) and key != other for other in self._background.companions[name].get(meaning, ())
-        ):
+        elif any(key.startswith(parent) and key != parent for parent in parents):
             form.kind = "repeats its companion"
         elif meaning in self._broad[name]:
             form.kind = "broad"

@@ -138,8 +138,9 @@ def _neighbours(c: Candidates, left: Ints, filler_follows: Flags) -> tuple[Ints,
 def _bond(batch: Batch, at: Ints) -> Ints:
     """1 where a capitalised name runs on across the gap before `at`, and 2 where a code does."""
     first, second, glued = batch.shape[at - 1], batch.shape[at], batch.glued[at]
-    # A capitalised word glued on is a lost line break, not part of a code.
+    # A capitalised word or a second number glued on is a lost line break, not part of a code.
     lost_break = (second == IS_TITLE) | ((first <= IS_UPPER) & (batch.size[at - 1] > 3) & (second != IS_LOWER))
+    lost_break |= (first == IS_DIGITS) & (second == IS_DIGITS)
     code = glued & (first <= IS_DIGITS) & (second <= IS_DIGITS) & ~lost_break
     # So are digits joined by a mark, as in a phone number or a date.
     for mark in (at - 1, at):

@@ -20,7 +20,7 @@ _WORD = rf"[{_UPPER}]?{_LOWER}+|[{_UPPER}]+s?(?!{_LOWER})"
 _TAG = r"</?[A-Za-z][^<>\n]{0,200}>"
 # The first choice is only a short cut for the commonest piece.
 _PIECES = re.compile(
-    rf" [A-Za-z][a-z]++(?![^\x00-\x7f])|[^\S\n]*+(?:{_WORD}|(?=[0-9])(?:{NUMBER})|\n(?:\s*\n)?|{_TAG}|\S)"
+    rf" [A-Za-z][a-z]++(?![^\x00-\x39\x3b-\x7f])|[^\S\n]*+(?:https?://[!-~]{{1,500}}|{_WORD}|(?=[0-9])(?:{NUMBER})|\n(?:\s*\n)?|{_TAG}|\S)"
 ).findall
 _FULL_WIDTH = re.compile("[\uff01-\uff5e]+")  # Each has a plain twin, so spans stay true.
 _PLAIN_NAME = re.compile(r"(?:[A-Za-z][a-z]*+(?: |$))++").fullmatch

@@ -35,7 +35,10 @@ CARS = [
     ("2021 Toyota Zephyrion, as new", {"model": "Zephyrion"}),
     ("2014 Peugeot 208 hatch", {"model": "208", "style": "hatchback"}),
     ("2012 Hyundai Santa Fe Elite", {"model": "Santa Fe"}),
+    ("2001 Ford Ranger XLT", {"make": "Ford", "model": "Ranger"}),
+    ("Toyota Vitz 1.02012 model", {"year": 2012}),
     # Look-alikes
+    ("Kia Cerato, see https://cars.example/auto/2019/4d", {"transmission": None, "year": None, "num_doors": None}),
     ("Kia Cerato with Android Auto", {"transmission": None}),
     ("Kia Cerato, manual windows", {"transmission": None}),
     ("Kia Cerato, look at it today", {"transmission": None}),
