@@ -59,3 +59,19 @@ def test_a_crawl_remembers_the_template_and_follows_a_redesign(workspace, serve)
     site.pages.update(board(range(5), new_design))
     workspace.crawl("text_ads", site.url)
     assert [stored(n)["text"] for n in range(5)] == [text(n) for n in range(5)]
+
+
+def test_the_job_samples_run_the_whole_chain(workspace):
+    workspace.crawl("text_ads", kb="kb/jobs")
+    rows = workspace.rows(
+        "select title, company, location, salary, salary_period, contract_type from jobs order by url"
+    )
+    assert [tuple(row.values()) for row in rows] == [
+        ("Senior Python Developer", "Harbourlight Software", "Bristol, England", 62000, "year", "permanent"),
+        ("Warehouse Supervisor", "Northfield Freight", "Denver, CO", 29, "hour", "full-time"),
+        ("Data Analyst", "Lindenweg Energy", "Berlin, Germany", 2600, "month", "part-time"),
+        ("Front-End Engineer", "Maple Atlas", "Toronto, Canada", None, None, "contract"),
+    ]
+    workspace.crawl("tabular", kb="kb/jobs")
+    (row,) = workspace.rows("select company, salary, contract_type from jobs where title = 'Dental Nurse'")
+    assert tuple(row.values()) == ("Brightwell Clinics", 19, "part-time")
