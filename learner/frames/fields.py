@@ -58,7 +58,8 @@ class Field:
     @cached_property
     def short_marks(self) -> list[str]:
         """The keys of the one-word marks and units, which writers abbreviate at will."""
-        return sorted({key_of(text) for text in (*self.marks, *_spellings(self.unit)) if " " not in text})
+        texts = (*self.marks, *_spellings(self.unit)) if self.type == "number" else ()
+        return sorted({key_of(text) for text in texts if " " not in text})
 
     @cached_property
     def spellings(self) -> dict[str, Value]:

@@ -105,6 +105,8 @@ class Forms(list[Form]):
         if not form.open_ended:
             rows = self._background.counts[name]["listed"][meaning]
             form.standing, form.rows = standing, "1" if rows < 2 else "few" if rows < 6 else "many"
+            if (form.kind, form.rows, standing) == ("name", "many", "0"):
+                form.standing = "1"  # The tables vouch for it, and the ads may only be from another market.
             form.has_company = meaning in self._background.companions[name]
 
     def _describe_word(self, form: Form, ending: Ending) -> None:

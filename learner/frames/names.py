@@ -16,12 +16,13 @@ ODD_SHAPE = 0.02  # A lone value is a wrong cell if fewer of the repeated values
 ENOUGH_REPEATED = 20  # Repeated values needed before their shapes say what is odd.
 TRIM_OF = 3  # A word that follows this many different names is a trim level.
 STANDS_ALONE = 0.25
+_ARTICLE = re.compile(r"(?i)^the ")
 _ALTERNATIVES = re.compile(r"\s+/\s+|\s*[;|]\s*")
 
 
 def names_in(field: Field, cell: str) -> list[str]:
     """ "SOMA / South Beach" names two places; in "Ajax, ON" and "Golf (Mk7)" the rest only qualifies the first."""
-    parts = [re.split(r",\s|\s?\(", part)[0].strip(" ,").removeprefix("The ") for part in _ALTERNATIVES.split(cell)]
+    parts = [_ARTICLE.sub("", re.split(r",\s|\s?\(", part)[0].strip(" ,")) for part in _ALTERNATIVES.split(cell)]
     return [part for part in parts if not is_placeholder(part) and len(part.split()) <= MAX_WORDS]
 
 

@@ -110,8 +110,10 @@ def _context(field: Field) -> Tables:
     return {
         "left": dict.fromkeys(labels | cues, cue) | dict.fromkeys(not_after, RIVAL / 2) | negators,
         "before": dict.fromkeys(labels | cues, cue / 2) | dict.fromkeys(not_after, RIVAL * 0.7),
+        "past comma": dict.fromkeys(labels | cues, cue),
         "governor": dict.fromkeys(cues, 0.5) | dict.fromkeys(not_after, RIVAL * 0.6),
-        "right": dict.fromkeys(not_before, RIVAL) | dict.fromkeys(labels if field.type != "number" else (), cue),
+        "right": dict.fromkeys(not_before, RIVAL)
+        | dict.fromkeys(() if field.type == "number" else (*labels, *field.marks), cue),
         "after": dict.fromkeys(not_before, RIVAL / 4) | dict.fromkeys(field.marks, CUE / 2),
         "last": dict.fromkeys(not_before if field.is_open else (), RIVAL),
     }

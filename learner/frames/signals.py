@@ -18,7 +18,7 @@ from learner.text.tokens import BREAK, Memo
 
 SIGNALS = (
     *("size", "shape", "last", "edges", "overlap", "place", "company", "follows", "precedes"),
-    *("left", "right", "governor", "before", "after"),
+    *("left", "past comma", "right", "governor", "before", "after"),
 )
 CLAUSE_ENDS = frozenset({*".,;!?|•*", BREAK})
 GOVERNORS = (CLAUSE_ENDS - {","}) | PREPOSITIONS
@@ -76,6 +76,7 @@ class Observer:
         yield "follows", self._fields[field_of[previous]]
         yield "precedes", self._fields[field_of[following]]
         yield "left", word[left - 1]
+        yield "past comma", word[left - 2] * (word[left - 1] == self._names[","])
         yield "right", word[c.right]
         yield "governor", _governor(batch, left) * is_name
         ends_clause = batch.among(CLAUSE_ENDS)

@@ -18,7 +18,7 @@ MIN_SIGHTINGS = 4
 MIN_SHARE = 0.02  # Of the field's listed names in ads, an edge word stands beside this share,
 MIN_PRECISION = 0.03  # and of the word's own uses, this share is beside such a name.
 INNER_MARKS = JOINERS - {".", "/", "and"}
-ARTICLES = frozenset({"the"})
+PASSED_OVER = frozenset({"the", ","})  # Between an opening word and the name.
 
 
 class UnlistedNames:
@@ -33,7 +33,7 @@ class UnlistedNames:
             return frozenset(w for w, n in beside.items() if n >= max(floor, MIN_PRECISION * uses[w]) and w.isalpha())
 
         self._openers = edge_words(counts["opens"]).union(field.cues)
-        self._closers = edge_words(counts["closes"]).difference(FUNCTION_WORDS, field.not_before)
+        self._closers = edge_words(counts["closes"]).union(field.marks).difference(FUNCTION_WORDS, field.not_before)
         # A model follows its make; a make, which has many models, follows nothing.
         companions = background.companions[field.name].values()
         led = sum(map(len, companions)) < 3 * len(companions)
@@ -43,9 +43,10 @@ class UnlistedNames:
         batch = found.batch
         leaders = found.plausible & batch.among(self._leaders)[found.meaning] & found.has_company
         starts = np.concatenate([found.right[leaders], np.flatnonzero(batch.among(self._openers)[batch.word]) + 1])
-        starts += batch.among(ARTICLES)[batch.word[starts]]
+        starts += batch.among(PASSED_OVER)[batch.word[starts]]
         ends = np.flatnonzero(batch.among(self._closers)[batch.word])
         spans = np.unique(np.concatenate([starts[:0], *self._from(batch, starts), *self._up_to(batch, ends)]))
+        spans = np.union1d(spans, _repeats(batch, spans))
         spans = spans[~np.isin(spans, pair(found.start, found.end)[found.plausible])]
         starts, ends = spans >> 32, spans & 0xFFFFFFFF
         return spans_table(batch, self._forms[self._is_plain(batch, starts).astype(int)], starts, ends)
@@ -81,7 +82,7 @@ class UnlistedNames:
         word = (shape <= IS_UPPER) & ~batch.among(FUNCTION_WORDS)[key]
         rare = ~batch.among(self._ordinary)[key]
         if not self._field.base_name:
-            return word & (rare | (shape == IS_TITLE))
+            return word & ((shape == IS_TITLE) | (rare & (shape == IS_UPPER) & (batch.size[at] > 1)))
         # Product names are often codes, such as "S15" or "3008".
         code = batch.glued[at] | _goes_on(batch, at + 1) | batch.known_in(self._name_parts, at)
         return (word & rare) | ((shape == IS_DIGITS) & (batch.size[at] <= 4) & code)
@@ -91,3 +92,15 @@ def _goes_on(batch: Batch, at: Ints) -> Flags:
     """Whether the token goes on with a code, as "15" does in "S15". A new word after a lost line break does not."""
     shape = batch.shape[at]
     return batch.glued[at] & ((shape == IS_DIGITS) | ((shape <= IS_UPPER) & (batch.size[at] < 3)))
+
+
+def _repeats(batch: Batch, spans: Ints) -> Ints:
+    """The first mention in its ad of each of these names. A title gives a name no context, but vouches for it."""
+    starts, sizes = spans >> 32, (spans & 0xFFFFFFFF) - (spans >> 32)
+    begins_name = np.zeros(len(batch.names), bool)
+    begins_name[batch.key[starts]] = True
+    places = np.flatnonzero(begins_name[batch.key])
+    mentions, first = np.unique(pair(batch.ad[places], batch.key[places]), return_index=True)
+    others = places[first[np.searchsorted(mentions, pair(batch.ad[starts], batch.key[starts]))]]
+    same = batch.key[others + sizes - 1] == batch.key[starts + sizes - 1]
+    return pair(others, others + sizes)[same]
