@@ -15,7 +15,7 @@ from learner.pages.wrappers.wrapper import Wrapper
 
 MAX_SPOTS = 12  # A value that stands in more places, such as "new", is looked for in the likeliest.
 MAX_SOURCES = 4  # Examples that propose wrappers; all of them test the proposals.
-MAX_TRIED = 400
+MAX_TRIED = 600  # Proposals that are right somewhere, safest first.
 MAX_NODES = 30
 MAX_CUTS = 5
 MAX_HOLDER = 600  # Characters in an element that a value is cut from.
@@ -97,7 +97,7 @@ def _trials(examples: Sequence[Example], name: str) -> list[_Trial]:
     trials: list[_Trial] = []
     flawless = 0
     for wrapper, (risk, route) in sorted(proposals.items(), key=lambda item: (item[1][0], item[0].xpath)):
-        if flawless and (risk > SAFE + AMBIGUOUS or len(trials) > MAX_TRIED):
+        if (flawless and risk > SAFE + AMBIGUOUS) or len(trials) > MAX_TRIED:
             break
         verdicts: list[bool | None] = []
         ambiguous = False
