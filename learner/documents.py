@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from hashlib import blake2b
 from typing import Any
 
-from learner.frames.language import Value
+from learner.text.numbers import Value
 
 
 @dataclass(slots=True)

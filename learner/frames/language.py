@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from learner.text.numbers import Number, full_year, tidy
+from learner.text.numbers import Value as Value
 
-Value = str | Number
 # A value list: each spelling, as its key parts joined by spaces, with the value that it stands for.
 ValueList = dict[str, str]
 

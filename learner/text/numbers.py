@@ -6,6 +6,7 @@ from datetime import date
 from learner.text.english import MULTIPLIERS, NUMBER_WORDS
 
 Number = int | float
+Value = str | Number
 MAX_DIGITS = 15  # A longer run is an identifier, and would not survive a float.
 
 _CENTS = r"(?:[.,][0-9]{1,2})?"
