@@ -4,6 +4,7 @@ Each field takes the first of: the user's selector, a taught wrapper, a name and
 transferred from other sites, and the offer's text.
 """
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -13,7 +14,7 @@ from learner.columns import Columns
 from learner.documents import Document
 from learner.errors import UserError
 from learner.frames.cells import read_cell
-from learner.frames.fields import Field, Units
+from learner.frames.fields import Field, Unit, Units
 from learner.kb import KnowledgeBase
 from learner.pages.dom import Page
 from learner.pages.offers import Template, learn_template
@@ -28,6 +29,7 @@ from learner.taught_sites import DETAIL, LISTING, Taught, Wrappers, load_sites
 
 # Each record's link and units.
 Records = list[tuple[str | None, Units]]
+_NO_PLACEHOLDER = re.compile(r"\d|[^\W_].{15}").search
 
 
 class SiteReader:
@@ -69,7 +71,11 @@ class SiteReader:
         known, units = self.kb.model.knowledge.values, Units()
         for name, (text, wrapper) in values.items():
             source = f"{'selector' if name in self.selectors else 'wrapper'} {wrapper.xpath}"
-            if unit := read_cell(self.fields[name], text, source, known.get(name)):
+            field = self.fields[name]
+            if field.type == "text" and not field.choices and _NO_PLACEHOLDER(text):
+                # Titles and codes seldom recur, so tokenising them would only fill the tokeniser's caches.
+                units[name] = Unit(text := " ".join(text.split()), text, source, 1.0)
+            elif unit := read_cell(field, text, source, known.get(name)):
                 units[name] = unit
         return units
 
