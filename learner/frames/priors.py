@@ -20,7 +20,14 @@ from learner.text.tokens import key_parts
 Tables = dict[str, dict[str, float]]
 
 # Ads say first what they offer, and a later mention is more often about something else.
-PLACE = {"opening": 1.5, "title": 1.5, "opening later": 0.5, "title later": 0.5, "body later": -1.2}
+PLACE = {
+    "opening": 1.5,
+    "title": 1.5,
+    "opening later": 0.5,
+    "title later": 0.5,
+    "body later": -1.2,
+    "far down later": -1.2,
+}
 OVERLAP = {"inside own": -5.0, "inside other": -4.0, "extends other": -2.0}
 CUT_FROM_CODE = {a + b: -2.5 for a in "-GN" for b in "-GN" if "G" in a + b}
 STANDING = {"0": -2.5, "1": -1.5, "2": -0.7}
@@ -59,6 +66,7 @@ def prior_weights(fields: Sequence[Field], induced: Induced, background: Backgro
             tables |= {side: {name: near for name in naming if name != field.name} for side in ("follows", "precedes")}
         if field.is_open:
             tables |= {signal: dict(table) for signal, table in NAMES.items()}
+            tables["place"] |= {"far down": -1.0, "far down later": -2.0}
             tables["frame"][f"{field.name}: unlisted"] = -1.7
             tables["last"] = _usual_endings(field, induced) | tables["last"]
             for side, kind in (("left", "opens"), ("right", "closes")):

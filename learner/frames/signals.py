@@ -25,6 +25,7 @@ GOVERNORS = (CLAUSE_ENDS - {","}) | PREPOSITIONS
 FILLERS = frozenset({*":-=~#*_(", "the"})  # Looked past for the word to the left, as in "Price: 800".
 DIGIT_JOINERS = frozenset("-/:")
 BEFORE, AFTER, GOVERNS, MAX_FILLERS = 4, 3, 10, 3
+FAR_DOWN = 60  # Tokens into an ad.
 NOBODY = -1
 
 
@@ -51,7 +52,9 @@ class Observer:
         self._fields = ids([*(field.name for field in proposer.fields), ""])
         self._bonds = ids("" if a == b == "-" else a + b for a in "-NG" for b in "-NG")
         self._overlaps = ids(["", "equal", "inside other", "inside own", "extends other", "extends own"])
-        self._places = ids(place + later for place in ("opening", "title", "body") for later in ("", " later"))
+        self._places = ids(
+            place + later for place in ("opening", "title", "body", "far down") for later in ("", " later")
+        )
         self._companies = ids(["", "absent", "present", "beside"])
 
     def observe(self, c: Candidates) -> list[Observation]:
@@ -117,7 +120,7 @@ class Observer:
         group, rows = c.ad * len(self._fields) + c.field, np.flatnonzero(c.plausible)[::-1]
         first = np.full(c.batch.ad_count * len(self._fields), len(c.batch))
         first[group[rows]] = c.start[rows]
-        part = np.where(left - opening < 3, 0, np.where(left < title_end, 1, 2))
+        part = np.where(left - opening < 3, 0, np.where(left < title_end, 1, 2 + (left - opening > FAR_DOWN)))
         return self._places[2 * part + (first[group] < c.start)]
 
     def _company(self, c: Candidates, is_name: Flags, previous: Ints, following: Ints) -> Ints:
@@ -143,9 +146,10 @@ def _bond(batch: Batch, at: Ints) -> Ints:
     lost_break = (second == IS_TITLE) | ((first <= IS_UPPER) & (batch.size[at - 1] > 3) & (second != IS_LOWER))
     lost_break |= (first == IS_DIGITS) & (second == IS_DIGITS)
     code = glued & (first <= IS_DIGITS) & (second <= IS_DIGITS) & ~lost_break
-    # So are digits joined by a mark, as in a phone number or a date.
+    # So are digits joined by a mark, as in a phone number, a date or "F-800".
     for mark in (at - 1, at):
-        digits = (batch.shape[mark - 1] == IS_DIGITS) & (batch.shape[mark + 1] == IS_DIGITS)
+        letter = (batch.shape[mark - 1] == IS_UPPER) & (batch.size[mark - 1] == 1)
+        digits = (letter | (batch.shape[mark - 1] == IS_DIGITS)) & (batch.shape[mark + 1] == IS_DIGITS)
         code |= digits & batch.glued[mark] & batch.glued[mark + 1] & batch.among(DIGIT_JOINERS)[batch.word[mark]]
     return np.where(code, 2, ~glued & (first == IS_TITLE) & (second == IS_TITLE))
 

@@ -37,7 +37,9 @@ CARS = [
     ("2012 Hyundai Santa Fe Elite", {"model": "Santa Fe"}),
     ("2001 Ford Ranger XLT", {"make": "Ford", "model": "Ranger"}),
     ("Toyota Vitz 1.02012 model", {"year": 2012}),
+    ("1995 Ford F-800 tipper", {"model": "F-800"}),
     # Look-alikes
+    ("1949 Quillon tourer\n" + "It has been looked after with care. " * 9 + "Seen at Monterey", {"model": None}),
     ("Kia Cerato, see https://cars.example/auto/2019/4d", {"transmission": None, "year": None, "num_doors": None}),
     ("Kia Cerato with Android Auto", {"transmission": None}),
     ("Kia Cerato, manual windows", {"transmission": None}),
@@ -106,7 +108,10 @@ def test_the_parts_share_the_suburb_that_heads_them(shipped):
 
 def test_parts_that_open_with_their_price(shipped):
     found = read(shipped["realestate"], "$400 pw Carlton, 2 br flat\n$650 pw Coburg, 3 br house")
-    assert [(part["price"], part["suburb"], part["size"]) for part in found] == [(400, "Carlton", 2), (650, "Coburg", 3)]
+    assert [(part["price"], part["suburb"], part["size"]) for part in found] == [
+        (400, "Carlton", 2),
+        (650, "Coburg", 3),
+    ]
 
 
 @pytest.mark.parametrize(
