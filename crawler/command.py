@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from learner.documents import Document
 
 FILES_HELP = "CSV, TSV or xlsx tables, .txt, .html, folders, WARC or JSON Lines (also .gz, .xz); - is standard input"
+PAGES_HELP = ".html files, folders, WARC or JSON Lines of pages (also .gz, .xz); - is standard input"
 
 
 class Command(ScrapyCommand):
@@ -69,3 +70,10 @@ class Command(ScrapyCommand):
         from learner.inputs import read_documents
 
         return read_documents(files, self.report)
+
+    def pages(self, files: list[str]) -> Iterator["Document"]:
+        for document in self.documents(files):
+            if document.html is None:
+                self.report(f"{document.id}: not a web page; this command reads HTML")
+            else:
+                yield document

@@ -1,12 +1,7 @@
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from crawler.command import Command
+from crawler.command import PAGES_HELP, Command
 from crawler.terminal import emit
-
-if TYPE_CHECKING:
-    from learner.documents import Document
 
 
 class Content(Command):
@@ -18,12 +13,7 @@ class Content(Command):
     usage = "FILE ... [--method METHOD] [--html]"
 
     def add_options(self, parser: ArgumentParser) -> None:
-        parser.add_argument(
-            "files",
-            metavar="FILE",
-            nargs="+",
-            help=".html files, folders, WARC or JSON Lines of pages; - is standard input",
-        )
+        parser.add_argument("files", metavar="FILE", nargs="+", help=PAGES_HELP)
         parser.add_argument(
             "--method",
             type=str.lower,
@@ -38,12 +28,5 @@ class Content(Command):
 
         emit(
             {"id": document.id, "text": offer.text} | ({"html": offer.html} if options.html else {})
-            for document, offer in read_offers(self._pages(options.files), options.method, self.report)
+            for document, offer in read_offers(self.pages(options.files), options.method, self.report)
         )
-
-    def _pages(self, files: list[str]) -> Iterator["Document"]:
-        for document in self.documents(files):
-            if document.html is None:
-                self.report(f"{document.id}: not a web page; content reads HTML")
-            else:
-                yield document

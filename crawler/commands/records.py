@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from crawler.command import Command
+from crawler.command import PAGES_HELP, Command
 from crawler.terminal import Line, emit
 from learner.errors import UserError
 
@@ -15,8 +15,7 @@ class Records(Command):
     usage = "FILE ..."
 
     def add_options(self, parser: ArgumentParser) -> None:
-        described = ".html files, folders, WARC or JSON Lines (also .gz, .xz); - is standard input"
-        parser.add_argument("files", metavar="FILE", nargs="+", help=described)
+        parser.add_argument("files", metavar="FILE", nargs="+", help=PAGES_HELP)
 
     def execute(self, options: Namespace) -> None:
         emit(self._lines(options.files), _as_rows)
@@ -26,11 +25,8 @@ class Records(Command):
         from learner.pages.pager import next_page
         from learner.pages.records import find_records
 
-        for document in self.documents(files):
-            if document.html is None:
-                self.report(f"{document.id}: not a web page")
-                continue
-            page = Page(document.html, document.url)
+        for document in self.pages(files):
+            page = Page(document.html or "", document.url)
             try:
                 records = [{"link": r.link, "values": r.cells or {"text": r.text}} for r in find_records(page)]
             except UserError as error:

@@ -1,12 +1,7 @@
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from crawler.command import Command
+from crawler.command import PAGES_HELP, Command
 from crawler.terminal import emit
-
-if TYPE_CHECKING:
-    from learner.documents import Document
 
 
 class Series(Command):
@@ -18,7 +13,7 @@ class Series(Command):
     usage = "FILE ..."
 
     def add_options(self, parser: ArgumentParser) -> None:
-        parser.add_argument("files", metavar="FILE", nargs="+", help="pages: .html, folders, WARC or JSON Lines")
+        parser.add_argument("files", metavar="FILE", nargs="+", help=PAGES_HELP)
 
     def execute(self, options: Namespace) -> None:
         from learner.pages.series import read_series
@@ -30,10 +25,3 @@ class Series(Command):
                 or [{"id": line["id"]}]
             ),
         )
-
-    def pages(self, files: list[str]) -> Iterator["Document"]:
-        for document in self.documents(files):
-            if document.html is None:
-                self.report(f"{document.id}: not a web page; series reads HTML")
-            else:
-                yield document

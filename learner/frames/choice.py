@@ -7,10 +7,11 @@ import numpy as np
 from learner.frames.arrays import Flags, Floats, Ints, firsts, pair, spread
 from learner.frames.candidates import Candidates
 from learner.frames.company import Company
+from learner.frames.fields import Field
 
 # A value is given when it is about as likely right as not. That is also where F1 peaks.
 THRESHOLD = 0.45
-OPEN_ENDED_THRESHOLD = 0.25  # Certainty is spread over spans that differ in one word.
+OPEN_ENDED_THRESHOLD = 0.3  # Certainty is spread over spans that differ in one word.
 MAX_SCORE = 30.0
 
 
@@ -23,7 +24,11 @@ class Choice:
     yielded_to: Ints
 
 
-def choose(c: Candidates, scores: Floats, company: Company, is_open: Flags) -> Choice:
+def threshold(field: Field, open_ended: bool) -> float:
+    return field.min_certainty or (OPEN_ENDED_THRESHOLD if open_ended else THRESHOLD)
+
+
+def choose(c: Candidates, scores: Floats, company: Company, is_open: Flags, thresholds: Floats) -> Choice:
     """Where two fields want the same words, the one with most to lose keeps them, and the other chooses again."""
     group = c.ad * len(is_open) + c.field
     choice = Choice(group[:0], np.zeros(len(c)), np.full(len(c), -1))
@@ -37,7 +42,7 @@ def choose(c: Candidates, scores: Floats, company: Company, is_open: Flags) -> C
         tie_break = np.where(c.own[rows], pair(c.left[rows], len(c.batch) - c.right[rows]), -scores[rows])
         rows = rows[np.lexsort((tie_break, -choice.certainty[rows], group[rows]))]
         leaders = rows[firsts(group[rows])]
-        sure = choice.certainty[leaders] >= np.where(c.open_ended[leaders], OPEN_ENDED_THRESHOLD, THRESHOLD)
+        sure = choice.certainty[leaders] >= thresholds[c.field[leaders]]
         winners = np.concatenate([choice.winners, leaders[sure | c.own[leaders]]])
         winners = winners[np.argsort(group[winners])]
         losers, takers = _clashes(c, winners, stakes, company, is_open)

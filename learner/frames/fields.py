@@ -33,6 +33,7 @@ class Field:
     not_before: list[str] = field(default_factory=list)
     exceptions: list[str] = field(default_factory=list)
     base_name: bool = False
+    min_certainty: float = 0.0
 
     @property
     def is_open(self) -> bool:

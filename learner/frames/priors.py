@@ -14,6 +14,7 @@ from learner.frames.language import Frame
 from learner.frames.ranges import Range, is_calendar
 from learner.frames.signals import size_of
 from learner.frames.weights import Weights
+from learner.text.abbreviations import root
 from learner.text.english import NEGATORS
 from learner.text.tokens import key_parts
 
@@ -57,6 +58,10 @@ def prior_weights(fields: Sequence[Field], induced: Induced, background: Backgro
         frames = [frame for frame in induced.frames if frame.field == field.name]
         if background.is_open_ended(field):
             weights[field.name] = {"frame": {f"{field.name}: by context": -5.0} | {f.name: -4.0 for f in frames}}
+            labels = (field.name.replace("_", " "), *field.headers, *field.cues)
+            weights[field.name]["left pair"] = {
+                f"{root(text.split()[-1])} :": 2 * CUE for text in labels if text.strip()
+            }
             continue
         usual = induced.ranges.get(field.name)
         tables: Tables = {"frame": {frame.name: _frame_weight(frame, field, usual) for frame in frames}}
@@ -66,7 +71,7 @@ def prior_weights(fields: Sequence[Field], induced: Induced, background: Backgro
             tables |= {side: {name: near for name in naming if name != field.name} for side in ("follows", "precedes")}
         if field.is_open:
             tables |= {signal: dict(table) for signal, table in NAMES.items()}
-            tables["place"] |= {"far down": -1.0, "far down later": -2.0}
+            tables["place"] |= {"far down": -2.0, "far down later": -2.5}
             tables["frame"][f"{field.name}: unlisted"] = -1.7
             tables["last"] = _usual_endings(field, induced) | tables["last"]
             for side, kind in (("left", "opens"), ("right", "closes")):

@@ -9,7 +9,7 @@ import numpy as np
 from learner.frames.arrays import Floats, Ints, pair
 from learner.frames.background import Background
 from learner.frames.candidates import Candidates
-from learner.frames.choice import Choice, choose
+from learner.frames.choice import Choice, choose, threshold
 from learner.frames.fields import NO, Unit, Units
 from learner.frames.grouping import MAX_PARTS, Paragraph, share_heading, split
 from learner.frames.language import Value
@@ -51,6 +51,7 @@ class Reader:
         self._scales, self._observer = Scales(proposer.fields, weights, proposer.names), Observer(proposer)
         self._fields = {field.name: field for field in proposer.fields}
         self._is_open = np.array([field.is_open for field in proposer.fields], bool)
+        self._thresholds = np.array([threshold(f, background.is_open_ended(f)) for f in proposer.fields])
         self._is_money = np.array([bool(field.currency) for field in proposer.fields], bool)
 
     @property
@@ -94,7 +95,10 @@ class Reader:
         observations = self._observer.observe(candidates)
         scores = self._scales.scores(candidates, observations)
         return Weighed(
-            candidates, observations, scores, choose(candidates, scores, self.proposer.company, self._is_open)
+            candidates,
+            observations,
+            scores,
+            choose(candidates, scores, self.proposer.company, self._is_open, self._thresholds),
         )
 
     def _chosen(self, texts: Sequence[str], weighed: Weighed) -> list[Units]:

@@ -85,6 +85,13 @@ def test_labels_teach_a_rival_context(boats):
     assert fields_of(boats, "Skua. She has 6 berths")["berths"] == 6
 
 
+def test_min_certainty_leaves_a_doubtful_field_empty(boats):
+    assert fields_of(boats, "Selling her\nA fine Skua") == {"model": "Skua"}
+    domain = boats.path / "domain.toml"
+    domain.write_text(domain.read_text().replace("[fields.model]", "[fields.model]\nmin_certainty = 0.95"))
+    assert fields_of(KnowledgeBase(boats.path), "Selling her\nA fine Skua") == {}
+
+
 def test_corrections_of_unknown_names_do_not_cost_a_field_its_list(boats):
     rng = random.Random(3)
     learn(boats, [Document(n, text=f"A fine {(m := name(rng))} to sail", fields={"model": m}) for n in range(12)])
