@@ -51,7 +51,9 @@ def test_the_readme_gives_the_manuals_crontab_line():
 
 def test_the_python_example_runs(workspace):
     example = (ROOT / "docs/python.md").read_text().split("```python")[1].split("```")[0]
-    done = subprocess.run([sys.executable, "-c", example], cwd=workspace.path, capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", example], cwd=workspace.path, capture_output=True, text=True, check=True
+    )
     assert "'price': 3500" in done.stdout
 
 

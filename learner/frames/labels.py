@@ -23,7 +23,7 @@ from learner.text.tokens import Token, comparable, key_of, tokenise
 SPREAD = dict.fromkeys((*SIGNALS, *FORM_SIGNALS), 0.5) | {"frame": 0.7}
 # Open-ended fields have no prior worth keeping.
 OPEN_ENDED_SPREAD = (
-    dict.fromkeys((*SPAN_SIGNALS, "words", "kind"), 0.9) | dict.fromkeys(SPAN_WINDOWS, 0.5) | {"frame": 2.0}
+    dict.fromkeys((*SPAN_SIGNALS, "words", "kind"), 1.1) | dict.fromkeys(SPAN_WINDOWS, 0.65) | {"frame": 2.0}
 )
 FEW_LABELS, MANY_LABELS = 10, 50  # To outweigh a table of mostly one-off values, and any table.
 

@@ -16,8 +16,8 @@ from learner.frames.forms import Form, Forms
 from learner.text.english import FUNCTION_WORDS
 from learner.text.tokens import BREAK, DELIMITER, DIGITS, Memo, Token, is_currency
 
-EDGES_KEPT = 14
-SPANS_KEPT = 40
+EDGES_KEPT = 20
+SPANS_KEPT = 64
 MAX_TOKENS = 24
 PRIOR_USES = 4  # A word seen fewer times than this says less than the average word does.
 WRAP_COLUMNS = range(45, 81)

@@ -58,10 +58,8 @@ def prior_weights(fields: Sequence[Field], induced: Induced, background: Backgro
         frames = [frame for frame in induced.frames if frame.field == field.name]
         if background.is_open_ended(field):
             weights[field.name] = {"frame": {f"{field.name}: by context": -5.0} | {f.name: -4.0 for f in frames}}
-            labels = (field.name.replace("_", " "), *field.headers, *field.cues)
-            weights[field.name]["left pair"] = {
-                f"{root(text.split()[-1])} :": 2 * CUE for text in labels if text.strip()
-            }
+            labels = (field.name, *field.headers, *field.cues)
+            weights[field.name]["left pair"] = {f"{root(text)} :": 2 * CUE for text in labels if text.isalpha()}
             continue
         usual = induced.ranges.get(field.name)
         tables: Tables = {"frame": {frame.name: _frame_weight(frame, field, usual) for frame in frames}}
