@@ -20,6 +20,12 @@ FILES_HELP = "CSV, TSV or xlsx tables, .txt, .html, folders, WARC or JSON Lines 
 PAGES_HELP = ".html files, folders, WARC or JSON Lines of pages (also .gz, .xz); - is standard input"
 
 
+def collect_less_often(young_objects: int) -> None:
+    """By default, a tenth of the time goes on looking for cycles among our many short-lived objects."""
+    gc.freeze()
+    gc.set_threshold(young_objects)
+
+
 class Command(ScrapyCommand):
     """The subclass's docstring is its help. A user's mistake ends in one line and exit status 1."""
 
@@ -44,9 +50,7 @@ class Command(ScrapyCommand):
         opts.profile = None
 
     def run(self, args: list[str], opts: Namespace) -> None:
-        # Commands make few reference cycles, and by default a tenth of their time goes on looking for them.
-        gc.freeze()
-        gc.set_threshold(100_000)
+        collect_less_often(100_000)
         try:
             self.execute(opts)
             sys.stdout.flush()

@@ -2,6 +2,8 @@ import os
 
 # Scrapy's cookie middleware would otherwise fetch the public suffix list from the internet.
 os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
+# Our arrays are small: more threads would only spin, and cost each start tens of milliseconds.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 BOT_NAME = "framecrawl"
 USER_AGENT = "framecrawl/0.1 (listing crawler)"

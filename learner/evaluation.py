@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 from learner.documents import Document
 from learner.errors import UserError
 from learner.extraction import extract
-from learner.frames.language import Value
 from learner.kb import KnowledgeBase
 from learner.taught import identity_of
+from learner.text.numbers import Value
 from learner.text.tokens import comparable
 
 

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any
 
 from learner.frames.fields import Field, Units
-from learner.frames.language import Value
+from learner.text.numbers import Value
 
 _name = attrgetter("name")
 

@@ -10,7 +10,7 @@ from learner.extracted import Extracted
 from learner.kb import KnowledgeBase
 from learner.page_extraction import extract_pages
 
-BATCH_CHARACTERS = 250_000  # Ads are read together: enough to spread the cost of a call, and to stay in cache.
+BATCH_CHARACTERS = 800_000  # Ads are read together: enough to spread the cost of a call.
 
 
 def extract(kb: KnowledgeBase, documents: Iterable[Document]) -> Iterator[Extracted]:

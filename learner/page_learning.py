@@ -8,7 +8,6 @@ from learner.documents import Document
 from learner.errors import UserError
 from learner.frames.cells import read_cell
 from learner.frames.fields import Field
-from learner.frames.language import Value
 from learner.kb import KnowledgeBase
 from learner.model import Files
 from learner.ontology.instances import learn_concepts
@@ -22,6 +21,7 @@ from learner.pages.wrappers.slots import Survey
 from learner.pages.wrappers.spots import PageText, plain
 from learner.pages.wrappers.wrapper import Wrapper, first_value
 from learner.taught_sites import DETAIL, LISTING, Taught, TaughtSites, dump_sites
+from learner.text.numbers import Value
 
 MAX_EXAMPLES = 40  # Pages of one site. More teach nothing new, and all their trees are held at once.
 MAX_WORDS = 4  # In the phrase that shows a typed value, such as "$ 450 per week".

@@ -16,7 +16,7 @@ from learner.pages.sampling import SAMPLE_PAGES, site_name
 
 # In characters of HTML. A batch ends where its site does, or at twice this. Each learns its sites' templates anew.
 BATCH_SIZE = 8_000_000
-DOCUMENT_SIZE = 4_000  # What even an empty document costs.
+DOCUMENT_SIZE = 1_000  # What even an empty document costs.
 TEXT_WEIGHT = 10  # Text is this much slower to read than HTML.
 REMEMBERED_SIZE = 32_000_000
 

@@ -1,15 +1,14 @@
-import gc
 import logging
 from argparse import Namespace
 
 from scrapy.commands import crawl
 
+from crawler.command import collect_less_often
 from crawler.logs import quieten_twisted
 from learner.errors import UserError
 
 logger = logging.getLogger(__name__)
-# Each request makes thousands of short-lived objects. By default, the collector would run several times a page.
-YOUNG_OBJECTS = 20_000
+YOUNG_OBJECTS = 20_000  # Fewer than for a command, since requests do leave cycles behind.
 
 
 class Command(crawl.Command):
@@ -52,8 +51,7 @@ class Command(crawl.Command):
             logger.info("This is a run on the sample sites. Your first real crawl removes all that it leaves.")
         crawler = self._create_crawler(spider)
         self.crawler_process.crawl(crawler, job=job)
-        gc.freeze()
-        gc.set_threshold(YOUNG_OBJECTS)
+        collect_less_often(YOUNG_OBJECTS)
         self.crawler_process.start()
         for site in job.health.values():
             if site.records:

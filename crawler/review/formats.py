@@ -8,7 +8,7 @@ from typing import Any
 from crawler.addresses import scope_of
 from crawler.store.layout import Row, StoredField
 from crawler.store.revisions import take
-from learner.frames.language import Value
+from learner.text.numbers import Value
 
 _SECONDS_IN = {"day": 86400, "hour": 3600, "minute": 60}
 

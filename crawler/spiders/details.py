@@ -77,18 +77,25 @@ class DetailSpider(ListingSpider):
         if item.cells and str(error) == FORBIDDEN:
             yield from self._without_page(item, "robots.txt forbids some detail pages")
             return
-        self.note_failure(failure, dead_link=isinstance(error, HttpError) and error.response.status in (404, 410))
-        self.job.recorder.add_unread(item.id)
-        self._details[item.start_url].awaited -= 1
-        yield from self._release(item.start_url)
+        is_dead = isinstance(error, HttpError) and error.response.status in (404, 410)
+        self.note_failure(failure, dead_link=is_dead)
+        if is_dead and item.cells and not self.job.table.get(item.id):
+            yield from self._from_card(item)
+        else:
+            self.job.recorder.add_unread(item.id)
+            self._details[item.start_url].awaited -= 1
+            yield from self._release(item.start_url)
 
     def _without_page(self, item: Listed, reason: str) -> Output:
         """A table row whose page will never be readable is a record all the same."""
         health = self.job.health[item.start_url]
         health.awaited -= 1
-        self._details[item.start_url].awaited -= 1
         if reason not in health.notes:
             health.notes.append(reason)
+        yield from self._from_card(item)
+
+    def _from_card(self, item: Listed) -> Output:
+        self._details[item.start_url].awaited -= 1
         yield item
         yield from self._release(item.start_url)
 

@@ -68,8 +68,8 @@ class TabularSpider(DetailSpider):
         self._propose_fields(first, joiner.shown_names)
         return lambda item: None if item.table is joiner.table else join(item)
 
-    def _without_page(self, item: Listed, reason: str) -> Output:
-        for output in super()._without_page(item, reason):
+    def _from_card(self, item: Listed) -> Output:
+        for output in super()._from_card(item):
             if output is item and not self.job.kb.fields:
                 self._early.append(item)
             else:

@@ -10,7 +10,7 @@ from crawler.store.revisions import as_read, given_values, revise, take, with_co
 from learner.documents import digest
 from learner.errors import UserError
 from learner.frames.fields import Unit
-from learner.frames.language import Value
+from learner.text.numbers import Value
 
 # Gives a stored row as today's knowledge base reads its content.
 Reread = Callable[[Row], Row]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from learner.frames.language import Value
+from learner.text.numbers import Value
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -71,3 +71,15 @@ def firsts(sorted_keys: Ints) -> Flags:
     marks = np.ones(len(sorted_keys), bool)
     marks[1:] = sorted_keys[1:] != sorted_keys[:-1]
     return marks
+
+
+def distinct(keys: Ints) -> Ints:
+    """Sorted. On arrays of our size, several times faster than `np.unique`, which hashes."""
+    keys = np.sort(keys)
+    return keys[firsts(keys)]
+
+
+def is_among(keys: Ints, others: Ints) -> Flags:
+    """As `np.isin`, for keys that are not negative, at a fraction of its fixed cost."""
+    others = np.sort(np.append(others, -1))
+    return others[np.searchsorted(others, keys, side="right") - 1] == keys

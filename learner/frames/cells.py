@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 
 from learner.frames.fields import Field, Unit
-from learner.frames.language import Value
 from learner.text.abbreviations import is_child, root
 from learner.text.english import FUNCTION_WORDS, NEGATORS, PLACEHOLDERS
+from learner.text.numbers import Value
 from learner.text.tokens import BREAK, DIGITS, JOINERS, UPPER, Token, is_currency, key_of, tokenise
 
 MAX_NAME_PARTS = 4  # Tokens in the longest dictionary entry that is looked for inside a cell.

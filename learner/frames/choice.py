@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learner.frames.arrays import Flags, Floats, Ints, firsts, pair, spread
+from learner.frames.arrays import Flags, Floats, Ints, firsts, is_among, pair, spread
 from learner.frames.candidates import Candidates
 from learner.frames.company import Company
 from learner.frames.fields import Field
@@ -35,7 +35,7 @@ def choose(c: Candidates, scores: Floats, company: Company, is_open: Flags, thre
     odds, stakes = np.exp(np.clip(scores, -MAX_SCORE, MAX_SCORE)), np.zeros(len(c))
     own = np.flatnonzero(c.own)
     # A hand-written frame silences the learned ones of its field, and keeps its own certainty.
-    rows = np.flatnonzero(c.own | ~np.isin(group, group[own]))
+    rows = np.flatnonzero(c.own | ~is_among(group, group[own]))
     while len(rows):
         _share_certainty(c, rows, group, odds, choice.certainty, stakes)
         choice.certainty[own], stakes[own] = [c.forms[form].own for form in c.form[own].tolist()], np.inf
@@ -46,7 +46,7 @@ def choose(c: Candidates, scores: Floats, company: Company, is_open: Flags, thre
         winners = np.concatenate([choice.winners, leaders[sure | c.own[leaders]]])
         winners = winners[np.argsort(group[winners])]
         losers, takers = _clashes(c, winners, stakes, company, is_open)
-        choice.winners = winners[~np.isin(winners, losers)]
+        choice.winners = winners[~is_among(winners, losers)]
         taker_of = np.full(c.batch.ad_count * len(is_open), -1)
         taker_of[group[losers]] = takers
         rows = np.flatnonzero((taker_of[group] >= 0) & (choice.yielded_to < 0))
@@ -73,7 +73,7 @@ def _clashes(c: Candidates, winners: Ints, stakes: Floats, company: Company, is_
     losers, takers = np.where(weaker, first, second), np.where(weaker, second, first)
     clash = _compete(c, losers, takers, company, is_open)
     losers, takers = losers[clash], takers[clash]
-    standing = ~np.isin(takers, losers)
+    standing = ~is_among(takers, losers)
     return losers[standing], takers[standing]
 
 

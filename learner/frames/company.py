@@ -5,7 +5,7 @@ from operator import contains
 
 import numpy as np
 
-from learner.frames.arrays import Flags, Ints, Names, pair, spread
+from learner.frames.arrays import Flags, Ints, Names, distinct, pair, spread
 from learner.frames.background import Background
 from learner.frames.candidates import Candidates
 from learner.frames.fields import Field
@@ -33,7 +33,7 @@ class Company:
         """Whether a companion of each candidate stands anywhere in its ad."""
         batch, names = c.batch, c.plausible & is_name
         places = np.flatnonzero(batch.among(self._words)[batch.key])
-        mentions = np.unique(
+        mentions = distinct(
             np.concatenate([pair(c.ad[names], c.meaning[names]), pair(batch.ad[places], batch.key[places])])
         )
         rows = np.flatnonzero(c.has_company)

@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from learner.frames.language import Value
-from learner.text.numbers import read_number
+from learner.text.numbers import Value, read_number
 from learner.text.tokens import key_of
 
 FieldType = Literal["number", "choice", "text"]

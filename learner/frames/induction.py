@@ -7,13 +7,13 @@ from heapq import nlargest
 from itertools import accumulate
 
 from learner.frames.fields import NO, YES, Field
-from learner.frames.language import Frame, Item, Operation, Pattern, Subframe, Value, ValueList
+from learner.frames.language import Frame, Item, Operation, Pattern, Subframe, ValueList
 from learner.frames.matcher import Matcher
 from learner.frames.names import learn_names
 from learner.frames.patterns import IN_DB
 from learner.frames.ranges import Range, is_calendar, range_of, with_margin
 from learner.frames.trees import RARE_SHARE, Node, Tree, initialise, initialise_amount, learn_trees, passes_validation
-from learner.text.numbers import Number
+from learner.text.numbers import Number, Value
 from learner.text.tokens import key_of, key_parts, tokenise
 
 MAX_INSTANCES = 256  # The paper's limit; more values go to a value list.

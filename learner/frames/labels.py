@@ -11,12 +11,12 @@ from learner.frames.background import ANY_FIELD, Background, Counts
 from learner.frames.fields import Field
 from learner.frames.fitting import fit
 from learner.frames.forms import FORM_SIGNALS
-from learner.frames.language import Value
 from learner.frames.open_ended import MAX_TOKENS, edge_views, unwrap
 from learner.frames.reader import Reader
 from learner.frames.signals import SIGNALS
 from learner.frames.span_signals import SPAN_SIGNALS, SPAN_WINDOWS
 from learner.frames.weights import Weights
+from learner.text.numbers import Value
 from learner.text.tokens import Token, comparable, key_of, tokenise
 
 # How far labels may move a weight from its prior. Signals with few outcomes are seen often, and move furthest.

@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from learner.frames.arrays import Ints, Rows, look_up, pair, spread, unpair
-from learner.frames.language import Frame, Item, Subframe, Value, ValueList, evaluate, positions_used
+from learner.frames.language import Frame, Item, Subframe, ValueList, evaluate, positions_used
 from learner.frames.patterns import FUNCTIONS, MAX_RUN
+from learner.text.numbers import Value
 from learner.text.tokens import JOINERS, Memo, Token, join, key_parts
 
 BETWEEN_ITEMS = frozenset("-–/:")  # "4-door", "$770/week" and "Price: 800" need no subframe for the mark.

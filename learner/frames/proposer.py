@@ -6,19 +6,20 @@ from itertools import chain
 
 import numpy as np
 
-from learner.frames.arrays import Names, Rows, look_up, pair, unpair
+from learner.frames.arrays import Names, Rows, is_among, look_up, pair, unpair
 from learner.frames.background import Background
 from learner.frames.batch import Batch, Vocabulary
 from learner.frames.candidates import Candidates, Table
 from learner.frames.company import Company
 from learner.frames.fields import Field
 from learner.frames.forms import Forms
-from learner.frames.language import Frame, Value, ValueList
+from learner.frames.language import Frame, ValueList
 from learner.frames.matcher import Ending, Matcher
 from learner.frames.open_ended import OpenEndedSpans, propose_spans, unwrap
 from learner.frames.ranges import Range
 from learner.frames.spelling import Speller
 from learner.frames.unlisted import UnlistedNames
+from learner.text.numbers import Value
 from learner.text.tokens import Memo, Token, key_of
 
 SPELLED_NAMES = 1000  # The commonest names of a field, whose misspellings are recognised.
@@ -56,7 +57,7 @@ class Proposer:
         for counts in (background.counts[field.name]["listed"] for field in listed):
             targets += sorted(nlargest(SPELLED_NAMES, counts, counts.__getitem__))
         marks = [key for field in fields for key in field.short_marks]
-        self._speller = Speller(targets, background, marks)
+        self._speller = Speller(targets, background, marks, matcher.knows)
         self._vocabulary = Vocabulary(self.names, self._token, matcher.symbol)
 
     @property
@@ -90,7 +91,7 @@ class Proposer:
         simple = depends_on <= 1
         values[simple] = look_up(self._value_of, pair(endings, batch.ids[start] * depends_on)[simple])
         edges = np.stack([at, at + length])
-        suspect = np.isin(pair(batch.key[edges - 1], batch.key[edges]), self._exception_pairs).any(axis=0)
+        suspect = is_among(pair(batch.key[edges - 1], batch.key[edges]), self._exception_pairs).any(axis=0)
         for row in np.flatnonzero(~simple | ((has_exceptions == 1) & suspect)).tolist():
             first = max(0, int(at[row]) - EXCEPTION_REACH)
             tokens = batch.tokens(first, at[row] + length[row] + EXCEPTION_REACH)
@@ -116,5 +117,4 @@ class Proposer:
         return self.names[key_of(value)] if isinstance(value, str) else number
 
     def _token(self, piece: str) -> Token:
-        token = Token(piece)
-        return token if self._matcher.knows(token.key) else self._speller.corrected(token)
+        return self._speller.corrected(Token(piece))

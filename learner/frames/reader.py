@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learner.frames.arrays import Floats, Ints, pair
+from learner.frames.arrays import Floats, Ints, distinct, is_among, pair
 from learner.frames.background import Background
 from learner.frames.candidates import Candidates
 from learner.frames.choice import Choice, choose, threshold
 from learner.frames.fields import NO, Unit, Units
 from learner.frames.grouping import MAX_PARTS, Paragraph, share_heading, split
-from learner.frames.language import Value
 from learner.frames.negation import REACH, is_denied
 from learner.frames.proposer import Proposer
 from learner.frames.signals import Observation, Observer
 from learner.frames.weights import Scales, Weights
+from learner.text.numbers import Value
 from learner.text.tokens import check_length
 
 MAX_REMEMBERED = 300_000  # Words and values, at about 400 bytes each.
@@ -136,11 +136,11 @@ class Reader:
         prices, others = np.flatnonzero(likely & is_money), np.flatnonzero(~is_money & (weighed.scores > -1))
         counts = np.bincount(c.ad[prices], minlength=len(texts))
         others = others[counts[c.ad[others]] > 1]
-        groups = np.unique(pair(c.ad[others] * len(self._fields) + c.field[others], c.meaning[others])) >> 32
+        groups = distinct(pair(c.ad[others] * len(self._fields) + c.field[others], c.meaning[others])) >> 32
         varied = groups[1:][groups[1:] == groups[:-1]] // len(self._fields)
-        rows = np.flatnonzero(np.isin(c.ad, varied) & (counts[c.ad] <= MAX_PARTS) & (weighed.scores > -1))
+        rows = np.flatnonzero(is_among(c.ad, varied) & (counts[c.ad] <= MAX_PARTS) & (weighed.scores > -1))
         rows = rows[np.argsort(c.left[rows], kind="stable")]
-        paragraphs = {ad: Paragraph(texts[ad]) for ad in np.unique(c.ad[rows]).tolist()}
+        paragraphs = {ad: Paragraph(texts[ad]) for ad in distinct(c.ad[rows]).tolist()}
         for row, start, end in zip(rows.tolist(), *c.batch.span(c.left[rows], c.right[rows]), strict=True):
             paragraphs[c.ad[row]].openings.append(start)
             paragraphs[c.ad[row]].prices += [(start, end)] if likely[row] and is_money[row] else []

@@ -1,11 +1,11 @@
 """Reads misspelt and glued words as the known word that they stand for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 
 from learner.frames.background import ANY_FIELD, Background
 from learner.text.abbreviations import is_child
-from learner.text.tokens import WORD_SHAPES, Token
+from learner.text.tokens import WORD_SHAPES, Memo, Token
 
 MIN_LENGTH = 6  # Shorter words are one slip away from too many others.
 MIN_ABBREVIATION, MAX_LENGTH = 3, 30
@@ -14,7 +14,9 @@ _VOWELS = frozenset("aeiou")
 
 
 class Speller:
-    def __init__(self, targets: Iterable[str], background: Background, marks: Iterable[str]) -> None:
+    def __init__(
+        self, targets: Iterable[str], background: Background, marks: Iterable[str], is_listed: Callable[[str], bool]
+    ) -> None:
         """Of two `targets` equally near, the earlier is taken.
 
         `marks` are the words after numbers, which writers abbreviate at will.
@@ -24,6 +26,7 @@ class Speller:
         self._targets = dict.fromkeys(word for word in targets if len(word) >= MIN_LENGTH - 1 and word.isalpha())
         # One slip leaves the head or the tail of a word whole, which rules most words out at once.
         self._ends = {end for word in self._targets for end in _ends(word)}
+        self._is_listed, self._meant = is_listed, Memo(self._word_meant)
         self._by_deletion: dict[str, str] = {}
         for word in self._targets:
             for shorter in _with_deletions(word):
@@ -31,14 +34,17 @@ class Speller:
 
     def corrected(self, token: Token) -> Token:
         key = token.key
-        if not MIN_ABBREVIATION <= len(key) <= MAX_LENGTH or token.shape not in WORD_SHAPES or key in self._ordinary:
-            return token
-        word = next(filter(None, self._readings(key)), None)
-        if not word or word == key or self._known.get(key, 0) * RARER > self._known.get(word, 0):
+        if token.shape not in WORD_SHAPES or key in self._ordinary or not (word := self._meant[key]):
             return token
         fixed = copy(token)
         fixed.key = word
         return fixed
+
+    def _word_meant(self, key: str) -> str | None:
+        if not MIN_ABBREVIATION <= len(key) <= MAX_LENGTH or self._is_listed(key):
+            return None
+        word = next(filter(None, self._readings(key)), None)
+        return word if word and self._known.get(key, 0) * RARER <= self._known.get(word, 0) else None
 
     def _readings(self, key: str) -> Iterator[str | None]:
         if _VOWELS.isdisjoint(key[2:]):

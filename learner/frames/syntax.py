@@ -8,9 +8,9 @@ from dataclasses import fields
 from typing import Any, NoReturn, TypeVar
 
 from learner.errors import UserError
-from learner.frames.language import Frame, Item, Operation, Pattern, Subframe, Value, ValueFunction, positions_used
+from learner.frames.language import Frame, Item, Operation, Pattern, Subframe, ValueFunction, positions_used
 from learner.frames.patterns import FUNCTIONS, IN_DB, STYLES
-from learner.text.numbers import Number
+from learner.text.numbers import Number, Value
 
 T = TypeVar("T")
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from learner.frames.arrays import Flags, Ints, pair
+from learner.frames.arrays import Flags, Ints, distinct, is_among, pair
 from learner.frames.background import ANY_FIELD, Background
 from learner.frames.batch import IS_DIGITS, IS_TITLE, IS_UPPER, Batch
 from learner.frames.candidates import Candidates, Table, spans_table
@@ -45,9 +45,9 @@ class UnlistedNames:
         starts = np.concatenate([found.right[leaders], np.flatnonzero(batch.among(self._openers)[batch.word]) + 1])
         starts += batch.among(PASSED_OVER)[batch.word[starts]]
         ends = np.flatnonzero(batch.among(self._closers)[batch.word])
-        spans = np.unique(np.concatenate([starts[:0], *self._from(batch, starts), *self._up_to(batch, ends)]))
-        spans = np.union1d(spans, _repeats(batch, spans))
-        spans = spans[~np.isin(spans, pair(found.start, found.end)[found.plausible])]
+        spans = np.concatenate([starts[:0], *self._from(batch, starts), *self._up_to(batch, ends)])
+        spans = distinct(np.concatenate([spans, _repeats(batch, spans)]))
+        spans = spans[~is_among(spans, pair(found.start, found.end)[found.plausible])]
         starts, ends = spans >> 32, spans & 0xFFFFFFFF
         return spans_table(batch, self._forms[self._is_plain(batch, starts).astype(int)], starts, ends)
 
@@ -66,7 +66,8 @@ class UnlistedNames:
             if not len(starts):
                 return
             distinctive |= ~joins & ~ordinary[batch.key[at]]
-            named = distinctive | ((words > 1) & batch.known_in(self._name_parts, at))
+            named, doubtful = distinctive.copy(), ~distinctive & (words > 1)
+            named[doubtful] = batch.known_in(self._name_parts, at[doubtful])
             yield pair(starts, at + 1)[named & ~joins & ~_goes_on(batch, at + 1)]
 
     def _up_to(self, batch: Batch, ends: Ints) -> Iterator[Ints]:

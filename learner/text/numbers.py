@@ -26,16 +26,19 @@ _MULTIPLIER = rf"(?: ?[kK](?![a-jl-z]|[A-JL-Z](?![a-z]))|[mM](?![^\W_]|²)|(?i: 
 _LAYOUT = r"[2-8][xX][2468]"  # "4x4" is a name, even with an odometer glued on.
 NUMBER = rf"{_LAYOUT}|(?:{_MASKED}|{_GROUPED}|{_SPACED}|{_PLAIN}){_MULTIPLIER}"
 
+_PLAIN_DIGITS = str.maketrans("xo*.,'’", "000    ")
 _PARTS = re.compile(r"(?P<digits>[0-9][0-9.,'’\s]*?[xo*]*)\s?(?P<multiplier>[a-np-wyz][a-z]*)?")
 
 
 def read_number(text: str) -> Number | None:
     """The value of one number token. The last separator is a decimal point unless three digits follow it."""
+    if len(text) <= MAX_DIGITS and text.isascii() and text.isdigit():
+        return int(text)
     text = text.lower()
     if not (parts := _PARTS.fullmatch(text)):
         return NUMBER_WORDS.get(text)
     multiplier = MULTIPLIERS.get(parts["multiplier"], 1)
-    *groups, last = re.split(r"[.,'’\s]+", re.sub(r"[xo*]", "0", parts["digits"]))
+    *groups, last = parts["digits"].translate(_PLAIN_DIGITS).split()
     # Nobody writes "1.250m" for 1,250 million, or "0.125" for 125.
     small = len(groups) == 1 and "." in text and (multiplier > 1000 or groups[0][0] == "0" or len(groups[0]) > 3)
     if groups and (len(last) != 3 or small):

@@ -18,11 +18,12 @@ _LOWER = rf"(?:[^\W\d_²³{_UPPER}{_UNSPACED_SCRIPTS}]|[\u0300-\u036f])"  # An a
 # A change of case ends a word, which parts "seatsManual" where a site lost its line breaks.
 _WORD = rf"[{_UPPER}]?{_LOWER}+|[{_UPPER}]+s?(?!{_LOWER})"
 _TAG = r"</?[A-Za-z][^<>\n]{0,200}>"
-# The first choice is only a short cut for the commonest piece.
+# The first two choices are only short cuts for the commonest pieces.
 _PIECES = re.compile(
-    rf" [A-Za-z][a-z]++(?![^\x00-\x39\x3b-\x7f])|[^\S\n]*+(?:https?://[!-~]{{1,500}}|{_WORD}|(?=[0-9])(?:{NUMBER})|\n(?:\s*\n)?|{_TAG}|\S)"
+    rf" [A-Za-z][a-z]++(?![^\x00-\x39\x3b-\x7f])|[.,!]|[^\S\n]*+(?:https?://[!-~]{{1,500}}|{_WORD}|(?=[0-9])(?:{NUMBER})|\n(?:\s*\n)?|{_TAG}|\S)"
 ).findall
 _FULL_WIDTH = re.compile("[\uff01-\uff5e]+")  # Each has a plain twin, so spans stay true.
+_ZEROS = str.maketrans("123456789", "0" * 9)
 _PLAIN_NAME = re.compile(r"(?:[A-Za-z][a-z]*+(?: |$))++").fullmatch
 
 LOWER, TITLE, UPPER, DIGITS, DELIMITER, TAG, BREAK = "a", "Aa", "A", "0", ".", "<>", "¶"
@@ -64,21 +65,18 @@ class Token:
     def __init__(self, piece: str) -> None:
         self.piece = piece
         self.text = text = piece.strip()
-        self.glued = not piece[0].isspace()
-        self.key = self.word = fold(text) or text
-        self.number = None
+        self.glued = piece[0] == text[:1]
+        self.key = self.word = key = text.lower() if text.isascii() else fold(text) or text
+        self.number: Number | None = NUMBER_WORDS.get(key)
         if not text:
             self.shape = self.key = self.word = BREAK
-        elif "0" <= text[0] <= "9":
-            self.shape = DIGITS
-            self.number = read_number(text)
-            self.word = re.sub(r"[0-9]", "0", self.key)
-        elif text[0].isalpha():
-            self.shape = LOWER if not text[0].isupper() else UPPER if text[:2].isupper() else TITLE
-            self.number = NUMBER_WORDS.get(self.key)
+        elif (first := text[0]).isalpha():
+            self.shape = LOWER if not first.isupper() else UPPER if text[:2].isupper() else TITLE
+        elif "0" <= first <= "9":
+            self.shape, self.number, self.word = DIGITS, read_number(text), key.translate(_ZEROS)
         elif len(text) > 1:
             self.shape = TAG
-            self.key = self.word = re.split(r"[\s>]|(?<=\w)/", self.key)[0] + ">"
+            self.key = self.word = re.split(r"[\s>]|(?<=\w)/", key)[0] + ">"
         else:
             self.shape = DELIMITER
 

@@ -78,6 +78,11 @@ def test_a_failed_detail_page_changes_nothing(workspace, serve, page, status):
     assert changes == [{"record_id": after["4"]["id"], "field": "price"}]
 
 
+def test_a_new_card_whose_page_does_not_exist_is_stored_all_the_same(workspace, serve):
+    rows = crawl(workspace, serve({"/": hotels(range(6))["/"]}), status=1)
+    assert {number: row["price"] for number, row in rows.items()} == {str(n): 80 + n for n in range(6)}
+
+
 def test_a_table_row_is_followed_only_for_a_field_that_it_lacks(workspace, serve):
     workspace.write("kb/hotels/domain.toml", '[fields.hotel]\ntype = "text"\n[fields.rooms]\ntype = "number"\n')
     rooms = {n: "" if n == 2 else 20 + n for n in range(5)}
