@@ -11,7 +11,7 @@ from learner.text.tokens import BREAK, DELIMITER, DIGITS, LOWER, TAG, TITLE, UPP
 
 # The word shapes come first, so that `shape <= IS_UPPER` means a word.
 SHAPES = {shape: code for code, shape in enumerate((LOWER, TITLE, UPPER, DIGITS, DELIMITER, TAG, BREAK))}
-IS_LOWER, IS_TITLE, IS_UPPER, IS_DIGITS, IS_DELIMITER, _, IS_BREAK = SHAPES.values()
+IS_LOWER, IS_TITLE, IS_UPPER, IS_DIGITS, *_, IS_BREAK = SHAPES.values()
 MARGIN = 16  # Boundaries after the last ad, so that looking ahead or back never leaves the columns.
 
 

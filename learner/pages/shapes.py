@@ -10,7 +10,7 @@ MAX_TEMPLATES = 30  # Past this, a page joins the nearest template.
 FEW_CLASSES = 8  # Too few to go by, so the tags count too.
 
 Shape = frozenset[str]
-_CLASS = re.compile(r"""class=["']?([^"'\s>\d]+)""")
+_CLASS = re.compile(r"""=(?<=class=)["']?+([A-Za-z_-]++)""")  # The search is fastest from the rarest character.
 _TAG = re.compile(r"<([A-Za-z]\w*)")
 
 
