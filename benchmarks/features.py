@@ -127,7 +127,7 @@ def main() -> None:
     with TemporaryDirectory() as small, TemporaryDirectory() as large:
         both = zip(features(Path(small), size), features(Path(large), 10 * size), strict=True)
         for (name, usual), (_, tenfold) in both:
-            costs = " | ".join(f"{cost.wall:.2f} s, {cost.megabytes:.0f} MB" for cost in (usual, tenfold))
+            costs = " | ".join(f"{cost.wall:.2g} s, {cost.megabytes:.0f} MB" for cost in (usual, tenfold))
             print(f"| {name} | {costs} | {tenfold.wall / usual.wall:.1f}x |", flush=True)
 
 

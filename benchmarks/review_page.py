@@ -16,6 +16,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from flask.testing import FlaskClient
 from werkzeug.test import TestResponse
@@ -44,7 +45,9 @@ def generate(kb: KnowledgeBase, db: Path, count: int) -> None:
             at, later = timestamp(DAYS - day - 0.5), timestamp(max(DAYS - day - 20, 0))
             rows, cuts = [], []
             for n in range(count * day // DAYS, count * (day + 1) // DAYS):
-                row = read[n % len(read)] | places[n % SITES] | {"id": digest(n), "certainty": chance.random()}
+                row: dict[str, Any] = (
+                    read[n % len(read)] | places[n % SITES] | {"id": digest(n), "certainty": chance.random()}
+                )
                 row |= {"text": f"{row['text']} stock{n}", "first_seen": at, "last_seen": later}
                 rows.append(row | {"gone_at": later if chance.random() < 0.6 and day < DAYS - 20 else None})
                 if n % 3 == 0:

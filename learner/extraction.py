@@ -7,10 +7,10 @@ from learner.columns import SAMPLE_ROWS, Columns
 from learner.documents import Document
 from learner.errors import UserError
 from learner.extracted import Extracted
+from learner.frames.batch import in_batches
+from learner.frames.reader import BATCH
 from learner.kb import KnowledgeBase
 from learner.page_extraction import extract_pages
-
-BATCH_CHARACTERS = 800_000  # Ads are read together: enough to spread the cost of a call.
 
 
 def extract(kb: KnowledgeBase, documents: Iterable[Document]) -> Iterator[Extracted]:
@@ -32,19 +32,10 @@ def _kind(document: Document) -> tuple[str, str | None]:
 
 def _from_ads(kb: KnowledgeBase, ads: Iterator[Document]) -> Iterator[Extracted]:
     require_frames(kb)
-    while batch := _next_batch(ads):
+    for batch in in_batches(ads, lambda ad: len(ad.text or ""), BATCH):
         for ad, records in zip(batch, kb.reader.read_many([ad.text or "" for ad in batch]), strict=True):
             for units in records:
                 yield Extracted(ad.id, ad.url, units)
-
-
-def _next_batch(ads: Iterator[Document]) -> list[Document]:
-    batch, size = [], 0
-    for ad in ads:
-        batch.append(ad)
-        if (size := size + len(ad.text or "") + 1) >= BATCH_CHARACTERS:
-            break
-    return batch
 
 
 def _from_rows(kb: KnowledgeBase, rows: Iterator[Document]) -> Iterator[Extracted]:

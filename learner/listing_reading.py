@@ -1,7 +1,7 @@
 """Typed values from a listing page's records."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from learner.columns import Columns, Row
@@ -70,12 +70,34 @@ class RecordReader:
         return best if stated(best) > len(sample) else TITLE
 
 
-def read_listing(kb: KnowledgeBase, page: Page) -> list[tuple[str | None, Units]]:
-    """Each record's link and units. Empty if the page is no listing, as a detail page with "similar ads" is not."""
+class RecordReaders:
+    """A site's columns are worked out once, and again only if a page brings new ones."""
+
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self._kb, self._headers = kb, set[str]()
+        self._reader: RecordReader | None = None
+
+    def covering(self, headers: Iterable[str], rows: Sequence[Row]) -> RecordReader:
+        if not self._reader or not self._headers.issuperset(headers):
+            self._headers, self._reader = {header for row in rows for header in row}, RecordReader(self._kb, rows)
+        return self._reader
+
+
+def read_listing(
+    kb: KnowledgeBase, page: Page, of_cards: RecordReaders | None = None
+) -> list[tuple[str | None, Units]]:
+    """Each record's link and units. Empty if the page is no listing, as a detail page with "similar ads" is not.
+
+    `of_cards` carries what earlier pages of the template showed. Two tables may name different columns alike.
+    """
     records = find_records(page)
     if not records:
         return []
-    reader = RecordReader(kb, [record.cells for record in records])
+    rows, readers = (
+        [record.cells for record in records],
+        of_cards if of_cards and not records[0].tabular else RecordReaders(kb),
+    )
+    reader = readers.covering((header for row in rows for header in row), rows)
     readings = reader.read_many([(record.cells, record.text) for record in records])
     found = [(record.link, units) for record, reading in zip(records, readings, strict=True) for units in reading]
     # The ads of a listing state the same fields over and over; the paragraphs of one ad state each once.

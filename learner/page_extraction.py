@@ -9,7 +9,7 @@ from typing import NamedTuple
 from learner.documents import Document
 from learner.extracted import Extracted
 from learner.kb import KnowledgeBase
-from learner.listing_reading import read_listing
+from learner.listing_reading import RecordReaders, read_listing
 from learner.pages.dom import Page
 from learner.pages.sampling import read_by_site
 from learner.site_reading import DetailReader, Facts, Records, SiteReader, overlaid, read_prose
@@ -43,6 +43,7 @@ class _TemplateReader:
 
     def __init__(self, kb: KnowledgeBase, name: str, sample: list[Page]) -> None:
         self._site = SiteReader(kb, name)
+        self._of_cards = RecordReaders(kb)
         self._reported: set[str] = set()
         self._records = {sample[0]: self._listed(sample[0])}
         taught = self._site.taught(DETAIL, sample[0])
@@ -75,7 +76,9 @@ class _TemplateReader:
         rows = site.rows(page, settled.wrappers) if settled.wrappers else []
         if len(rows) < 2 and taught and fits(taught, page):
             return []
-        records = read_listing(site.kb, page) if site.open_fields or not rows or settled.failures else []
+        records = (
+            read_listing(site.kb, page, self._of_cards) if site.open_fields or not rows or settled.failures else []
+        )
         # A list in which the knowledge base finds next to nothing is a part of the page, such as its reviews.
         if not rows and site.sites and not settled.wrappers and not _is_telling(records, site):
             return []

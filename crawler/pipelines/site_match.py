@@ -12,7 +12,7 @@ from crawler.job import Job
 from crawler.store.queries import stored_texts
 from learner.columns import Columns
 from learner.frames.fields import Units
-from learner.listing_reading import RecordReader
+from learner.listing_reading import RecordReader, RecordReaders
 from learner.pages.dom import Page
 from learner.pages.wrappers.spots import plain
 from learner.site_reading import DetailReader, Facts, Records, SiteReader, read_prose
@@ -31,8 +31,7 @@ class _Listing:
 class SiteMatcher:
     def __init__(self, job: Job, start_url: str) -> None:
         self._job, self._start_url, self._host = job, start_url, site_of(start_url)
-        self._headers: set[str] = set()
-        self._records: RecordReader | None = None
+        self._records = RecordReaders(job.kb)
         self._details: DetailReader | None = None
         self._listing_wrappers: Wrappers | None = None
         self._listings: WeakKeyDictionary[Page, _Listing] = WeakKeyDictionary()
@@ -53,13 +52,7 @@ class SiteMatcher:
                 yield from read_prose(self._job.kb, [item.text if self._site.framed else "" for item in run])
 
     def _record_reader(self, item: Listed) -> RecordReader | None:
-        """A site's columns are worked out once, and again only if a page brings new ones."""
-        if item.cells is None:
-            return None
-        if not self._records or not self._headers.issuperset(item.cells):
-            self._headers = {header for row in item.table for header in row}
-            self._records = RecordReader(self._job.kb, item.table)
-        return self._records
+        return None if item.cells is None else self._records.covering(item.cells, item.table)
 
     def _completed(self, item: Listed, automatic: list[Units]) -> list[Units]:
         facts = Facts({}, {}, ())

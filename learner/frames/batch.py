@@ -1,18 +1,31 @@
 """The tokens of many ads, end to end, as columns."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, repeat
+from typing import TypeVar
 
 import numpy as np
 
 from learner.frames.arrays import Flags, Ints, Names, Rows
 from learner.text.tokens import BREAK, DELIMITER, DIGITS, LOWER, TAG, TITLE, UPPER, Memo, Token, pieces_of
 
+T = TypeVar("T")
 # The word shapes come first, so that `shape <= IS_UPPER` means a word.
 SHAPES = {shape: code for code, shape in enumerate((LOWER, TITLE, UPPER, DIGITS, DELIMITER, TAG, BREAK))}
 IS_LOWER, IS_TITLE, IS_UPPER, IS_DIGITS, *_, IS_BREAK = SHAPES.values()
 MARGIN = 16  # Boundaries after the last ad, so that looking ahead or back never leaves the columns.
+
+
+def in_batches(items: Iterable[T], size_of: Callable[[T], int], size: int) -> Iterator[list[T]]:
+    batch, filled = [], 0
+    for item in items:
+        batch.append(item)
+        if (filled := filled + size_of(item) + 1) >= size:
+            yield batch
+            batch, filled = [], 0
+    if batch:
+        yield batch
 
 
 class Vocabulary(dict[str, int]):

@@ -8,6 +8,7 @@ import numpy as np
 
 from learner.frames.arrays import Floats, Ints, distinct, is_among, pair
 from learner.frames.background import Background
+from learner.frames.batch import in_batches
 from learner.frames.candidates import Candidates
 from learner.frames.choice import Choice, choose, threshold
 from learner.frames.fields import NO, Unit, Units
@@ -19,6 +20,8 @@ from learner.frames.weights import Scales, Weights
 from learner.text.numbers import Value
 from learner.text.tokens import check_length
 
+# Characters read together: enough to spread the cost of a call. Open-ended fields take far more memory for each.
+BATCH, OPEN_ENDED_BATCH = 800_000, 40_000
 MAX_REMEMBERED = 300_000  # Words and values, at about 400 bytes each.
 
 
@@ -52,6 +55,8 @@ class Reader:
         self._fields = {field.name: field for field in proposer.fields}
         self._is_open = np.array([field.is_open for field in proposer.fields], bool)
         self._thresholds = np.array([threshold(f, background.is_open_ended(f)) for f in proposer.fields])
+        open_ended = any(map(background.is_open_ended, proposer.fields))
+        self._batch_size = OPEN_ENDED_BATCH if open_ended else BATCH
         self._is_money = np.array([bool(field.currency) for field in proposer.fields], bool)
 
     @property
@@ -63,6 +68,9 @@ class Reader:
         return self.read_many([text])[0]
 
     def read_many(self, texts: Sequence[str]) -> list[list[Units]]:
+        return [records for batch in in_batches(texts, len, self._batch_size) for records in self._read_batch(batch)]
+
+    def _read_batch(self, texts: Sequence[str]) -> list[list[Units]]:
         weighed = self.weigh(texts)
         found = [[units] for units in self._chosen(texts, weighed)]
         paragraphs = self._paragraphs(texts, weighed)
