@@ -20,7 +20,11 @@ _STARTS_AS_AMOUNT = re.compile(r"[~$£€¥₹]? ?\d").match
 _LABELLED = re.compile(
     rf"([^\W\d_][^:：]{{1,{MAX_LABEL_SIZE}}}?) ?[:：](?!//|\d\d\b(?![.,]\d)) ?(.*)", re.DOTALL
 ).fullmatch
-_QUANTITY = re.compile(r"[~+(]?([^\w\s]?) ?\d[\d.,' ]*(?:[-–+] ?)?([^\d\s]*(?: [^\d\s]+)?)").fullmatch
+# A year before a name, or a count before two long words, opens a title: "2004 Camry", "2 Bedroom Flat".
+_OPENS_TITLE = r"(?:19|20)\d\d (?:[A-Z][a-z]{3}|[A-Z]\S* [A-Z])|\d [A-Z]\w{2,} [A-Z]\w{2}"
+_QUANTITY = re.compile(
+    rf"(?!{_OPENS_TITLE})[~+(]?([^\w\s]?) ?\d[\d.,' ]*(?:[-–+] ?)?([^\d\s]*(?: [^\d\s]+)?)"
+).fullmatch
 _BARE_NUMBER = re.compile(r"\d[\d.,' ]*").fullmatch
 _SEPARATORS = re.compile(r" [·•|] ").split
 # Classes that say how an element looks, or that a build tool made up.

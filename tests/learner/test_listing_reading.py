@@ -84,3 +84,11 @@ def test_cards_of_two_makes_keep_the_price_in_two_cells(shipped):
 def test_cells(shipped, domain, field, cell, value):
     unit = read_cell(next(each for each in shipped[domain].fields if each.name == field), cell, "test")
     assert (unit and unit.value) == value
+
+
+def test_a_title_that_opens_with_a_number_is_no_amount(shipped):
+    titles = ["2004 Toyota Camry", "2011 BMW X5", "2016 Kia Rio", "1998 Corolla"]
+    card = '<div class="card"><h2><a href="/ad/{0}">{1}</a></h2><b class="price">$5,00{0}</b><p>8{0},000 km</p></div>'
+    page = Page("".join(card.format(*entry) for entry in enumerate(titles)), "http://a.example/")
+    found = [(units["year"].value, units["model"].value) for _, units in read_listing(shipped["cars"], page)]
+    assert found == [(2004, "Camry"), (2011, "X5"), (2016, "Rio"), (1998, "Corolla")]
