@@ -32,6 +32,7 @@ SPIDER_MIDDLEWARES = {
 }
 EXTENSIONS = {"scrapy.extensions.remote_control.RemoteControl": None, "scrapy.extensions.telnet.TelnetConsole": None}
 WARN_ON_GENERATOR_RETURN_VALUE = False
+DOWNLOADER_STATS = False  # Each site's health is counted instead.
 
 # Politeness
 ROBOTSTXT_OBEY = True
@@ -43,6 +44,7 @@ CONCURRENT_REQUESTS_PER_DOMAIN = 2
 # Safety: no listening ports, no local files, no unchecked certificates, no unbounded downloads.
 REMOTE_CONTROL_ENABLED = False
 TELNETCONSOLE_ENABLED = False
+EXTENSIONS = {"scrapy.extensions.remote_control.RemoteControl": None}  # Even when off, it imports a web server.
 DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_MAXSIZE = 32 * 1024 * 1024

@@ -5,7 +5,7 @@ transferred from other sites, and the offer's text.
 """
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -143,7 +143,7 @@ class DetailReader:
         return self.site.typed(values)
 
     def _pairs(self, page: Page) -> Units:
-        units = self._pair_reader(self._series.read(page))
+        units = self._pair_columns.read(self._series.read(page)) if self._pair_columns.of else {}
         return {name: replace(unit, source=unit.source.replace("column", "pair", 1)) for name, unit in units.items()}
 
     @cached_property
@@ -151,9 +151,9 @@ class DetailReader:
         return learn_series(list(self._sample))
 
     @cached_property
-    def _pair_reader(self) -> Callable[[Mapping[str, str]], Units]:
+    def _pair_columns(self) -> Columns:
         rows = [self._series.read(page) for page in self._sample]
-        return Columns(self._open, rows, self.site.kb.model.knowledge).read
+        return Columns(self._open, rows, self.site.kb.model.knowledge)
 
     @cached_property
     def _template(self) -> Template:

@@ -21,6 +21,7 @@ from learner.errors import UserError
 from learner.frames.fields import Field
 
 DEFAULT_PATH = "framecrawl.db"
+CACHE_KILOBYTES = 48_000
 BUSY_SECONDS = 120
 BATCH = 500
 # Takes a JSON list as one parameter, however long the list is.
@@ -49,6 +50,8 @@ class Store:
                 self._migrate()
             # In WAL mode, a power cut can then cost the last batch, but never the file.
             self.db.execute("pragma synchronous = normal")
+            # Ids are hashes, so each batch touches its indexes all over. With the default 2 MB, a long crawl slows.
+            self.db.execute(f"pragma cache_size = -{CACHE_KILOBYTES}")
 
     def close(self) -> None:
         self.db.close()

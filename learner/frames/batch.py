@@ -36,7 +36,7 @@ class Vocabulary(dict[str, int]):
         self.names, self._read, self._symbol_of = names, read, symbol_of
         self.tokens, self.rows = [Token("\n")], Rows(7)
         self.rows.append((names[BREAK], names[BREAK], IS_BREAK, 0, 0, 0, 0))
-        self.ids_of = Memo[frozenset[str], Ints](names.ids)
+        self.ids_of = Memo[frozenset[str], Ints](lambda words: names.ids(sorted(words)))
 
     def __missing__(self, piece: str) -> int:
         token, names = self._read(piece), self.names

@@ -48,4 +48,4 @@ class Company:
 
     def _company(self, meaning: int) -> set[int]:
         key = str(self._names.values_by_id[meaning])
-        return {self._names[other] for companions in self._companions for other in companions.get(key, ())}
+        return {self._names[other] for companions in self._companions for other in sorted(companions.get(key, ()))}

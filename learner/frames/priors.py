@@ -31,7 +31,7 @@ PLACE = {
 }
 OVERLAP = {"inside own": -5.0, "inside other": -4.0, "extends other": -2.0}
 CUT_FROM_CODE = {a + b: -2.5 for a in "-GN" for b in "-GN" if "G" in a + b}
-STANDING = {"0": -2.5, "1": -1.5, "2": -0.7}
+CUE, RIVAL, UNLISTED = 3.0, -4.0, -1.7
 NAMES: Tables = {
     "kind": {
         "ordinary": -3.7,
@@ -45,56 +45,80 @@ NAMES: Tables = {
     "rows": {"1": -0.7, "many": 0.3},
     "company": {"beside": 4.0, "present": 1.0, "absent": -0.5},
     "shape": {"misspelt": -2.0, "a": -0.5},
+    "place": {"far down": -2.0, "far down later": -2.5},
 }
-AMOUNTS = ("00k", "000k", "0.0k", "00.0k", "0,000", "00,000", "000,000", "0,00,000", "0,000.00", "000,xxx", "000xxx")
-CUE, RIVAL = 3.0, -4.0
+# A model is the shortest name that fits, and a place the longest.
+BASE_NAMES: Tables = {"size": {"3": -0.5, "4": -1.0}, "overlap": {"extends own": -1.0}}
+WHOLE_NAMES: Tables = {"edges": {"-N": -1.0, "NN": -1.3, "N-": -0.3}}
+CHOICES: Tables = {
+    "kind": {"function word": -5.5},
+    "standing": {"0": -2.5, "1": -1.5, "2": -0.7},
+    "shape": {"misspelt": -1.5},
+    "edges": {"N-": -0.7, "NN": -0.7},  # "Albany House" is a building's name.
+}
+YEARS: Tables = {
+    "left": {"'": 3.0, "’": 3.0, "/": -4.0},
+    "right": {"'": 2.0, "’": 2.0, "/": -2.0, "%": -4.0},
+    "shape": {"0,000": -6.0},
+    "edges": dict.fromkeys(CUT_FROM_CODE, RIVAL),
+}
+# "120k" is an amount of something, as "120" need not be, and "2.0" counts nothing.
+_AMOUNTS = ("00k", "000k", "0.0k", "00.0k", "0,000", "00,000", "000,000", "0,00,000", "0,000.00", "000,xxx", "000xxx")
+NUMBERS: Tables = {"shape": {f"bare {shape}": 2.0 for shape in _AMOUNTS} | {"0.0": -3.0}}
 
 
 def prior_weights(fields: Sequence[Field], induced: Induced, background: Background) -> Weights:
     # Names and years cluster, as in "2004 Toyota Camry".
     naming = [f.name for f in fields if f.is_open or _is_year(induced.ranges.get(f.name))]
-    weights: Weights = {}
-    for field in fields:
-        frames = [frame for frame in induced.frames if frame.field == field.name]
-        if background.is_open_ended(field):
-            weights[field.name] = {"frame": {f"{field.name}: by context": -5.0} | {f.name: -4.0 for f in frames}}
-            labels = (field.name, *field.headers, *field.cues)
-            weights[field.name]["left pair"] = {f"{root(text)} :": 2 * CUE for text in labels if text.isalpha()}
-            continue
-        usual = induced.ranges.get(field.name)
-        tables: Tables = {"frame": {frame.name: _frame_weight(frame, field, usual) for frame in frames}}
-        tables |= {"place": dict(PLACE), "overlap": dict(OVERLAP), "edges": dict(CUT_FROM_CODE)} | _context(field)
-        if field.name in naming:
-            near = 1.0 if field.is_open else 2.0
-            tables |= {side: {name: near for name in naming if name != field.name} for side in ("follows", "precedes")}
-        if field.is_open:
-            tables |= {signal: dict(table) for signal, table in NAMES.items()}
-            tables["place"] |= {"far down": -2.0, "far down later": -2.5}
-            tables["frame"][f"{field.name}: unlisted"] = -1.7
-            tables["last"] = _usual_endings(field, induced) | tables["last"]
-            for side, kind in (("left", "opens"), ("right", "closes")):
-                tables[side] = _telling_neighbours(field, kind, background) | tables[side]
-            if field.base_name:
-                tables["size"] = {"3": -0.5, "4": -1.0}
-                tables["overlap"]["extends own"] = -1.0
-            else:
-                tables["edges"] |= {"-N": -1.0, "NN": -1.3, "N-": -0.3}
-        elif field.choices:
-            tables["shape"] = {"misspelt": -1.5}
-            tables |= {"words": _plain_words(field), "kind": {"function word": -5.5}, "standing": dict(STANDING)}
-            tables["edges"] |= {"N-": -0.7, "NN": -0.7}
-        elif _is_year(usual):
-            tables["left"] |= {"'": 3.0, "’": 3.0, "/": -4.0}
-            tables["right"] |= {"'": 2.0, "’": 2.0, "/": -2.0, "%": -4.0}
-            tables["shape"] = {"0,000": -6.0}
-            tables["edges"] = dict.fromkeys(CUT_FROM_CODE, RIVAL)
-        else:
-            tables["size"] = _plausible_sizes(field, induced.numbers.get(field.name, Counter()))
-            # "120k" is an amount of something, as "120" need not be.
-            tables["shape"] = {f"bare {shape}": 2.0 for shape in AMOUNTS} | {"0.0": -3.0}
-            tables["overlap"]["equal"] = -4.0 if field.measures else 0.0
-        weights[field.name] = tables
-    return weights
+    return {field.name: _field_weights(field, naming, induced, background) for field in fields}
+
+
+def _field_weights(field: Field, naming: list[str], induced: Induced, background: Background) -> Tables:
+    frames = [frame for frame in induced.frames if frame.field == field.name]
+    if background.is_open_ended(field):
+        return _of_open_ended(field, frames)
+    usual = induced.ranges.get(field.name)
+    tables = _context(field) | {"place": PLACE, "overlap": OVERLAP, "edges": CUT_FROM_CODE}
+    tables["frame"] = {frame.name: _frame_weight(frame, field, usual) for frame in frames}
+    if field.name in naming:
+        beside = {name: 1.0 if field.is_open else 2.0 for name in naming if name != field.name}
+        tables |= {"follows": beside, "precedes": beside}
+    if field.is_open:
+        return _overlaid(_from_usage(field, induced, background), tables, NAMES, _of_name(field))
+    if field.choices:
+        return _overlaid(tables, CHOICES, {"words": _plain_words(field)})
+    if _is_year(usual):
+        return _overlaid(tables, YEARS)
+    sizes = _plausible_sizes(field, induced.numbers.get(field.name, Counter()))
+    # A bare number that another field reads as well is that field's.
+    return _overlaid(tables, NUMBERS, {"size": sizes, "overlap": {"equal": RIVAL if field.measures else 0.0}})
+
+
+def _overlaid(*layers: Tables) -> Tables:
+    """A later weight replaces an earlier one for the same word."""
+    tables: Tables = {}
+    for layer in layers:
+        for signal, table in layer.items():
+            tables[signal] = tables.get(signal, {}) | table
+    return tables
+
+
+def _of_open_ended(field: Field, frames: list[Frame]) -> Tables:
+    """Nearly every span is wrong, unless its label stands before it, as in "Location: Leeds"."""
+    labels = [text for text in (field.name, *field.headers, *field.cues) if text.isalpha()]
+    return {
+        "frame": {f"{field.name}: by context": -5.0} | {frame.name: -4.0 for frame in frames},
+        "left pair": {f"{root(label)} :": 2 * CUE for label in labels},
+    }
+
+
+def _of_name(field: Field) -> Tables:
+    return (BASE_NAMES if field.base_name else WHOLE_NAMES) | {"frame": {f"{field.name}: unlisted": UNLISTED}}
+
+
+def _from_usage(field: Field, induced: Induced, background: Background) -> Tables:
+    left, right = (_telling_neighbours(field, kind, background) for kind in ("opens", "closes"))
+    return {"left": left, "right": right, "last": _usual_endings(field, induced)}
 
 
 def _is_year(usual: Range | None) -> bool:

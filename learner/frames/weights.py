@@ -27,10 +27,11 @@ class Scales:
     """For each signal, a table of weights by field and word."""
 
     def __init__(self, fields: Sequence[Field], weights: Weights, names: Names) -> None:
+        # Sorted, so that words get the same numbers, and a fit the same rounding errors, in every process.
         entries = [
-            (signal, number, names.ids(table), list(table.values()))
+            (signal, number, names.ids(sorted(table)), [table[word] for word in sorted(table)])
             for number, field in enumerate(fields)
-            for signal, table in weights.get(field.name, {}).items()
+            for signal, table in sorted(weights.get(field.name, {}).items())
         ]
         # Words first met later have no weight; they all read the last column.
         self._unknown = len(names)

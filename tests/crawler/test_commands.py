@@ -31,3 +31,19 @@ def test_explain_says_why_rivals_and_empty_fields_lost(workspace):
     assert outcomes["price", 4000] == "chosen"
     assert outcomes["price", 900] == "lost to a rival"
     assert outcomes["style", None] == "no frame matched"
+
+
+def test_learning_gives_the_same_files_in_every_process(workspace, monkeypatch):
+    cars = ["Toyota Camry", "Honda Jazz", "Ford Zephyrion", "Kia Rio"]
+    ads = [
+        {"text": f"{1990 + n % 30} {cars[n % 4]}, {n + 50},000 km, spent ${n + 200}. Asking ${n + 20}00"}
+        | ({"fields": {"price": 100 * (n + 20), "colour": cars[n % 4].split()[1]}} if n % 5 == 0 else {})
+        for n in range(80)
+    ]
+    learned = []
+    for seed, lines in enumerate([ads, ads[::-1]]):
+        monkeypatch.setenv("PYTHONHASHSEED", str(seed))
+        workspace.run("learn", "kb/cars", workspace.write("ads.jsonl", lines))
+        files = (workspace.path / "kb/cars/learned").rglob("*.*")
+        learned.append({file.name: file.read_text() for file in files})
+    assert learned[0] == learned[1]
