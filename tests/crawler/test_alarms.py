@@ -64,7 +64,7 @@ def test_each_site_gets_one_line_that_names_the_cause(workspace, serve, tmp_path
         ("HTTP 500 at robots.txt", {"/robots.txt": 500, "/": listing()}),
         ("bot wall", {"/": (503, {}, challenge)}),
         ("bot wall", {"/": challenge}),
-        ("partly failed: behind a bot wall", board(ADS) | {"/ad/1": challenge, "/ad/2": 404, "/ad/0": ADS[0]}),
+        ("partly failed: behind a bot wall", {"/": listing(following="/2"), "/2": challenge}),
         ("render = true", {"/": '<html><body><div id="app"></div><script src="/app.js"></script></body></html>'}),
         ("no records found", {"/": "<html><body><p>Nothing is for sale today.</p></body></html>"}),
         ("HTTP 503", {"/": 503}),
