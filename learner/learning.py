@@ -1,6 +1,6 @@
 """Learning: the model is a pure function of the domain, the base and the taught examples."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from learner.documents import Document
@@ -9,6 +9,7 @@ from learner.errors import UserError
 from learner.inference import fields_from_columns, fields_from_labels
 from learner.kb import KnowledgeBase
 from learner.page_learning import learn_pages
+from learner.progress import Progress
 from learner.taught import merged
 
 
@@ -30,7 +31,7 @@ def learn(
     *,
     samples: bool = False,
     sites: Sequence[Site] = (),
-    progress: Callable[[str, float], None] = lambda stage, done: None,
+    progress: Progress = lambda stage, done: None,
 ) -> Lesson:
     """Add `documents` to the taught examples and learn afresh. A new `domain.toml` lists `sites`.
 

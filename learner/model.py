@@ -1,7 +1,6 @@
 """All that has been learned, and its form as sorted text files."""
 
 import json
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +8,7 @@ from pathlib import PurePosixPath
 from urllib.parse import quote, unquote
 
 from learner.columns import Knowledge
-from learner.frames.background import Background, Counts
+from learner.frames.background import Background, Counts, no_counts
 from learner.frames.fields import Field
 from learner.frames.language import Frame, ValueList
 from learner.frames.proposer import Proposer
@@ -63,7 +62,7 @@ def write_counts(counts: Mapping[str, Mapping[str, Mapping[str, int]]]) -> str:
 
 
 def read_counts(text: str) -> Counts:
-    counts: Counts = defaultdict(lambda: defaultdict(Counter))
+    counts = no_counts()
     for group, kind, key, count in read_tsv(text):
         counts[group][kind][key] = int(count)
     return counts

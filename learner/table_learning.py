@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from learner.columns import Columns, Knowledge, Row
 from learner.documents import Document
-from learner.frames.background import Counts
+from learner.frames.background import Counts, no_counts
 from learner.frames.fields import Field
 from learner.frames.names import base_names, names_in
 from learner.text.tokens import key_of
@@ -54,7 +54,7 @@ def harvest(fields: list[Field], documents: Iterable[Document], knowledge: Knowl
 
 def count_company(fields: list[Field], found: Harvest, examples: Mapping[str, Counter[str]]) -> Counts:
     """Pairs of keys, for each column that a name field determines. Between two fields, they are kept both ways."""
-    counts: Counts = defaultdict(lambda: defaultdict(Counter))
+    counts = no_counts()
     bases = {each.name: base_names(examples.get(each.name, ())) if each.base_name else {} for each in fields}
     for (name, column), texts in found.pairs.items():
         pairs: Counter[tuple[str, str]] = Counter()

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
 from learner.documents import Document, digest
@@ -14,11 +14,9 @@ from learner.frames.priors import prior_weights
 from learner.frames.study import count_neighbours, count_words, find_spellings, study_contexts, study_names
 from learner.frames.weights import add_weights
 from learner.model import EXAMPLES, Model, write_counts
+from learner.progress import Progress
 from learner.table_learning import count_company, harvest
 from learner.text.tokens import tokenise
-
-# Told the name of each stage as it starts, and the share of the work done.
-Progress = Callable[[str, float], None]
 
 # Past these, more unlabelled text adds time and little else.
 STUDIED_CHARACTERS = 6_000_000

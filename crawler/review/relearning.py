@@ -13,7 +13,7 @@ from learner.documents import Document, digest
 from learner.errors import UserError
 from learner.kb import KnowledgeBase
 from learner.learning import learn
-from learner.text_learning import Progress
+from learner.progress import Progress
 
 # The kind of memory that lists the reviews that an earlier comparison has scored.
 SCORED = "scored reviews"

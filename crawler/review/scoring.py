@@ -10,8 +10,8 @@ from learner.documents import Document, digest
 from learner.evaluation import Evaluation, Tally, evaluate
 from learner.kb import KnowledgeBase
 from learner.learning import learn
+from learner.progress import Progress
 from learner.text.tokens import comparable
-from learner.text_learning import Progress
 
 # Each fold costs a whole learning run, and the user is waiting.
 FOLDS = 3

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from learner.text.numbers import Value
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Keys = TypeVar("Keys", int, Ints)
 
 
 class Names(dict[Value, int]):
@@ -56,7 +57,7 @@ def pair(first: Ints, second: Ints) -> Ints:
     return first << 32 | second
 
 
-def unpair(key: int) -> tuple[int, int]:
+def unpair(key: Keys) -> tuple[Keys, Keys]:
     return key >> 32, key & 0xFFFFFFFF
 
 

@@ -13,9 +13,13 @@ ORDINARY_SHARE = 0.7  # Of its uses in mid-sentence, an ordinary word has this s
 MIN_USES = 3
 
 
+def no_counts() -> Counts:
+    return defaultdict(lambda: defaultdict(Counter))
+
+
 class Background:
     def __init__(self, *parts: Counts) -> None:
-        self.counts: Counts = defaultdict(lambda: defaultdict(Counter))
+        self.counts = no_counts()
         for part in parts:
             for name, kinds in part.items():
                 for kind, counts in kinds.items():

@@ -5,7 +5,7 @@ from operator import contains
 
 import numpy as np
 
-from learner.frames.arrays import Flags, Ints, Names, distinct, pair, spread
+from learner.frames.arrays import Flags, Ints, Names, distinct, pair, spread, unpair
 from learner.frames.background import Background
 from learner.frames.candidates import Candidates
 from learner.frames.fields import Field
@@ -41,7 +41,7 @@ class Company:
         ads = c.ad[rows[first]]
         starts, ends = np.searchsorted(mentions, ads << 32), np.searchsorted(mentions, ads + 1 << 32)
         others, owners = spread(starts, ends - starts)
-        found = np.bincount(owners, self.accompanied(c, rows[first[owners]], mentions[others] & 0xFFFFFFFF), len(ads))
+        found = np.bincount(owners, self.accompanied(c, rows[first[owners]], unpair(mentions[others])[1]), len(ads))
         present = np.zeros(len(c), bool)
         present[rows] = found[same] > 0
         return present

@@ -1,13 +1,13 @@
 """What labelled ads teach: where their values stand, and how much each signal is worth."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from learner.frames.background import ANY_FIELD, Background, Counts
+from learner.frames.background import ANY_FIELD, Background, Counts, no_counts
 from learner.frames.fields import Field
 from learner.frames.fitting import fit
 from learner.frames.forms import FORM_SIGNALS
@@ -55,7 +55,7 @@ def open_ended_fields(
 
 def count_edges(ads: Sequence[Labelled], fields: Sequence[Field]) -> Counts:
     """The words and classes at the edges of each labelled value, beside their counts in the texts as a whole."""
-    counts: Counts = defaultdict(lambda: defaultdict(Counter))
+    counts = no_counts()
     for ad in ads if fields else ():
         tokens = tokenise(unwrap(ad.text))
         words, gaps = edge_views(tokens)

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from learner.frames.arrays import Ints
-from learner.frames.background import ANY_FIELD, MIN_USES, Background, Counts
+from learner.frames.background import ANY_FIELD, MIN_USES, Background, Counts, no_counts
 from learner.frames.fields import Field
 from learner.frames.fitting import fit
 from learner.frames.forms import FORM_SIGNALS
@@ -48,11 +48,11 @@ def find_spellings(ads: Sequence[list[Token]], fields: Sequence[Field], ranges: 
     """Words such as "bdrms" that follow numbers of a field's range, and abbreviate one of its marks or units."""
     uses = Counter(token.key for tokens in ads for token in tokens)
     numbers: dict[str, list[float]] = defaultdict(list)
-    for last, token in (pair for tokens in ads for pair in pairwise(tokens) if pair[0].number is not None):
+    for last, token in (pair for tokens in ads for pair in pairwise(tokens)):
         if last.number is not None and token.shape in WORD_SHAPES and len(token.key) > 2:
             numbers[token.key].append(last.number)
     taken = FUNCTION_WORDS.union(*(field.measure_of for field in fields))
-    found: Counts = defaultdict(lambda: defaultdict(Counter))
+    found = no_counts()
     for field in (field for field in fields if field.name in ranges):
         usual = ranges[field.name]
         known = field.short_marks
@@ -120,7 +120,7 @@ def study_names(texts: Sequence[str], reader: Reader, background: Background) ->
     chosen[c.ad[winners], c.field[winners]] = c.meaning[winners]
     words = c.forms.signals.columns(c.form)[FORM_SIGNALS.index("words")]
     sightings = np.stack([c.ad, c.field, np.where(words > 0, words, c.meaning), chosen[c.ad, c.field] == c.meaning])
-    counts: Counts = defaultdict(lambda: defaultdict(Counter))
+    counts = no_counts()
     for _, number, key, won in set(map(tuple, sightings[:, is_name | (c.stated & c.plausible)].T.tolist())):
         counts[fields[number].name]["seen"][word := str(names.values_by_id[key])] += 1
         counts[fields[number].name]["chosen"][word] += won

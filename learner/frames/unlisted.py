@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from learner.frames.arrays import Flags, Ints, distinct, is_among, pair
+from learner.frames.arrays import Flags, Ints, distinct, is_among, pair, unpair
 from learner.frames.background import ANY_FIELD, Background
 from learner.frames.batch import IS_DIGITS, IS_TITLE, IS_UPPER, Batch
 from learner.frames.candidates import Candidates, Table, spans_table
@@ -48,7 +48,7 @@ class UnlistedNames:
         spans = np.concatenate([starts[:0], *self._from(batch, starts), *self._up_to(batch, ends)])
         spans = distinct(np.concatenate([spans, _repeats(batch, spans)]))
         spans = spans[~is_among(spans, pair(found.start, found.end)[found.plausible])]
-        starts, ends = spans >> 32, spans & 0xFFFFFFFF
+        starts, ends = unpair(spans)
         return spans_table(batch, self._forms[self._is_plain(batch, starts).astype(int)], starts, ends)
 
     def _from(self, batch: Batch, starts: Ints) -> Iterator[Ints]:
@@ -97,7 +97,8 @@ def _goes_on(batch: Batch, at: Ints) -> Flags:
 
 def _repeats(batch: Batch, spans: Ints) -> Ints:
     """The first mention in its ad of each of these names. A title gives a name no context, but vouches for it."""
-    starts, sizes = spans >> 32, (spans & 0xFFFFFFFF) - (spans >> 32)
+    starts, ends = unpair(spans)
+    sizes = ends - starts
     begins_name = np.zeros(len(batch.names), bool)
     begins_name[batch.key[starts]] = True
     places = np.flatnonzero(begins_name[batch.key])

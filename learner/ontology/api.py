@@ -22,7 +22,7 @@ from learner.ontology.roles import by_ends, checked, read_roles, settled_roles, 
 from learner.ontology.row_graph import row_nodes
 from learner.ontology.writing import write
 from learner.pages.dom import Page
-from learner.text_learning import Progress
+from learner.progress import Progress
 
 __all__ = [
     "Concept",
