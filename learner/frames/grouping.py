@@ -53,10 +53,10 @@ def split(
     Each part has a price, opens with a unit, and differs from the one before in more than price.
     A car that is only mentioned, as in "would swap for a 2010 Ranger worth $9,000", does none of that.
     """
-    for index in range(MAX_PARTS):
+    for index in range(max((len(paragraph.prices) for paragraph in paragraphs), default=0)):
         trials = [(paragraph, *cut) for paragraph in paragraphs for cut in paragraph.cuts(index)]
         if not trials:
-            break
+            continue
         sides = read(
             [text for p, cut, _ in trials for text in (p.text[p.start : cut], p.text[cut : p.limit(index, cut)])]
         )

@@ -99,6 +99,11 @@ def test_several_cars_in_one_paragraph(shipped, joint):
         assert all(text[slice(*unit.span)] == unit.text for unit in units.values())
 
 
+def test_a_price_said_twice_does_not_stop_the_search_for_further_cars(shipped):
+    text = "2004 Toyota Camry, $3,500 which is a really very fair deal at $3,500. 2011 Honda Jazz, $7,200"
+    assert [(part["model"], part["price"]) for part in read(shipped["cars"], text)] == [("Camry", 3500), ("Jazz", 7200)]
+
+
 def test_the_parts_share_the_suburb_that_heads_them(shipped):
     assert read(shipped["realestate"], "CARLTON 2 br flat $400 pw. Also 3 br house $650 pw") == [
         {"suburb": "CARLTON", "size": 2, "type": "apartment", "price": 400},
