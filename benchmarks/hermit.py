@@ -18,10 +18,10 @@ from pathlib import Path
 
 from rdflib import OWL, RDF, XSD, Graph, Literal, URIRef
 
-from learner.ontology.axioms import Facts
-from learner.ontology.datatypes import datum_of
-from learner.ontology.ontology import Ontology
-from learner.ontology.reasoner import Reasoner
+from learner.graph.ontology import Ontology
+from learner.graph.reasoner.axioms import Assertions
+from learner.graph.reasoner.datatypes import datum_of
+from learner.graph.reasoner.reasoner import Reasoner
 
 # Individuals are linked within groups of this size, as people are within a department.
 GROUP = 50
@@ -66,7 +66,7 @@ def generate(ontology: Ontology, count: int, seed: int) -> list[tuple[str, str, 
 
     roles = []
     for role in sorted(ontology.axioms.object_roles):
-        ends = reasoner.classify(Facts(links=[("from", role, "to")])).classes
+        ends = reasoner.classify(Assertions(links=[("from", role, "to")])).classes
         roles.append((role, suited(ends["from"]), suited(ends["to"])))
     triples: list[tuple[str, str, str | Literal]] = []
     for start in range(0, count, GROUP):
@@ -94,7 +94,7 @@ def main() -> None:
     parser.add_argument("--patience", default="300", metavar="SECONDS", help="how long HermiT may take")
     options = parser.parse_args()
     ontology = Ontology.read(options.ontology)
-    triples, facts = generate(ontology, options.individuals, options.seed), Facts()
+    triples, facts = generate(ontology, options.individuals, options.seed), Assertions()
     for subject, predicate, target in triples:
         if isinstance(target, Literal):
             facts.values.append((subject, predicate, datum_of(target)))

@@ -24,8 +24,8 @@ from werkzeug.test import TestResponse
 from crawler.items import Listed
 from crawler.review.app import create_app
 from crawler.store.database import Store, timestamp
-from learner.documents import digest
-from learner.kb import KnowledgeBase
+from learner.core.hashing import digest
+from learner.kb.folder import KnowledgeBase
 
 SMALL, LARGE, SITES, DAYS, ROUNDS = 1000, 1_000_000, 12, 365, 5
 ADS = [

@@ -8,13 +8,13 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import generated
 from benchmarks.timing import Cost, crawl, framecrawl
-from crawler.addresses import record_id
 from crawler.items import Listed
 from crawler.store import queries
 from crawler.store.database import Store, timestamp
 from crawler.store.history import save
+from crawler.store.identity import record_id
 from crawler.store.links import link_pending
-from learner.kb import KnowledgeBase
+from learner.kb.folder import KnowledgeBase
 
 SAVED_TOGETHER = 20_000
 

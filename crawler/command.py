@@ -11,10 +11,10 @@ from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
 from crawler.terminal import say
-from learner.errors import UserError
+from learner.core.errors import UserError
 
 if TYPE_CHECKING:
-    from learner.documents import Document
+    from learner.inputs.documents import Document
 
 FILES_HELP = "CSV, TSV or xlsx tables, .txt, .html, folders, WARC or JSON Lines (also .gz, .xz); - is standard input"
 PAGES_HELP = ".html files, folders, WARC or JSON Lines of pages (also .gz, .xz); - is standard input"
@@ -71,7 +71,7 @@ class Command(ScrapyCommand):
 
     def documents(self, files: list[str]) -> Iterator["Document"]:
         """A bad line is reported, the rest is read, and the exit status says so."""
-        from learner.inputs import read_documents
+        from learner.inputs.files import read_documents
 
         return read_documents(files, self.report)
 

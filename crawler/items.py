@@ -1,10 +1,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from learner.domain import Source
-from learner.frames.fields import Units
-from learner.pages.dom import Page
-from learner.pages.records import Record
+from learner.core.fields import Units
+from learner.kb.domain import SiteKind
+from learner.pages.listing.records import Record
+from learner.pages.page import Page
 
 
 @dataclass(slots=True)
@@ -12,7 +12,7 @@ class Listed:
     """What a spider yields: one record, not yet read."""
 
     id: str
-    source: Source
+    source: SiteKind
     site: str
     start_url: str
     url: str

@@ -4,7 +4,7 @@ from typing import Any
 from scrapy.logformatter import LogFormatter, LogFormatterResult
 from twisted.logger import globalLogBeginner
 
-from learner.errors import UserError
+from learner.core.errors import UserError
 
 
 class QuietFormatter(LogFormatter):

@@ -9,12 +9,12 @@ from typing import Any
 
 import orjson
 
-Line = Mapping[str, Any]
+JsonLine = Mapping[str, Any]
 ROWS_A_TABLE = 200
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
-def emit(lines: Iterable[Line], as_rows: Callable[[Line], Iterable[Line]] = lambda line: [line]) -> None:
+def emit(lines: Iterable[JsonLine], as_rows: Callable[[JsonLine], Iterable[JsonLine]] = lambda line: [line]) -> None:
     """`as_rows` gives the table rows that show one line to a person."""
     if not sys.stdout.isatty():
         write = sys.stdout.buffer.write
@@ -26,7 +26,7 @@ def emit(lines: Iterable[Line], as_rows: Callable[[Line], Iterable[Line]] = lamb
         print_table(batch)
 
 
-def print_table(rows: Sequence[Line], title: str | None = None) -> None:
+def print_table(rows: Sequence[JsonLine], title: str | None = None) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table

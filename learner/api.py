@@ -1,15 +1,15 @@
 """The Python interface. docs/python.md shows it in use."""
 
-from learner.documents import Document
-from learner.errors import UserError
-from learner.evaluation import Evaluation, evaluate
-from learner.extracted import Extracted
-from learner.extraction import extract, require_frames
-from learner.frames.fields import Unit
-from learner.frames.reader import Verdict
-from learner.inputs import read_documents
-from learner.kb import KnowledgeBase
-from learner.learning import Lesson, learn
+from learner.ads.reader import Verdict
+from learner.core.errors import UserError
+from learner.core.fields import Unit
+from learner.inputs.documents import Document
+from learner.inputs.files import read_documents
+from learner.kb.folder import KnowledgeBase
+from learner.learn.evaluation import Evaluation, evaluate
+from learner.learn.learning import Lesson, learn
+from learner.read.extracted import Extracted
+from learner.read.extraction import extract, require_frames
 
 __all__ = [
     "Document",

@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TypeVar
 
-from learner.documents import Document
-from learner.errors import UserError
-from learner.inputs import Report, refuse
-from learner.pages.dom import Page
+from learner.core.errors import UserError
+from learner.inputs.documents import Document
+from learner.inputs.files import Report, refuse
 from learner.pages.offers import expos
+from learner.pages.offers.lines import Lines
 from learner.pages.offers.offer import Offer
-from learner.pages.offers.outline import Outline
 from learner.pages.offers.template import learn_template
+from learner.pages.page import Page
 from learner.pages.sampling import read_by_site
 
 TEMPLATE_SAMPLE, BATCH = 12, 25
 T = TypeVar("T")
-Reader = Callable[[Page], Offer]
+OfferReader = Callable[[Page], Offer]
 
 
 def read_offers(
@@ -36,12 +36,12 @@ def read_offers(
 
 
 def _learn(
-    learner: Callable[[list[Page]], Reader], site: str, pages: list[Page]
+    learner: Callable[[list[Page]], OfferReader], site: str, pages: list[Page]
 ) -> Callable[[Page], Offer | UserError]:
     try:
         reader = learner(pages)
     except UserError:
-        reader = learner([page for page in pages if not isinstance(_attempt(Outline, page), UserError)])
+        reader = learner([page for page in pages if not isinstance(_attempt(Lines, page), UserError)])
     return partial(_attempt, reader)
 
 
@@ -52,7 +52,7 @@ def _attempt(read: Callable[[Page], T], page: Page) -> T | UserError:
         return error
 
 
-def _template_reader(pages: list[Page]) -> Reader:
+def _template_reader(pages: list[Page]) -> OfferReader:
     return learn_template(pages).read
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from learner.kb import KnowledgeBase
+from learner.kb.folder import KnowledgeBase
 
 ROOT = Path(__file__).parent.parent
 UNTHROTTLED = ["-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=0"]
@@ -133,4 +133,4 @@ def shipped(tmp_path_factory):
     """The shipped knowledge bases by name, for reading only."""
     folder = tmp_path_factory.mktemp("shipped") / "kb"
     copy_shipped(ROOT / "kb", folder)
-    return {path.name: KnowledgeBase(path) for path in folder.iterdir()}
+    return {path.parent.name: KnowledgeBase(path.parent) for path in folder.glob("*/domain.toml")}

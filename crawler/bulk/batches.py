@@ -7,12 +7,12 @@ from collections import Counter, OrderedDict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from learner.documents import Document
-from learner.errors import UserError
-from learner.extraction import extract
-from learner.kb import KnowledgeBase
-from learner.pages.dom import Page
-from learner.pages.sampling import SAMPLE_PAGES, site_name
+from learner.core.errors import UserError
+from learner.inputs.documents import Document
+from learner.kb.folder import KnowledgeBase
+from learner.pages.page import Page
+from learner.pages.sampling import SAMPLE_PAGES
+from learner.read.extraction import extract
 
 # In characters of HTML. A batch ends where its site does, or at twice this. Each learns its sites' templates anew.
 BATCH_SIZE = 8_000_000
@@ -38,7 +38,7 @@ class Outcome:
 def batches(documents: Iterable[Document]) -> Iterator[Batch]:
     earlier: OrderedDict[str, list[Document]] = OrderedDict()
     for cut in _cuts(documents):
-        sites = [(site_name(document), document) for document in cut if document.html is not None]
+        sites = [(document.site_key, document) for document in cut if document.html is not None]
         counts = Counter(site for site, _ in sites)
         context = [page for site, n in counts.items() for page in earlier.get(site, [])[: max(0, SAMPLE_PAGES - n)]]
         yield Batch(cut, context)
@@ -92,7 +92,7 @@ def _cuts(documents: Iterable[Document]) -> Iterator[list[Document]]:
 
 
 def _continues(last: Document, document: Document) -> bool:
-    return document.html is not None and site_name(document) == site_name(last)
+    return document.html is not None and document.site_key == last.site_key
 
 
 def _size(document: Document) -> int:

@@ -18,12 +18,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from crawler.bulk.batches import Batch, Outcome, batches, read_batch
-from learner.documents import Document
-from learner.errors import UserError
-from learner.extraction import extract
-from learner.folders import read_folder
-from learner.inputs import Report
-from learner.kb import DOMAIN, OWN_FRAMES, KnowledgeBase
+from learner.core.errors import UserError
+from learner.inputs.documents import Document
+from learner.inputs.files import Report
+from learner.kb.atomic import read_folder
+from learner.kb.folder import DOMAIN, OWN_FRAMES, KnowledgeBase
+from learner.read.extraction import extract
 
 Engine = Callable[[Iterator[Batch]], Iterator[Outcome]]
 AHEAD = 2  # Batches under way for each worker, so that none idles and memory stays flat.

@@ -5,7 +5,7 @@ from scrapy.commands import crawl
 
 from crawler.command import collect_less_often
 from crawler.logs import quieten_twisted
-from learner.errors import UserError
+from learner.core.errors import UserError
 
 logger = logging.getLogger(__name__)
 YOUNG_OBJECTS = 20_000  # Fewer than for a command, since requests do leave cycles behind.
@@ -46,20 +46,20 @@ class Command(crawl.Command):
             raise UserError(f"no spider {name!r}; there are {', '.join(sorted(loader.list()))}")
         if unknown := opts.spargs.keys() - {"kb", "start", "db", "_job"}:
             raise UserError(f"unknown argument -a {min(unknown)}; a spider takes kb, start and db")
-        job = spider.open_job(**opts.spargs)
-        if job.samples:
+        run = spider.open_run(**opts.spargs)
+        if run.samples:
             logger.info("This is a run on the sample sites. Your first real crawl removes all that it leaves.")
         crawler = self._create_crawler(spider)
-        self.crawler_process.crawl(crawler, job=job)
+        self.crawler_process.crawl(crawler, run=run)
         collect_less_often(YOUNG_OBJECTS)
         self.crawler_process.start()
-        for site in job.health.values():
+        for site in run.health.values():
             if site.records:
-                logger.info("%s", site.summary([field.name for field in job.kb.fields]))
+                logger.info("%s", site.summary([field.name for field in run.kb.fields]))
             for note in site.notes:
                 logger.info("%s: %s", site.site, note)
         if self.crawler_process.bootstrap_failed or crawler.stats.get_value("log_count/ERROR"):
-            job.health.problems.append("the crawl met the errors above")
+            run.health.problems.append("the crawl met the errors above")
         elif not crawler.stats.get_value("finish_reason"):
-            job.health.problems.append("the crawl was interrupted")
-        return job.health.troubles()
+            run.health.problems.append("the crawl was interrupted")
+        return run.health.troubles()

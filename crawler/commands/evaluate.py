@@ -17,8 +17,8 @@ class Evaluate(Command):
         parser.add_argument("files", metavar="FILE", nargs="+", help='JSON Lines with labels in "fields"')
 
     def execute(self, options: Namespace) -> None:
-        from learner.evaluation import evaluate
-        from learner.kb import KnowledgeBase
+        from learner.kb.folder import KnowledgeBase
+        from learner.learn.evaluation import evaluate
 
         result = evaluate(KnowledgeBase(options.kb), self.documents(options.files))
         emit({"miss": m.id, "field": m.field, "wanted": m.wanted, "given": m.given} for m in result.misses)

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from crawler.command import Command
-from crawler.terminal import Line, emit
+from crawler.terminal import JsonLine, emit
 
 REASONS_SHOWN = 4
 
@@ -9,7 +9,7 @@ REASONS_SHOWN = 4
 class Explain(Command):
     """Show what is found in one ad, and why.
 
-    It lists every candidate of every field, with its frame, its certainty and the signals that weighed most.
+    It lists every candidate of every field, with its frame, its certainty and the features that weighed most.
     """
 
     usage = 'KB "ad text"'
@@ -25,13 +25,13 @@ class Explain(Command):
 
         kb = KnowledgeBase(options.kb)
         verdicts = sorted(explain(kb, options.text), key=lambda v: (v.outcome != "chosen", -v.certainty))
-        lines: list[Line] = []
+        lines: list[JsonLine] = []
         for field in kb.fields:
             found = [asdict(v) | {"certainty": round(v.certainty, 3)} for v in verdicts if v.field == field.name]
             lines += found or [{"field": field.name, "outcome": "no frame matched", "reasons": []}]
         emit(lines, _as_rows)
 
 
-def _as_rows(line: Line) -> list[Line]:
-    reasons = ", ".join(f"{signal} {weight:+.1f}" for signal, weight in line["reasons"][:REASONS_SHOWN])
+def _as_rows(line: JsonLine) -> list[JsonLine]:
+    reasons = ", ".join(f"{feature} {weight:+.1f}" for feature, weight in line["reasons"][:REASONS_SHOWN])
     return [{name: line.get(name) for name in ("field", "value", "outcome", "certainty", "frame")} | {"why": reasons}]

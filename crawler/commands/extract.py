@@ -3,7 +3,7 @@ from contextlib import closing
 
 from crawler.command import FILES_HELP, Command
 from crawler.terminal import emit
-from learner.errors import UserError
+from learner.core.errors import UserError
 
 MAX_WORKERS = 256
 
@@ -25,7 +25,7 @@ class Extract(Command):
 
     def execute(self, options: Namespace) -> None:
         from crawler.bulk.engines import extracted_lines
-        from learner.kb import KnowledgeBase
+        from learner.kb.folder import KnowledgeBase
 
         if not 1 <= options.workers <= MAX_WORKERS:
             raise UserError(f"--workers must be from 1 to {MAX_WORKERS}")

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crawler.command import Command
-from crawler.terminal import Line, emit, say
-from learner.errors import UserError
+from crawler.terminal import JsonLine, emit, say
+from learner.core.errors import UserError
 
 if TYPE_CHECKING:
-    from learner.kb import KnowledgeBase
-    from learner.ontology.api import Rows
+    from learner.kb.folder import KnowledgeBase
+    from learner.ontology.api import StoredRows
 
 SQLITE_START = b"SQLite format 3\0"
 MOST_WARNINGS = 30
@@ -34,7 +34,7 @@ class Graph(Command):
         parser.add_argument("--roles", action="store_true", help="list the role hypotheses, best first")
 
     def execute(self, options: Namespace) -> None:
-        from learner.kb import KnowledgeBase
+        from learner.kb.folder import KnowledgeBase
         from learner.ontology.api import graph
 
         kb = KnowledgeBase(options.kb)
@@ -64,16 +64,16 @@ def _is_database(path: Path) -> bool:
         return file.read(len(SQLITE_START)) == SQLITE_START
 
 
-def _rows(kb: "KnowledgeBase", database: str) -> "Rows":
+def _rows(kb: "KnowledgeBase", database: str) -> "StoredRows":
     from crawler.store.database import Store
-    from learner.ontology.api import Rows
+    from learner.ontology.api import StoredRows
 
     table = Store(database, must_exist=True).table(kb.name)
     columns = [column for field in table.layout.fields for column in field.columns]
-    return Rows(columns, chain.from_iterable(table.batches()))
+    return StoredRows(columns, chain.from_iterable(table.batches()))
 
 
-def _hypotheses(kb: "KnowledgeBase") -> Iterator[Line]:
+def _hypotheses(kb: "KnowledgeBase") -> Iterator[JsonLine]:
     from learner.ontology.api import role_questions
 
     questions = role_questions(kb)

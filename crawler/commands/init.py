@@ -4,7 +4,7 @@ from pathlib import Path
 
 from crawler.command import Command
 from crawler.terminal import say
-from learner.errors import UserError
+from learner.core.errors import UserError
 
 SHIPPED = Path(__file__).parents[2] / "kb"
 SHIPPED_NAMES = ("cars", "jobs", "realestate")

@@ -5,7 +5,7 @@ from crawler.command import FILES_HELP, Command
 from crawler.terminal import progress_bar, say
 
 if TYPE_CHECKING:
-    from learner.kb import KnowledgeBase
+    from learner.kb.folder import KnowledgeBase
 
 
 class Learn(Command):
@@ -32,7 +32,7 @@ class Learn(Command):
         )
 
     def execute(self, options: Namespace) -> None:
-        from learner.kb import KnowledgeBase
+        from learner.kb.folder import KnowledgeBase
 
         kb = KnowledgeBase(options.kb, must_exist=not (options.files or options.ontology))
         if options.files or options.ontology or not options.role:
@@ -43,7 +43,7 @@ class Learn(Command):
             say(f"{kb.path}: settled {' '.join(settle_role(kb, Role(*words)))}")
 
     def _learn(self, kb: "KnowledgeBase", options: Namespace) -> None:
-        from learner.learning import learn
+        from learner.learn.learning import learn
 
         documents = list(self.documents(options.files))
         with progress_bar() as progress:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from crawler.command import Command
 from crawler.terminal import say
-from learner.errors import UserError
+from learner.core.errors import UserError
 
 
 class Merge(Command):

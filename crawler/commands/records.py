@@ -2,8 +2,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from crawler.command import PAGES_HELP, Command
-from crawler.terminal import Line, emit
-from learner.errors import UserError
+from crawler.terminal import JsonLine, emit
+from learner.core.errors import UserError
 
 
 class Records(Command):
@@ -20,10 +20,10 @@ class Records(Command):
     def execute(self, options: Namespace) -> None:
         emit(self._lines(options.files), _as_rows)
 
-    def _lines(self, files: list[str]) -> Iterator[Line]:
-        from learner.pages.dom import Page
-        from learner.pages.pager import next_page
-        from learner.pages.records import find_records
+    def _lines(self, files: list[str]) -> Iterator[JsonLine]:
+        from learner.pages.listing.pager import next_page
+        from learner.pages.listing.records import find_records
+        from learner.pages.page import Page
 
         for document in self.pages(files):
             page = Page(document.html or "", document.url)
@@ -35,9 +35,9 @@ class Records(Command):
                 yield {"id": document.id, "next": next_page(page), "records": records}
 
 
-def _as_rows(line: Line) -> list[Line]:
+def _as_rows(line: JsonLine) -> list[JsonLine]:
     """Cards have too many cells for a column each."""
-    rows: list[Line] = [
+    rows: list[JsonLine] = [
         {
             "page": line["id"],
             "values": "\n".join(f"{name}: {text}" for name, text in record["values"].items()),

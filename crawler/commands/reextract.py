@@ -19,7 +19,7 @@ class Reextract(Command):
     def execute(self, options: Namespace) -> None:
         from crawler.store.database import DEFAULT_PATH, Store
         from crawler.store.rereading import reextract
-        from learner.kb import KnowledgeBase
+        from learner.kb.folder import KnowledgeBase
 
         kb, store = KnowledgeBase(options.kb), Store(options.db or DEFAULT_PATH, must_exist=True)
         with progress_bar() as progress:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from crawler.command import Command
 from crawler.terminal import say
-from learner.errors import UserError
+from learner.core.errors import UserError
 
 PORT = 8787
 KB_FOLDER = "kb"
@@ -60,7 +60,7 @@ def _knowledge_bases(db: Path) -> list[Path]:
     from contextlib import closing
 
     from crawler.store.database import Store
-    from learner.kb import DOMAIN
+    from learner.kb.folder import DOMAIN
 
     found = {path.parent.name: path.parent for path in sorted(Path(KB_FOLDER).glob(f"*/{DOMAIN}"))}
     if db.exists():

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from crawler.command import Command
 from crawler.terminal import emit, print_table
-from learner.errors import UserError
+from learner.core.errors import UserError
 
 MAX_DAYS = 36_500
 

@@ -1,11 +1,11 @@
 from typing import cast
 
 from crawler.component import Component
-from crawler.job import Job
+from crawler.run.run import Run
 
 
 class Middleware(Component):
     @property
-    def job(self) -> Job | None:
+    def run(self) -> Run | None:
         """None under a spider that is not ours, as in `scrapy fetch`."""
-        return cast(Job | None, getattr(self.crawler.spider, "job", None))
+        return cast(Run | None, getattr(self.crawler.spider, "job", None))

@@ -8,10 +8,10 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response, TextResponse
 
-from crawler.addresses import site_of
 from crawler.middlewares.base import Middleware
 from crawler.store.database import timestamp
 from crawler.store.pages import KeptPage, trusted_copy
+from learner.core.urls import site_of
 
 # How many pages of each start URL are kept for the user to mark, even if they cannot be asked for conditionally.
 TO_MARK = {"listing": 1, "detail": 3}
@@ -26,13 +26,13 @@ class ConditionalMiddleware(Middleware):
         self._kept: Counter[tuple[str, str]] = Counter()
 
     def process_request(self, request: Request) -> None:
-        if not self.job or "kind" not in request.meta or request.meta.get("playwright"):
+        if not self.run or "kind" not in request.meta or request.meta.get("playwright"):
             return
         # A redirect arrives with the headers of the request before it.
         if request.meta.pop("copy", None):
             request.headers.pop("If-None-Match", None)
             request.headers.pop("If-Modified-Since", None)
-        if (copy := trusted_copy(self.job.store, request.url)) and (copy.etag or copy.modified):
+        if (copy := trusted_copy(self.run.store, request.url)) and (copy.etag or copy.modified):
             request.meta["copy"] = copy
             request.headers["If-None-Match" if copy.etag else "If-Modified-Since"] = copy.etag or copy.modified
 
@@ -40,14 +40,14 @@ class ConditionalMiddleware(Middleware):
         copy: KeptPage | None = request.meta.get("copy")
         if response.status == 304 and copy:
             return HtmlResponse(request.url, headers={"Content-Type": copy.content_type}, body=copy.content)
-        if self.job and response.status == 200 and "kind" in request.meta and isinstance(response, TextResponse):
+        if self.run and response.status == 200 and "kind" in request.meta and isinstance(response, TextResponse):
             etag, modified, kind = _header(response, "ETag"), _settled_date(response), self._kind_to_mark(request)
             if kind or copy or ((etag or modified) and not request.meta.get("playwright")):
                 content_type, body = _header(response, "Content-Type") or "text/html", zlib.compress(response.body, 1)
                 page = KeptPage(
                     request.url, site_of(request.url), kind, etag, modified, content_type, timestamp(), body
                 )
-                self.job.recorder.add_page(page)
+                self.run.recorder.add_page(page)
         return response
 
     def _kind_to_mark(self, request: Request) -> str | None:

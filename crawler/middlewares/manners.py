@@ -9,8 +9,8 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 
-from crawler.failures import BOT_WALL, is_bot_wall
 from crawler.middlewares.base import Middleware
+from crawler.run.failures import BOT_WALL, is_bot_wall
 
 MAX_WAIT = 300  # Seconds. A site that asks for more is left for the next run.
 UNSTATED_WAIT = 5  # After a 429 that names no time.

@@ -1,8 +1,8 @@
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
-from crawler.addresses import site_of
 from crawler.samples import is_sample, sample_page
+from learner.core.urls import site_of
 
 
 class SampleMiddleware:

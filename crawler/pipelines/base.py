@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING, cast
 
 from crawler.component import Component
-from crawler.job import Job
+from crawler.run.run import Run
 
 if TYPE_CHECKING:
     from crawler.spiders.listing import ListingSpider
@@ -9,5 +9,5 @@ if TYPE_CHECKING:
 
 class Pipeline(Component):
     @property
-    def job(self) -> Job:
-        return cast("ListingSpider", self.crawler.spider).job
+    def run(self) -> Run:
+        return cast("ListingSpider", self.crawler.spider).run

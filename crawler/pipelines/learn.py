@@ -4,9 +4,9 @@ from typing import Any
 from itemadapter import ItemAdapter
 
 from crawler.pipelines.base import Pipeline
-from learner.documents import Document
-from learner.errors import UserError
-from learner.learning import learn
+from learner.core.errors import UserError
+from learner.inputs.documents import Document
+from learner.learn.learning import learn
 
 logger = logging.getLogger(__name__)
 
@@ -30,10 +30,10 @@ class LearnPipeline(Pipeline):
         if not self.rows:
             return
         try:
-            lesson = learn(self.job.kb, self.rows, samples=self.job.samples)
+            lesson = learn(self.run.kb, self.rows, samples=self.run.samples)
         except UserError as error:
-            self.job.health.problems.append(str(error))
+            self.run.health.problems.append(str(error))
             return
         for note in lesson.notes:
             logger.info("%s", note)
-        logger.info("%s: %d frames, with %d rows taught", self.job.kb.path, lesson.frames, lesson.rows)
+        logger.info("%s: %d frames, with %d rows taught", self.run.kb.path, lesson.frames, lesson.rows)

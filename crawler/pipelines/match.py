@@ -2,11 +2,11 @@ import asyncio
 from dataclasses import replace
 from typing import Any
 
-from crawler.addresses import id_of_part
 from crawler.items import Listed
 from crawler.pipelines.base import Pipeline
 from crawler.pipelines.site_match import SiteMatcher
-from learner.frames.fields import Units
+from crawler.store.identity import id_of_part
+from learner.core.fields import Units
 
 # The frames read many texts for little more than one, so a record waits a moment for others of its site.
 GATHER_SECONDS, BATCH = 0.2, 100
@@ -16,7 +16,7 @@ class MatchPipeline(Pipeline):
     """Turns each record into a flat row of typed values, as the database and Scrapy's feeds take it."""
 
     def open_spider(self) -> None:
-        self._sites = {site.url: SiteMatcher(self.job, site.url) for site in self.job.sites}
+        self._sites = {site.url: SiteMatcher(self.run, site.url) for site in self.run.sites}
         self._waiting: dict[str, list[tuple[Listed, asyncio.Future[list[Units]]]]] = {}
 
     async def process_item(self, item: Listed) -> dict[str, Any]:
@@ -26,7 +26,7 @@ class MatchPipeline(Pipeline):
             assert self.crawler.engine
             part = replace(item, id=id_of_part(item.id, place), units=units)
             await self.crawler.engine.scraper.start_itemproc_async(part, response=None)
-        return self.job.layout.row(item, first)
+        return self.run.layout.row(item, first)
 
     def _reading(self, item: Listed) -> asyncio.Future[list[Units]]:
         loop, waiting = asyncio.get_running_loop(), self._waiting.setdefault(item.start_url, [])

@@ -6,18 +6,19 @@ from functools import cached_property
 from itertools import groupby
 from weakref import WeakKeyDictionary
 
-from crawler.addresses import record_id, site_of
 from crawler.items import Listed
-from crawler.job import Job
+from crawler.run.run import Run
+from crawler.store.identity import record_id
 from crawler.store.queries import stored_texts
-from learner.columns import Columns
-from learner.frames.fields import Units
-from learner.listing_reading import RecordReader, RecordReaders
-from learner.pages.dom import Page
-from learner.pages.wrappers.spots import plain
-from learner.site_reading import DetailReader, Facts, Records, SiteReader, read_prose
-from learner.site_wrappers import Memory, Settled
-from learner.taught_sites import DETAIL, LISTING, Wrappers
+from learner.core.fields import Units
+from learner.core.folding import plain
+from learner.core.urls import site_of
+from learner.kb.taught_sites import DETAIL, LISTING, Wrappers
+from learner.pages.page import Page
+from learner.read.columns import Columns
+from learner.read.listing_reading import RecordReader, RecordReaders
+from learner.read.site_reading import DetailReader, Facts, Records, SiteReader, read_prose
+from learner.read.wrappers import CheckedWrappers, Memory
 
 
 @dataclass
@@ -29,9 +30,9 @@ class _Listing:
 
 
 class SiteMatcher:
-    def __init__(self, job: Job, start_url: str) -> None:
-        self._job, self._start_url, self._host = job, start_url, site_of(start_url)
-        self._records = RecordReaders(job.kb)
+    def __init__(self, run: Run, start_url: str) -> None:
+        self._run, self._start_url, self._host = run, start_url, site_of(start_url)
+        self._records = RecordReaders(run.kb)
         self._details: DetailReader | None = None
         self._listing_wrappers: Wrappers | None = None
         self._listings: WeakKeyDictionary[Page, _Listing] = WeakKeyDictionary()
@@ -39,7 +40,7 @@ class SiteMatcher:
     @cached_property
     def _site(self) -> SiteReader:
         """Made at the first record, since a crawl may create its knowledge base on the way."""
-        return SiteReader(self._job.kb, self._start_url)
+        return SiteReader(self._run.kb, self._start_url)
 
     def read_many(self, items: Sequence[Listed]) -> list[list[Units]]:
         return [self._completed(*pair) for pair in zip(items, self._automatic(items), strict=True)]
@@ -49,7 +50,7 @@ class SiteMatcher:
             if reader:
                 yield from reader.read_many([(item.cells or {}, item.text) for item in run])
             else:
-                yield from read_prose(self._job.kb, [item.text if self._site.framed else "" for item in run])
+                yield from read_prose(self._run.kb, [item.text if self._site.framed else "" for item in run])
 
     def _record_reader(self, item: Listed) -> RecordReader | None:
         return None if item.cells is None else self._records.covering(item.cells, item.table)
@@ -67,7 +68,7 @@ class SiteMatcher:
     def _card(self, item: Listed) -> Units:
         if not item.listing:
             return {}
-        listing, kb = self._listing(item, item.listing), self._job.kb
+        listing, kb = self._listing(item, item.listing), self._run.kb
         if listing.cards is None:
             records = item.neighbours
             columns = Columns(kb.fields, [record.cells for record in records], kb.model.knowledge, sure_only=True)
@@ -108,18 +109,18 @@ class SiteMatcher:
         return self._details
 
     def _stored(self, ids: Sequence[str]) -> list[dict[str, str]]:
-        found = stored_texts(self._job.table, list(ids)) if ids else {}
+        found = stored_texts(self._run.table, list(ids)) if ids else {}
         return [found.get(each, {}) for each in ids]
 
     def _recall(self, kind: str) -> Memory:
-        return self._job.store.recall(self._host, self._memory_name(kind)) or {}
+        return self._run.store.recall(self._host, self._memory_name(kind)) or {}
 
-    def _keep(self, kind: str, settled: Settled, recalled: Memory) -> None:
-        health = self._job.health[self._start_url]
+    def _keep(self, kind: str, settled: CheckedWrappers, recalled: Memory) -> None:
+        health = self._run.health[self._start_url]
         health.notes += settled.notes
         health.failures.update(settled.failures)
         if settled.memory != recalled:
-            self._job.store.remember(self._host, self._memory_name(kind), settled.memory)
+            self._run.store.remember(self._host, self._memory_name(kind), settled.memory)
 
     def _memory_name(self, kind: str) -> str:
-        return f"{kind} wrappers {self._job.kb.name} {self._start_url}"
+        return f"{kind} wrappers {self._run.kb.name} {self._start_url}"

@@ -5,9 +5,9 @@ from typing import Any, Self
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
-from learner.errors import UserError
-from learner.extraction import require_frames
-from learner.kb import KnowledgeBase
+from learner.core.errors import UserError
+from learner.kb.folder import KnowledgeBase
+from learner.read.extraction import require_frames
 
 
 class TextPipeline:

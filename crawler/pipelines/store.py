@@ -9,5 +9,5 @@ class StorePipeline(Pipeline):
     """The spider writes the last batch as it closes, together with each site's health."""
 
     def process_item(self, item: Any) -> Any:
-        self.job.recorder.add_row(dict(ItemAdapter(item)))
+        self.run.recorder.add_row(dict(ItemAdapter(item)))
         return item

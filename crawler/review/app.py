@@ -14,8 +14,8 @@ from crawler.review.guards import guard
 from crawler.review.project import NothingCrawledError, Project
 from crawler.review.sources import key_of
 from crawler.settings import DOWNLOAD_MAXSIZE
-from learner.documents import Document
-from learner.errors import UserError
+from learner.core.errors import UserError
+from learner.inputs.documents import Document
 
 
 def create_app(kbs: Sequence[Path], db: Path, pages: Iterable[Document] = ()) -> Flask:

@@ -5,17 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from crawler.review.formats import shown
-from crawler.review.highlights import Span
+from crawler.review.highlights import CharSpan
 from crawler.samples import is_sample
 from crawler.store import history
 from crawler.store.database import Table
 from crawler.store.layout import Row, StoredField
-from learner.documents import Document, digest
-from learner.frames.cells import read_cell
-from learner.frames.fields import Field, Unit
-from learner.frames.reader import Verdict
-from learner.kb import KnowledgeBase
-from learner.learning import teach
+from learner.ads.reader import Verdict
+from learner.core.cells import read_cell
+from learner.core.fields import Field, Unit
+from learner.core.hashing import digest
+from learner.inputs.documents import Document
+from learner.kb.folder import KnowledgeBase
+from learner.learn.learning import teach
 
 MAX_RIVALS = 3
 PLAUSIBLE = 0.02  # Less certain candidates are mostly the numbers of other fields.
@@ -98,7 +99,7 @@ def _unit(kb: KnowledgeBase, entry: Entry, text: str) -> Unit | None:
     return replace(unit, span=span, text=text[slice(*span)]) if span else unit
 
 
-def _place(words: str, text: str, near: int | None) -> Span | None:
+def _place(words: str, text: str, near: int | None) -> CharSpan | None:
     pattern = r"\s+".join(map(re.escape, words.split()))
     spans = (found.span() for found in re.finditer(_EDGE + pattern + _EDGE, text, re.IGNORECASE))
     return min(spans, key=lambda span: abs(span[0] - (near or 0)), default=None)

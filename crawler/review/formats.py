@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from crawler.addresses import scope_of
 from crawler.store.layout import Row, StoredField
 from crawler.store.revisions import take
-from learner.text.numbers import Value
+from learner.core.numbers import Value
+from learner.core.urls import site_of
 
 _SECONDS_IN = {"day": 86400, "hour": 3600, "minute": 60}
 
@@ -41,19 +41,12 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def is_web_address(url: str | None) -> bool:
-    try:
-        return bool(scope_of(url or ""))
-    except ValueError:
-        return False
-
-
 FILTERS: dict[str, Callable[..., Any]] = {
     "ago": ago,
     "counted": counted,
     "day": day,
     "grouped": "{:,}".format,
-    "is_web_address": is_web_address,
+    "site": site_of,
     "percent": "{:.0%}".format,
     "quoted": lambda path: shlex.quote(str(path)),
     "shown": shown,

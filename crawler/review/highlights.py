@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
-Span = tuple[int, int]
+CharSpan = tuple[int, int]
 
 
 @dataclass
@@ -13,7 +13,7 @@ class Stretch:
     fields: list[str]
 
 
-def stretches(text: str, spans: Mapping[str, Span]) -> list[Stretch]:
+def stretches(text: str, spans: Mapping[str, CharSpan]) -> list[Stretch]:
     """The whole text in order. Where spans overlap, a stretch names several fields, the narrowest first."""
     usable = {name: span for name, span in spans.items() if 0 <= span[0] < span[1] <= len(text)}
     narrowest = sorted(usable, key=lambda name: usable[name][1] - usable[name][0])

@@ -10,18 +10,17 @@ from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import FileStorage
 from werkzeug.utils import secure_filename
 
-from crawler.addresses import site_of
-from crawler.review.formats import is_web_address
 from crawler.review.guards import CRAWLED_POLICY
 from crawler.review.marks import MarkedPage, Outcome, read_edits
 from crawler.review.project import colours, project
 from crawler.review.sources import document_of, key_of, sources_of
 from crawler.samples import is_sample
-from learner.errors import UserError
-from learner.inputs import read_documents
-from learner.learning import learn
+from learner.core.errors import UserError
+from learner.core.urls import site_of
+from learner.inputs.files import read_documents
+from learner.learn.learning import learn
 from learner.ontology import api as ontology
-from learner.pages.records import find_records
+from learner.pages.listing.records import find_records
 
 routes = Blueprint("mark", __name__)
 PAGES_KEPT_OPEN = 4
@@ -42,7 +41,7 @@ def choose(notes: Sequence[str] = ()) -> str:
 @routes.post("/mark")
 def open_file() -> ResponseReturnValue:
     url = request.form.get("url", "").strip()
-    if url and not is_web_address(url):
+    if url and not site_of(url):
         raise UserError("a page's address begins with http:// or https://")
     upload = _upload()
     if Path(upload.filename or "").suffix.lower() not in (".html", ".htm"):

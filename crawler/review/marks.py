@@ -4,12 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from crawler.review.highlights import Span
+from crawler.review.highlights import CharSpan
 from crawler.review.page_view import PageView
-from learner.documents import Document
-from learner.errors import UserError
-from learner.ontology.citations import concept_wrappers
-from learner.pages.dom import Page
+from learner.core.errors import UserError
+from learner.inputs.documents import Document
+from learner.pages.page import Page
+from learner.pages.wrappers.citations import concept_wrappers
 from learner.pages.wrappers.induction import Example, induce
 from learner.pages.wrappers.repeated import generalise
 from learner.pages.wrappers.spots import PageText
@@ -22,8 +22,8 @@ MAX_MARKS = 500
 class Edit:
     """What the user did for one field or concept. With no marks, its wrapper is dropped."""
 
-    marks: list[Span]
-    rejected: list[Span]
+    marks: list[CharSpan]
+    rejected: list[CharSpan]
 
 
 @dataclass
@@ -76,7 +76,7 @@ class MarkedPage:
         outcome.wrappers |= self._with_cuts(concepts, outcome.wrappers) if concepts else {}
         return outcome
 
-    def spans(self, name: str, wrapper: Wrapper, single: bool) -> list[Span]:
+    def spans(self, name: str, wrapper: Wrapper, single: bool) -> list[CharSpan]:
         return self.view.spans_of(wrapper.matches(self.page)[: 1 if single and name in self.fields else None])
 
     def example(self, outcome: Outcome, single: bool) -> Document:

@@ -10,9 +10,10 @@ from html import escape
 import nh3
 from lxml import etree
 
-from crawler.review.highlights import Span
-from learner.errors import UserError
-from learner.pages.dom import BLOCKS, Element, Page, text_of
+from crawler.review.highlights import CharSpan
+from learner.core.errors import UserError
+from learner.pages.outline import text_of
+from learner.pages.page import BLOCKS, Element, Page
 from learner.pages.wrappers.wrapper import Match
 
 _SHOWN_TAGS = (BLOCKS - {"details", "fieldset", "form", "summary"}) | {"a", "b", "em", "i", "small", "span", "strong"}
@@ -27,7 +28,7 @@ _CLEANER = nh3.Cleaner(
 class PageView:
     def __init__(self, page: Page) -> None:
         self.page = page
-        self._extents: dict[Element, Span] = {}
+        self._extents: dict[Element, CharSpan] = {}
         self._ink = ""
         self.html = _CLEANER.clean("".join(self._numbered()))
 
@@ -52,7 +53,7 @@ class PageView:
             yield text
         self._ink = "".join(inks)
 
-    def match_at(self, span: Span) -> Match:
+    def match_at(self, span: CharSpan) -> Match:
         """The text at `span`, with the smallest element that holds it."""
         start, end = span
         if not 0 <= start < end <= len(self._ink):
@@ -63,9 +64,9 @@ class PageView:
         offsets = [found.start() for found in re.finditer(r"\S", text)]
         return Match(text[offsets[start - first] : offsets[end - first - 1] + 1], element)
 
-    def spans_of(self, matches: Iterable[Match]) -> list[Span]:
+    def spans_of(self, matches: Iterable[Match]) -> list[CharSpan]:
         """Where the matches stand. One that no reader sees, such as an attribute's value, is left out."""
-        spans: list[Span] = []
+        spans: list[CharSpan] = []
         resume: dict[Element, int] = {}
         for text, element in matches:
             start, end = self._extents.get(element, (0, 0))

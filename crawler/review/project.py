@@ -11,8 +11,8 @@ from werkzeug.local import LocalProxy
 from crawler.review.marks import MarkedPage
 from crawler.review.relearning import Relearning
 from crawler.store.database import Store, Table
-from learner.documents import Document
-from learner.kb import TAUGHT, KnowledgeBase
+from learner.inputs.documents import Document
+from learner.kb.folder import TAUGHT, KnowledgeBase
 
 HUES = 10  # As many as the style sheets have.
 

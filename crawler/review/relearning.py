@@ -9,18 +9,19 @@ from threading import Lock, Thread
 from crawler.review.scoring import Comparison, compare
 from crawler.store.database import Store
 from crawler.store.rereading import reextract
-from learner.documents import Document, digest
-from learner.errors import UserError
-from learner.kb import KnowledgeBase
-from learner.learning import learn
-from learner.progress import Progress
+from learner.core.errors import UserError
+from learner.core.hashing import digest
+from learner.core.progress import Progress
+from learner.inputs.documents import Document
+from learner.kb.folder import KnowledgeBase
+from learner.learn.learning import learn
 
 # The kind of memory that lists the reviews that an earlier comparison has scored.
 SCORED = "scored reviews"
 
 
 @dataclass
-class Run:
+class RelearnStatus:
     stage: str = "Starting"
     done: float = 0.0
     finished: bool = False
@@ -39,16 +40,16 @@ class Run:
 class Relearning:
     def __init__(self, kb: Path, db: Path) -> None:
         self.kb, self.db = kb, db
-        self.run: Run | None = None
+        self.run: RelearnStatus | None = None
         self._starting = Lock()
 
     def start(self) -> None:
         with self._starting:
             if self.run is None or self.run.finished:
-                self.run = Run()
+                self.run = RelearnStatus()
                 Thread(target=self._guarded, args=[self.run], daemon=True).start()
 
-    def _guarded(self, run: Run) -> None:
+    def _guarded(self, run: RelearnStatus) -> None:
         try:
             with closing(Store(self.db, must_exist=True)) as store:
                 _relearn(KnowledgeBase(self.kb), store, run)
@@ -61,7 +62,7 @@ class Relearning:
             run.finished = True
 
 
-def _relearn(kb: KnowledgeBase, store: Store, run: Run) -> None:
+def _relearn(kb: KnowledgeBase, store: Store, run: RelearnStatus) -> None:
     reviews = {
         _mark(example): example
         for example in kb.taught().values()

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from learner.documents import Document, digest
-from learner.evaluation import Evaluation, Tally, evaluate
-from learner.kb import KnowledgeBase
-from learner.learning import learn
-from learner.progress import Progress
-from learner.text.tokens import comparable
+from learner.core.folding import plain
+from learner.core.hashing import digest
+from learner.core.progress import Progress
+from learner.inputs.documents import Document
+from learner.kb.folder import KnowledgeBase
+from learner.learn.evaluation import Evaluation, Tally, evaluate
+from learner.learn.learning import learn
 
 # Each fold costs a whole learning run, and the user is waiting.
 FOLDS = 3
@@ -66,4 +67,4 @@ def _held_out(kb: KnowledgeBase, taught: list[Document], ads: Sequence[Document]
 
 def _wording(ad: Document) -> str:
     """An ad that was posted twice must not stand on both sides of a split."""
-    return digest(comparable(ad.text or ""))
+    return digest(plain(ad.text or ""))

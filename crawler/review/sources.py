@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 
-from crawler.addresses import scope_of
 from crawler.review.project import Project
 from crawler.store import pages, queries
 from crawler.store.layout import Row
-from learner.documents import Document, digest
+from learner.core.hashing import digest
+from learner.core.urls import site_of
+from learner.inputs.documents import Document
 
 
 @dataclass
-class Source:
+class MarkablePage:
     key: str
     title: str
     origin: str
@@ -21,19 +22,19 @@ def key_of(page: Document) -> str:
     return digest(page.url or page.html)
 
 
-def sources_of(project: Project) -> dict[str, Source]:
-    found = {key: Source(key, page.url or str(page.id), "file") for key, page in list(project.opened.items())}
+def sources_of(project: Project) -> dict[str, MarkablePage]:
+    found = {key: MarkablePage(key, page.url or str(page.id), "file") for key, page in list(project.opened.items())}
     for row in _crawled(project):
         key = digest(row["url"])
-        found.setdefault(key, Source(key, row["url"], row["kind"]))
+        found.setdefault(key, MarkablePage(key, row["url"], row["kind"]))
     for page in project.kb.taught().values():
         if page.html:
             key = key_of(page)
-            found.setdefault(key, Source(key, page.url or str(page.id), "taught")).taught = page
+            found.setdefault(key, MarkablePage(key, page.url or str(page.id), "taught")).taught = page
     return found
 
 
-def document_of(project: Project, source: Source) -> Document:
+def document_of(project: Project, source: MarkablePage) -> Document:
     if source.origin == "file":
         return project.opened[source.key]
     if source.taught:
@@ -47,5 +48,5 @@ def _crawled(project: Project) -> list[Row]:
     if not project.is_crawled:
         return []
     table = project.table
-    scopes = set(map(scope_of, queries.runs(table, 1)))
-    return [row for row in pages.pages_to_mark(table.store) if scope_of(row["url"]) in scopes]
+    scopes = set(map(site_of, queries.runs(table, 1)))
+    return [row for row in pages.pages_to_mark(table.store) if site_of(row["url"]) in scopes]

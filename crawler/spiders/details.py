@@ -9,11 +9,11 @@ from scrapy.http import Response, TextResponse
 from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
-from crawler.addresses import scope_of
-from crawler.failures import FORBIDDEN
 from crawler.items import Listed
+from crawler.run.failures import FORBIDDEN
 from crawler.spiders.listing import ListingSpider, Output
-from learner.pages.records import Record
+from learner.core.urls import site_of
+from learner.pages.listing.records import Record
 
 TEMPLATE_PAGES = 12
 # Completes an item from its `page`.
@@ -43,7 +43,7 @@ class DetailSpider(ListingSpider):
 
     def follow(self, item: Listed, record: Record) -> Output:
         """A request for the record's detail page, or the item as it is if there is none on this site."""
-        if not record.link or scope_of(record.link) not in self.scopes:
+        if not record.link or site_of(record.link) not in self.scopes:
             yield item
             return
         self._details[item.start_url].awaited += 1
@@ -69,7 +69,7 @@ class DetailSpider(ListingSpider):
             item.page = page
             details.held.append(item)
         if not item.page:
-            self.job.recorder.add_unread(item.id)
+            self.run.recorder.add_unread(item.id)
         yield from self._release(start_url)
 
     def detail_failed(self, failure: Failure) -> Output:
@@ -79,16 +79,16 @@ class DetailSpider(ListingSpider):
             return
         is_dead = isinstance(error, HttpError) and error.response.status in (404, 410)
         self.note_failure(failure, dead_link=is_dead)
-        if is_dead and item.cells and not self.job.table.get(item.id):
+        if is_dead and item.cells and not self.run.table.get(item.id):
             yield from self._from_card(item)
         else:
-            self.job.recorder.add_unread(item.id)
+            self.run.recorder.add_unread(item.id)
             self._details[item.start_url].awaited -= 1
             yield from self._release(item.start_url)
 
     def _without_page(self, item: Listed, reason: str) -> Output:
         """A table row whose page will never be readable is a record all the same."""
-        health = self.job.health[item.start_url]
+        health = self.run.health[item.start_url]
         health.awaited -= 1
         if reason not in health.notes:
             health.notes.append(reason)

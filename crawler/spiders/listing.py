@@ -11,15 +11,16 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from twisted.python.failure import Failure
 
-from crawler import failures, rendering
-from crawler.addresses import canonical, record_id, scope_of, site_of, without_login
 from crawler.items import Listed
-from crawler.job import Job, open_job
-from learner.domain import Source
-from learner.errors import UserError
-from learner.pages.dom import Page
-from learner.pages.pager import next_page
-from learner.pages.records import Record, find_records
+from crawler.run import failures, rendering
+from crawler.run.run import Run, open_run
+from crawler.store.identity import record_id
+from learner.core.errors import UserError
+from learner.core.urls import canonical, site_of, without_login
+from learner.kb.domain import SiteKind
+from learner.pages.listing.pager import next_page
+from learner.pages.listing.records import Record, find_records
+from learner.pages.page import Page
 
 Output = Iterator[Listed | Request]
 # Past its last page, many a pager repeats that page under ever higher numbers.
@@ -28,22 +29,22 @@ _RAN_OUT = ("finished", "robotstxt_denied")
 
 
 class ListingSpider(Spider):
-    source: ClassVar[Source]
+    source: ClassVar[SiteKind]
     default_kb: ClassVar[str | None] = None
 
-    def __init__(self, job: Job | None = None, **arguments: Any) -> None:
+    def __init__(self, run: Run | None = None, **arguments: Any) -> None:
         super().__init__()
-        self.job = job or self.open_job(**arguments)
-        self.scopes = self.job.scopes
-        self._rendered = {site.url for site in self.job.sites if site.render}
+        self.run = run or self.open_run(**arguments)
+        self.scopes = self.run.scopes
+        self._rendered = {site.url for site in self.run.sites if site.render}
         # By start URL: its listing pages, its ads, and how many pages in a row have brought no new one.
         self._visited: dict[str, set[str]] = defaultdict(set)
         self._seen: dict[str, set[str]] = defaultdict(set)
         self._repeats: Counter[str] = Counter()
 
     @classmethod
-    def open_job(cls, kb: str | None = None, start: str | None = None, db: str | None = None, **_: Any) -> Job:
-        return open_job(cls.source, kb or cls.default_kb, start, db)
+    def open_run(cls, kb: str | None = None, start: str | None = None, db: str | None = None, **_: Any) -> Run:
+        return open_run(cls.source, kb or cls.default_kb, start, db)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -55,22 +56,22 @@ class ListingSpider(Spider):
         return spider
 
     async def start(self) -> AsyncIterator[Request]:
-        for site in self.job.sites:
+        for site in self.run.sites:
             for request in self._listing(site.url, site.url, None):
                 yield request
 
     def closed(self, reason: str) -> None:
-        health = self.job.health
+        health = self.run.health
         # A limit that the user set is no failure, though the crawl is not complete.
         limited = reason.startswith("closespider_") or (reason in _RAN_OUT and self.settings.getint("DEPTH_LIMIT"))
-        if reason not in _RAN_OUT and not limited and not self.job.recorder.failed:
+        if reason not in _RAN_OUT and not limited and not self.run.recorder.failed:
             health.problems.append("the crawl was interrupted")
         for site in health.values():
             if limited and (site.awaited or reason not in _RAN_OUT):
                 site.notes.append("stopped at a limit, so nothing is marked gone")
             elif site.awaited and reason in _RAN_OUT:
                 site.failures["a link was dropped unfetched"] += site.awaited
-        self.job.recorder.finish(reason in _RAN_OUT)
+        self.run.recorder.finish(reason in _RAN_OUT)
 
     def handle(self, start_url: str, page: Page, records: list[Record]) -> Output:
         """What to yield for the records of one listing page."""
@@ -90,7 +91,7 @@ class ListingSpider(Spider):
             known = len(self._seen[start_url])
             yield from self.handle(start_url, page, records)
             barren = len(self._seen[start_url]) == known
-            self.job.health[start_url].barren_pages += barren
+            self.run.health[start_url].barren_pages += barren
             self._repeats[start_url] = self._repeats[start_url] + 1 if barren else 0
             # A page without records does not end a listing that goes on after it.
             layout = records[0].layout if records else layout
@@ -103,22 +104,22 @@ class ListingSpider(Spider):
 
     def request(self, url: str, kind: str, parse: Callable[..., Output], failed: Any, **arguments: Any) -> Request:
         """Its callback begins with `page_of`, and its errback with `note_failure`. `kind` is listing or detail."""
-        meta = {"kind": kind, "download_slot": scope_of(url)}
+        meta = {"kind": kind, "download_slot": site_of(url)}
         if arguments["start_url"] in self._rendered:
             meta |= rendering.request_meta(self.settings["USER_AGENT"])
-        self.job.health[arguments["start_url"]].awaited += 1
+        self.run.health[arguments["start_url"]].awaited += 1
         # Detail pages go first, so that few ads wait in memory.
         priority = int(kind == "detail")
         return Request(url, parse, errback=failed, cb_kwargs=arguments, meta=meta, dont_filter=True, priority=priority)
 
     def page_of(self, response: Response, start_url: str) -> Page:
-        health, max_size = self.job.health[start_url], self.settings.getint("DOWNLOAD_MAXSIZE")
+        health, max_size = self.run.health[start_url], self.settings.getint("DOWNLOAD_MAXSIZE")
         health.awaited -= 1
         if not isinstance(response, TextResponse):
             raise UserError("not a web page")
         if start_url in self._rendered:
             # The browser follows redirects and builds the page by itself.
-            if scope_of(response.url) not in self.scopes:
+            if site_of(response.url) not in self.scopes:
                 raise UserError(failures.off_site(response.url))
             if 0 < max_size < len(response.body):
                 raise UserError(failures.too_large(max_size))
@@ -128,11 +129,11 @@ class ListingSpider(Spider):
     def note_failure(self, failure: Failure, *, dead_link: bool = False) -> str:
         """Count the failure against its site, and give that site's start URL."""
         start_url: str = failure.request.cb_kwargs["start_url"]  # type: ignore[attr-defined]
-        health = self.job.health[start_url]
+        health = self.run.health[start_url]
         health.awaited -= 1
         if dead_link:
             health.dead_links += 1
-        elif not self.job.recorder.failed:
+        elif not self.run.recorder.failed:
             health.failures[failures.cause_of(failure.value, self.settings.getint("DOWNLOAD_MAXSIZE"))] += 1
         return start_url
 
@@ -155,7 +156,7 @@ class ListingSpider(Spider):
                 continue
             seen.add(identity)
             if any(identity in ids for ids in others):
-                self.job.health[start_url].shared += 1
+                self.run.health[start_url].shared += 1
                 continue
             item = Listed(identity, self.source, site, start_url, link or page.url or start_url, record.text)
             item.listing, item.neighbours, item.linkless = page, records, not link
@@ -163,7 +164,7 @@ class ListingSpider(Spider):
 
     def _listing(self, url: str, start_url: str, layout: str | None) -> Iterator[Request]:
         visited, limit = self._visited[start_url], self.settings.getint("MAX_LISTING_PAGES")
-        if scope_of(url) not in self.scopes or canonical(url) in visited:
+        if site_of(url) not in self.scopes or canonical(url) in visited:
             return
         if 0 < limit <= len(visited):
             raise UserError(f"the pager goes on past the limit of {limit} pages (MAX_LISTING_PAGES)")
@@ -186,4 +187,4 @@ class ListingSpider(Spider):
 
     def _blame(self, start_url: str, error: BaseException | None) -> None:
         cause = str(error) if isinstance(error, UserError) else f"a fault in framecrawl ({type(error).__name__})"
-        self.job.health[start_url].failures[cause] += 1
+        self.run.health[start_url].failures[cause] += 1

@@ -2,17 +2,17 @@ import logging
 from collections.abc import Iterator, Set
 from typing import Any
 
-from crawler.addresses import scope_of
 from crawler.items import Listed
 from crawler.spiders.details import DetailReader, DetailSpider
 from crawler.spiders.listing import Output
-from learner.columns import Columns
-from learner.documents import Document
-from learner.learning import learn
-from learner.pages.dom import Page
-from learner.pages.records import Record
+from learner.core.urls import site_of
+from learner.inputs.documents import Document
+from learner.learn.learning import learn
+from learner.pages.listing.records import Record
+from learner.pages.page import Page
 from learner.pages.series import Series
 from learner.pages.series.joining import TITLE, Cells, Joiner, proposed_columns
+from learner.read.columns import Columns
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ class TabularSpider(DetailSpider):
         self._columns: dict[str, Columns] = {}
         # Records without a detail page, kept until the others have given a new knowledge base its fields.
         self._early: list[Listed] = []
-        if not self.job.kb.fields:
+        if not self.run.kb.fields:
             self.template_pages = PROPOSAL_PAGES
 
     def handle(self, start_url: str, page: Page, records: list[Record]) -> Output:
@@ -40,7 +40,7 @@ class TabularSpider(DetailSpider):
         unfollowed = []
         for item, record in self.new_items(start_url, page, records):
             item.cells, item.table = _card(record), table
-            if record.link and scope_of(record.link) in self.scopes and not (record.tabular and self._is_full(item)):
+            if record.link and site_of(record.link) in self.scopes and not (record.tabular and self._is_full(item)):
                 yield from self.follow(item, record)
             else:
                 unfollowed.append(item)
@@ -50,7 +50,7 @@ class TabularSpider(DetailSpider):
         yield from self._early_items()
 
     def detail_reader(self, first: list[Listed]) -> DetailReader:
-        site, kind, store = first[0].site, f"{MEMORY} {first[0].start_url}", self.job.store
+        site, kind, store = first[0].site, f"{MEMORY} {first[0].start_url}", self.run.store
         joiner = Joiner(
             Series.from_json(store.recall(site, kind)),
             [item.page for item in first if item.page],
@@ -70,7 +70,7 @@ class TabularSpider(DetailSpider):
 
     def _from_card(self, item: Listed) -> Output:
         for output in super()._from_card(item):
-            if output is item and not self.job.kb.fields:
+            if output is item and not self.run.kb.fields:
                 self._early.append(item)
             else:
                 yield output
@@ -82,15 +82,15 @@ class TabularSpider(DetailSpider):
         yield from self._early_items()
 
     def _early_items(self) -> list[Listed]:
-        if not self.job.kb.fields:
+        if not self.run.kb.fields:
             return []
         early, self._early = self._early, []
         return early
 
     def _propose_fields(self, items: list[Listed], shown: Set[str] = frozenset()) -> None:
         """If the knowledge base has no fields yet, give it one for each of these records' names, and the table too."""
-        job = self.job
-        if job.kb.fields:
+        run = self.run
+        if run.kb.fields:
             return
         rows = [item.cells or {} for item in items]
         columns = proposed_columns(rows, shown)
@@ -100,19 +100,19 @@ class TabularSpider(DetailSpider):
             )
             for item, row in zip(items, rows, strict=True)
         ]
-        learn(job.kb, examples, samples=job.samples, sites=job.sites)
-        job.adopt_fields()
-        logger.info("%s: proposed the fields %s", job.kb.path, ", ".join(each.name for each in job.kb.fields))
+        learn(run.kb, examples, samples=run.samples, sites=run.sites)
+        run.adopt_fields()
+        logger.info("%s: proposed the fields %s", run.kb.path, ", ".join(each.name for each in run.kb.fields))
 
     def _as_last_seen(self, item: Listed) -> Cells:
         """A notice that is served in place of a detail page must not empty the stored row."""
-        stored = self.job.table.get(item.id)
+        stored = self.run.table.get(item.id)
         return (stored and stored["cells"]) or {}
 
     def _is_full(self, row: Listed) -> bool:
         """Whether a table row has every field, and no selector of the user might need its detail page."""
-        kb = self.job.kb
-        if not kb.fields or any(site.selectors for site in self.job.sites if site.url == row.start_url):
+        kb = self.run.kb
+        if not kb.fields or any(site.selectors for site in self.run.sites if site.url == row.start_url):
             return False
         if row.start_url not in self._columns:
             self._columns[row.start_url] = Columns(kb.fields, row.table, kb.model.knowledge)

@@ -1,9 +1,9 @@
 from crawler.items import Listed
 from crawler.spiders.details import DetailReader, DetailSpider
 from crawler.spiders.listing import Output
-from learner.pages.dom import Page
-from learner.pages.offers import Template
-from learner.pages.records import Record
+from learner.pages.listing.records import Record
+from learner.pages.offers import OfferTemplate
+from learner.pages.page import Page
 
 MEMORY = "offer template"
 
@@ -20,9 +20,9 @@ class TextAdsSpider(DetailSpider):
 
     def detail_reader(self, first: list[Listed]) -> DetailReader:
         # One host may have several start URLs, each with templates of its own.
-        site, kind, store = first[0].site, f"{MEMORY} {first[0].start_url}", self.job.store
+        site, kind, store = first[0].site, f"{MEMORY} {first[0].start_url}", self.run.store
         pages = [item.page for item in first if item.page]
-        template = Template.from_json(store.recall(site, kind))
+        template = OfferTemplate.from_json(store.recall(site, kind))
         remembered = template.layouts
         template.forget_redesigned(pages)
         template.learn(pages)

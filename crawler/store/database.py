@@ -15,10 +15,10 @@ from sqlite_utils import Database
 from sqlite_utils.db import quote_identifier as quote
 
 from crawler.samples import sample_hosts
-from crawler.store.layout import JSON_COLUMNS, Layout, Row, StoredField
+from crawler.store.layout import JSON_COLUMNS, Row, StoredField, TableLayout
 from crawler.store.schema import FORMAT, SHARED_TABLES, create_domain_table, migrations, retype_column
-from learner.errors import UserError
-from learner.frames.fields import Field
+from learner.core.errors import UserError
+from learner.core.fields import Field
 
 DEFAULT_PATH = "framecrawl.db"
 CACHE_KILOBYTES = 48_000
@@ -99,7 +99,7 @@ class Store:
     def table(self, domain: str) -> "Table":
         if not (stored := self._stored_fields(domain)) and domain not in self.domains():
             raise UserError(f"{self.path} holds no {domain!r} records; it has {', '.join(self.domains()) or 'none'}")
-        return Table(self, domain, Layout(stored=stored))
+        return Table(self, domain, TableLayout(stored=stored))
 
     def prepare(
         self, domain: str, fields: Sequence[Field], kb: Path | None = None, also: Iterable[StoredField] = ()
@@ -110,7 +110,7 @@ class Store:
             if domain.lower() in SHARED_TABLES or (table.exists() and not known):
                 raise UserError(f"{self.path} has another table named {domain!r}: rename the knowledge base's folder")
             domain = known[0]["name"] if known else domain
-            layout = Layout(fields, self._stored_fields(domain))
+            layout = TableLayout(fields, self._stored_fields(domain))
             for other in also:
                 layout.adopt(other.name, layout.stored.get(other.name, other).number, other.measures)
             if not known:
@@ -164,7 +164,7 @@ class Store:
 class Table:
     """A domain's records. Rows come with their JSON columns decoded."""
 
-    def __init__(self, store: Store, name: str, layout: Layout) -> None:
+    def __init__(self, store: Store, name: str, layout: TableLayout) -> None:
         self.store, self.name, self.layout, self.sql_name = store, name, layout, quote(name)
 
     def where(self, condition: str, *parameters: Any) -> list[Row]:

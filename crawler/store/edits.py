@@ -8,18 +8,19 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 
-from crawler.addresses import ad_and_place
 from crawler.store.database import Table
 from crawler.store.history import Reread, correct, replace
-from crawler.store.layout import Layout, Row
+from crawler.store.identity import ad_and_place
+from crawler.store.layout import Row, TableLayout
 from crawler.store.links import note_marks
 from crawler.store.queries import HEALTHY, changes_of
 from crawler.store.revisions import as_read, given_values
+from learner.core.common import wording
 
 MAX_REWORDED = 0.25  # Share of an ad's words that may come or go, as "reduced" and "must sell" do.
 MIN_WORDS = 3  # Besides the price. Fewer say nothing of which ad it is.
 MAX_ALIKE = 50  # Ads with the same numbers. Among more, a near match proves nothing.
-_AGE = re.compile(r"(?i)\b(?:(?:\d+|an?) ?(?:min|h|d|w|mo)[a-z]* ago|today|yesterday|just now)\b")
+_AGE = re.compile(rf"(?i)\b{wording('age')}\b")
 _THOUSANDS = re.compile(r"(?<=\d)[,.' \u00a0\u202f](?=\d{3}\b)")
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 
@@ -68,7 +69,7 @@ def _ads(table: Table, reread: Reread, condition: str, *parameters: str) -> list
     return [_ad(table.layout, rows, reread) for rows in parts.values()]
 
 
-def _ad(layout: Layout, rows: list[Row], reread: Reread) -> _Ad:
+def _ad(layout: TableLayout, rows: list[Row], reread: Reread) -> _Ad:
     rows.sort(key=lambda row: ad_and_place(row["id"])[1])
     text, prices, values = rows[0]["text"], [], {}
     for place, row in enumerate(reread(as_read(layout, row)) for row in rows):

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Mapping
 
-from crawler.addresses import ad_and_place, id_of_part
 from crawler.store.database import AMONG, Table, timestamp
+from crawler.store.identity import ad_and_place, id_of_part
 from crawler.store.layout import KEPT, Row, evidence_of
 from crawler.store.links import note_marks
 from crawler.store.revisions import as_read, given_values, revise, take, with_corrections
-from learner.documents import digest
-from learner.errors import UserError
-from learner.frames.fields import Unit
-from learner.text.numbers import Value
+from learner.core.errors import UserError
+from learner.core.fields import Unit
+from learner.core.hashing import digest
+from learner.core.numbers import Value
 
 # Gives a stored row as today's knowledge base reads its content.
 Reread = Callable[[Row], Row]

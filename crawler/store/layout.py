@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crawler.items import Listed
-from learner.frames.fields import Field, Unit, Units
+from learner.core.fields import Field, Unit, Units
 
 Row = dict[str, Any]
 
@@ -44,7 +44,7 @@ class StoredField:
         return "currency" in self.measures
 
 
-class Layout:
+class TableLayout:
     """A field that is `stored` already keeps its column, whatever is added or reordered around it."""
 
     def __init__(self, fields: Sequence[Field] = (), stored: Iterable[StoredField] = ()) -> None:

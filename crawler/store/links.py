@@ -10,8 +10,8 @@ from hashlib import blake2b
 from itertools import permutations
 
 from crawler.store.database import AMONG, BATCH, Table
-from crawler.store.layout import Layout, Row
-from crawler.store.revisions import spelling
+from crawler.store.layout import Row, TableLayout
+from learner.core.folding import plain
 
 MIN_LETTERS = 80  # A shorter text, such as "2012 Kia Rio, auto, $5,000", can be written twice by chance.
 LARGE = 100  # Counts of doors or rooms tell little apart.
@@ -52,7 +52,7 @@ def _link(table: Table, mark: int, rows: list[Row]) -> None:
     for row in rows:
         # The mark may date from before an edit.
         if found := _marks(table.layout, row).get(mark):
-            by_site[row["site"].removeprefix("www.")].append(row)
+            by_site[row["site"]].append(row)
             reason = found
     alone = [found[0] for found in by_site.values() if len(found) == 1]
     links = [
@@ -63,13 +63,13 @@ def _link(table: Table, mark: int, rows: list[Row]) -> None:
     table.store.insert("links", links, "ignore")
 
 
-def _marks(layout: Layout, row: Row) -> dict[int, str]:
+def _marks(layout: TableLayout, row: Row) -> dict[int, str]:
     found, large = [], []
     for field in layout.fields:
         value = row.get(field.column)
         if isinstance(value, str):
             if _IDENTIFIER.match(value):
-                found.append((f"{field.name} {spelling(value)}", "identifier"))
+                found.append((f"{field.name} {plain(value)}", "identifier"))
         elif value and value >= LARGE:
             large.append(f"{field.name} {value:.0f}")
     if len(large) >= MIN_LARGE_NUMBERS:
@@ -79,7 +79,7 @@ def _marks(layout: Layout, row: Row) -> dict[int, str]:
     return {int.from_bytes(blake2b(key.encode(), digest_size=7).digest()): reason for key, reason in found}
 
 
-def _agreeing(layout: Layout, one: Row, other: Row) -> int:
+def _agreeing(layout: TableLayout, one: Row, other: Row) -> int:
     """How many fields both state, or 0 if any of them differs."""
     columns = [column for field in layout.fields for column in field.columns]
     both = {column for column in columns if one[column] is not None and other[column] is not None}
@@ -89,4 +89,4 @@ def _agreeing(layout: Layout, one: Row, other: Row) -> int:
 
 
 def _same_words(one: object, other: object) -> bool:
-    return isinstance(one, str) and spelling(one) == spelling(other) != ""
+    return isinstance(one, str) and isinstance(other, str) and plain(one) == plain(other) != ""

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
-from crawler.addresses import ad_and_place, id_of_part
 from crawler.samples import is_sample
 from crawler.store.database import AMONG, Store, Table
 from crawler.store.edits import fold_edits
 from crawler.store.history import mark_gone
+from crawler.store.identity import ad_and_place, id_of_part
 from crawler.store.layout import Row
 from crawler.store.links import link_pending, note_marks
 from crawler.store.queries import HEALTHY, changes_of
 from crawler.store.revisions import as_read, given_values, revise, with_corrections
-from learner.documents import digest
+from learner.core.hashing import digest
 
 
 @dataclass

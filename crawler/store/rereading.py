@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
 
-from crawler.addresses import ad_and_place, id_of_part
 from crawler.store.database import AMONG, Store, Table
+from crawler.store.identity import ad_and_place, id_of_part
 from crawler.store.layout import Row, least_certainty
 from crawler.store.links import link_pending, note_marks
 from crawler.store.revisions import as_read, given_values, put, take, with_corrections
-from learner.columns import SAMPLE_ROWS
-from learner.frames.fields import Units
-from learner.kb import KnowledgeBase
-from learner.listing_reading import RecordReader
+from learner.core.fields import Units
+from learner.kb.folder import KnowledgeBase
+from learner.read.columns import SAMPLE_ROWS
+from learner.read.listing_reading import RecordReader
 
 KEPT_READERS = 64
 

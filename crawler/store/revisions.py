@@ -3,27 +3,22 @@
 import re
 from typing import Any
 
-from crawler.store.layout import Layout, Row, StoredField, least_certainty
+from crawler.store.layout import Row, StoredField, TableLayout, least_certainty
+from learner.core.folding import plain
 
 # A column, with its old and its new value.
 Change = tuple[str, Any, Any]
-_NOT_SPELLING = re.compile(r"[\W_]+")
 
 
-def spelling(value: object) -> str:
-    """Without case, spacing and punctuation, which reformatting alters."""
-    return _NOT_SPELLING.sub("", str(value).casefold())
-
-
-def as_read(layout: Layout, row: Row) -> Row:
+def as_read(layout: TableLayout, row: Row) -> Row:
     """The row as the knowledge base read it, before the user's corrections."""
-    plain = row | {"evidence": dict(row["evidence"]), "corrections": None}
+    read = row | {"evidence": dict(row["evidence"]), "corrections": None}
     for name, correction in (row.get("corrections") or {}).items():
-        put(plain, layout.stored[name], correction["read"])
-    return plain
+        put(read, layout.stored[name], correction["read"])
+    return read
 
 
-def revise(layout: Layout, old: Row, new: Row, baseline: Row | None = None) -> tuple[Row, list[Change]]:
+def revise(layout: TableLayout, old: Row, new: Row, baseline: Row | None = None) -> tuple[Row, list[Change]]:
     """`new` with the corrections that still hold, and what the site changed.
 
     `baseline` is the old content as today's knowledge base reads it. A correction lapses when the site changes
@@ -47,17 +42,17 @@ def given_values(row: Row) -> dict[str, Row]:
     return {name: correction["given"] for name, correction in (row["corrections"] or {}).items()}
 
 
-def with_corrections(layout: Layout, plain: Row, given: dict[str, Row]) -> Row:
-    row = plain | {"evidence": dict(plain["evidence"])}
+def with_corrections(layout: TableLayout, uncorrected: Row, given: dict[str, Row]) -> Row:
+    row = uncorrected | {"evidence": dict(uncorrected["evidence"])}
     corrections = {}
     for name, reading in given.items():
-        read = take(plain, layout.stored[name])
+        read = take(uncorrected, layout.stored[name])
         corrections[name] = {"given": reading, "read": read}
         if reading["value"] == read["value"] and read["evidence"]:
             # The text may have moved since the value was accepted.
             reading = reading | {"evidence": read["evidence"] | {"certainty": 1.0}}
         elif (evidence := reading["evidence"]) and evidence["span"]:
-            moved = plain["text"][slice(*evidence["span"])] != evidence["text"]
+            moved = uncorrected["text"][slice(*evidence["span"])] != evidence["text"]
             reading = reading | {"evidence": evidence | {"span": None}} if moved else reading
         put(row, layout.stored[name], reading)
     return row | {"corrections": corrections or None, "certainty": least_certainty(row["evidence"])}
@@ -80,7 +75,7 @@ def put(row: Row, field: StoredField, reading: Row) -> None:
 
 def _differences(field: StoredField, old: Row, new: Row) -> list[Change]:
     was, now = old.get(field.column), new[field.column]
-    reformatted = isinstance(was, str) and isinstance(now, str) and spelling(was) == spelling(now)
+    reformatted = isinstance(was, str) and isinstance(now, str) and plain(was) == plain(now)
     found = [] if was == now or reformatted else [(field.column, was, now)]
     # A currency sign that is added or left out is formatting too.
     measures = [(column, old.get(column), new[column]) for column in field.measures.values()]
@@ -94,7 +89,7 @@ def _site_changed(field: StoredField, old: Row, new: Row) -> bool:
     was, now = old["evidence"].get(field.name), new["evidence"].get(field.name)
     if was and now and was["frame"] == now["frame"] and not (was["span"] or now["span"]):
         # The same column or wrapper, whose place on the page may lie outside the stored text.
-        return spelling(was["text"]) != spelling(now["text"])
+        return plain(was["text"]) != plain(now["text"])
     left = was and _mentions(new, was["text"]) < _mentions(old, was["text"])
     return bool(left or (now and _mentions(old, now["text"]) < _mentions(new, now["text"])))
 
@@ -106,5 +101,5 @@ def _no_longer_stated(value: object, old: Row, new: Row) -> bool:
 def _mentions(row: Row, words: object) -> int:
     """How often the ad holds these words, however they are spaced and punctuated."""
     content = "\n".join([row["text"] or "", *(row["cells"] or {}).values()]).casefold()
-    letters = r"[\W_]{0,2}".join(map(re.escape, spelling(words)))
+    letters = r"[\W_]{0,2}".join(map(re.escape, plain(str(words))))
     return len(re.findall(rf"(?<!\d){letters}(?!\d)", content)) if letters else 0

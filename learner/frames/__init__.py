@@ -1,1 +1,1 @@
-"""Knowledge unit frames: the language, its learner and its matcher."""
+"""The frames paper: the language of knowledge unit frames, its learner and its matcher."""

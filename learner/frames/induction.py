@@ -6,15 +6,23 @@ from dataclasses import dataclass, field, replace
 from heapq import nlargest
 from itertools import accumulate
 
-from learner.frames.fields import NO, YES, Field
+from learner.core.fields import NO, YES, Field
+from learner.core.numbers import Number, Value
+from learner.core.tokens import key_of, key_parts, tokenise
 from learner.frames.language import Frame, Item, Operation, Pattern, Subframe, ValueList
 from learner.frames.matcher import Matcher
 from learner.frames.names import learn_names
 from learner.frames.patterns import IN_DB
 from learner.frames.ranges import Range, is_calendar, range_of, with_margin
-from learner.frames.trees import RARE_SHARE, Node, Tree, initialise, initialise_amount, learn_trees, passes_validation
-from learner.text.numbers import Number, Value
-from learner.text.tokens import key_of, key_parts, tokenise
+from learner.frames.trees import (
+    RARE_SHARE,
+    Tree,
+    TreeNode,
+    initialise,
+    initialise_amount,
+    learn_trees,
+    passes_validation,
+)
 
 MAX_INSTANCES = 256  # The paper's limit; more values go to a value list.
 VALIDATION_SAMPLE = 200  # The commonest examples of each field that a frame is tried on.
@@ -142,15 +150,15 @@ def _dictionary_trees(each: Field, numbers: Counter[Number]) -> Iterator[Tree]:
     typical = numbers.most_common(1)[0][0] if numbers else 1
     for form in forms:
         nodes = [
-            Node("any_phrase", Counter(words[kind]))
+            TreeNode("any_phrase", Counter(words[kind]))
             if kind
-            else Node("any_number", Counter([str(typical)]), Counter([typical]), general=True)
+            else TreeNode("any_number", Counter([str(typical)]), Counter([typical]), general=True)
             for kind in form
         ]
         yield Tree(nodes, weight, distinct=len(nodes) + 1)
 
 
-def _describe(node: Node, synonyms: Mapping[str, str]) -> str:
+def _describe(node: TreeNode, synonyms: Mapping[str, str]) -> str:
     """A name that stays the same as examples are added, because the learned weights refer to it."""
     kinds = sorted(synonyms[key] for text in node.texts if (key := key_of(text)) in synonyms)
     return "N" if node.numbers else node.kind if node.general else kinds[0] if kinds else key_of(min(node.texts))

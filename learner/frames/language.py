@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from learner.text.numbers import Number, Value, full_year, tidy
+from learner.core.numbers import Number, Value, full_year, tidy
 
 # A value list: each spelling, as its key parts joined by spaces, with the value that it stands for.
 ValueList = dict[str, str]

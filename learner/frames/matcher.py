@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learner.frames.arrays import Ints, Rows, look_up, pair, spread, unpair
+from learner.core.arrays import Ints, IntTable, expand_ranges, look_up, pair, unpair
+from learner.core.memo import Memo
+from learner.core.numbers import Value
+from learner.core.tokens import JOINERS, Token, join, key_parts
 from learner.frames.language import Frame, Item, Subframe, ValueList, evaluate, positions_used
 from learner.frames.patterns import FUNCTIONS, MAX_RUN
-from learner.text.numbers import Value
-from learner.text.tokens import JOINERS, Memo, Token, join, key_parts
 
 BETWEEN_ITEMS = frozenset("-–/:")  # "4-door", "$770/week" and "Price: 800" need no subframe for the mark.
 MAX_ABBREVIATION = 4  # Letters before a dot that is no full stop, as in "St. Kilda".
@@ -174,7 +175,7 @@ class Matcher:
         # Each state's threads and depth, and the range of `endings` that it reaches.
         self._states: list[tuple[list[_Thread], int]] = [([], 0)]
         self._states.append(([thread for frame in self._frames for thread in _onward(_Thread(frame, ()), 0)], 0))
-        self._reached, self._first = Rows(3), Rows(1)
+        self._reached, self._first = IntTable(3), IntTable(1)
         self._reached.append([0] * 6)
         self._first.append([0])
         self._next = Memo[int, int](lambda key: self._step(*unpair(key)))
@@ -206,7 +207,7 @@ class Matcher:
         states, found, depth = states[starts], [(starts[:0], starts[:0])], 1
         while len(starts):
             first, count, goes_on = self._reached.columns(states)
-            endings, owners = spread(first, count)
+            endings, owners = expand_ranges(first, count)
             found.append((starts[owners], endings))
             starts, states = starts[goes_on == 1], states[goes_on == 1]
             states = look_up(self._next, pair(states, symbols[starts + depth]))

@@ -5,18 +5,18 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from itertools import takewhile
 
-from learner.frames.cells import is_placeholder
-from learner.frames.fields import Field
-from learner.text.abbreviations import is_child, is_marked_short
-from learner.text.english import FUNCTION_WORDS
-from learner.text.tokens import key_of
+from learner.core.abbreviations import is_child, is_marked_short
+from learner.core.cells import is_placeholder
+from learner.core.common import FUNCTION_WORDS, any_of, english
+from learner.core.fields import Field
+from learner.core.tokens import key_of
 
 MAX_WORDS = 8
 ODD_SHAPE = 0.02  # A lone value is a wrong cell if fewer of the repeated values than this look like it.
 ENOUGH_REPEATED = 20  # Repeated values needed before their shapes say what is odd.
 TRIM_OF = 3  # A word that follows this many different names is a trim level.
 STANDS_ALONE = 0.25
-_ARTICLE = re.compile(r"(?i)^the ")
+_ARTICLE = re.compile(rf"(?i)^{any_of(english('articles'))} ")
 _ALTERNATIVES = re.compile(r"\s+/\s+|\s*[;|]\s*")
 
 

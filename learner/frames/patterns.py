@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from learner.text.tokens import BREAK, DELIMITER, DIGITS, TAG, UPPER, WORD_SHAPES, Token
+from learner.core.tokens import BREAK, DELIMITER, DIGITS, TAG, UPPER, WORD_SHAPES, Token
 
 IN_DB = "match_string_in_db"
 MAX_RUN = 12  # Tokens in one open-ended item. It keeps matching linear in the length of the text.

@@ -6,7 +6,7 @@ from itertools import accumulate
 from math import asinh
 from typing import NamedTuple
 
-from learner.text.numbers import Number
+from learner.core.numbers import Number
 
 TAIL = 0.002  # The share at each end of a large column that is not trusted.
 FENCE = 5  # Interquartile ranges, on a log scale, beyond which a value is a slip of the keyboard.

@@ -7,10 +7,10 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import fields
 from typing import Any, NoReturn, TypeVar
 
-from learner.errors import UserError
+from learner.core.errors import UserError
+from learner.core.numbers import Number, Value
 from learner.frames.language import Frame, Item, Operation, Pattern, Subframe, ValueFunction, positions_used
 from learner.frames.patterns import FUNCTIONS, IN_DB, STYLES
-from learner.text.numbers import Number, Value
 
 T = TypeVar("T")
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}

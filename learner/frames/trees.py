@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations
 
+from learner.core.abbreviations import are_abbreviations, root
+from learner.core.numbers import Number
+from learner.core.tokens import BREAK, DIGITS, JOINERS, TAG, WORD_SHAPES, Token, is_currency, join, key_of, tokenise
 from learner.frames.language import Frame, Pattern, Subframe
 from learner.frames.patterns import FUNCTIONS, common_type
 from learner.frames.ranges import range_of
-from learner.text.abbreviations import are_abbreviations, root
-from learner.text.numbers import Number
-from learner.text.tokens import BREAK, DIGITS, JOINERS, TAG, WORD_SHAPES, Token, is_currency, join, key_of, tokenise
 
 EPSILON = 0.5  # The paper's threshold, for a tree's certainty and for both ratios of validation.
 RARE_SHARE = 0.01  # A rarer form among many examples is a wrong cell, not a way of writing.
@@ -24,7 +24,7 @@ Validator = Callable[["Tree"], bool]
 
 
 @dataclass
-class Node:
+class TreeNode:
     """A lexical item. `kind` is the lowest pattern function that covers it; a `general` node matches all of that."""
 
     kind: str
@@ -54,7 +54,7 @@ class Node:
 class Tree:
     """`count` examples of one form, `distinct` of them different."""
 
-    nodes: list[Node]
+    nodes: list[TreeNode]
     count: int = 1
     distinct: int = 1
 
@@ -73,32 +73,32 @@ class Tree:
 
 def initialise(example: str, count: int = 1) -> Tree:
     """Split an example at spaces, numbers and special characters. Marks inside a word ("p/week") stay in it."""
-    nodes: list[Node] = []
+    nodes: list[TreeNode] = []
     word: list[Token] = []
     for token in [*tokenise(example), None]:
         if word and not (token and token.glued and (token.shape in WORD_SHAPES or token.key in JOINERS)):
             text, word = join(word), []
-            nodes.append(Node("any_word_in_capital" if text.isupper() else "any_word", Counter({text: count})))
+            nodes.append(TreeNode("any_word_in_capital" if text.isupper() else "any_word", Counter({text: count})))
         if token is None or token.shape == BREAK:
             continue
         if token.shape == DIGITS and token.number is not None:
-            nodes.append(Node("any_number", Counter({token.text: count}), Counter({token.number: count}), True))
+            nodes.append(TreeNode("any_number", Counter({token.text: count}), Counter({token.number: count}), True))
         elif word or token.shape in WORD_SHAPES:
             word.append(token)
         else:
-            nodes.append(Node("any_tag" if token.shape == TAG else "any_delimiter", Counter({token.text: count})))
+            nodes.append(TreeNode("any_tag" if token.shape == TAG else "any_delimiter", Counter({token.text: count})))
     return Tree(nodes, count)
 
 
 def initialise_amount(example: str, count: int = 1) -> Tree:
     """As `initialise`, but the words beside a number ("per week") stay one phrase, which "pw" can abbreviate."""
-    nodes: list[Node] = []
+    nodes: list[TreeNode] = []
     for node in initialise(example, count).nodes:
         (text,) = node.texts
         if text in JOINERS or text == ":":
             continue
         if nodes and {FUNCTIONS[n.kind].style for n in (nodes[-1], node)} <= {"word", "phrase"}:
-            nodes[-1] = Node("any_phrase", Counter({f"{next(iter(nodes[-1].texts))} {text}": count}))
+            nodes[-1] = TreeNode("any_phrase", Counter({f"{next(iter(nodes[-1].texts))} {text}": count}))
         else:
             nodes.append(node)
     return Tree(nodes, count)
@@ -171,7 +171,7 @@ def _fold(trees: list[Tree], combine: Callable[[Tree, Tree], Tree | None]) -> li
     return kept
 
 
-def _merges(first: Node, second: Node, synonyms: Synonyms) -> bool:
+def _merges(first: TreeNode, second: TreeNode, synonyms: Synonyms) -> bool:
     if first.general or second.general:
         return first.general and second.general and first.kind == second.kind
     return any(mean_the_same(a, b, synonyms) for a in first.texts for b in second.texts)
@@ -185,7 +185,7 @@ def _combine(first: Tree, second: Tree, synonyms: Synonyms, generalise: bool) ->
     if not generalise and not all(merging):
         return None
     nodes = [
-        Node(
+        TreeNode(
             common_type(a.kind, b.kind),
             a.texts + b.texts,
             a.numbers + b.numbers,
@@ -207,7 +207,7 @@ def _combine_unequal(first: Tree, second: Tree, synonyms: Synonyms) -> Tree | No
     for unmatched in combinations(literal, surplus) if 0 < surplus <= 2 else ():
         padded = list(short.nodes)
         for index in unmatched:
-            padded.insert(index, Node(long.nodes[index].kind, long.nodes[index].texts, optional=True))
+            padded.insert(index, TreeNode(long.nodes[index].kind, long.nodes[index].texts, optional=True))
         if tree := _combine(long, Tree(padded, short.count, short.distinct), synonyms, generalise=False):
             return tree
     return None

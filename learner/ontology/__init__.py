@@ -1,1 +1,1 @@
-"""Ontologies, marked instances, reasoning and RDF. docs/ontologies.md describes the method."""
+"""The Python interface to `learner.graph`."""

@@ -6,30 +6,30 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from learner.documents import Document
-from learner.domain import Domain, write_domain
-from learner.errors import UserError
-from learner.folders import write_file
-from learner.kb import DOMAIN, KnowledgeBase
-from learner.learning import Lesson, learn
-from learner.ontology import rdfa
-from learner.ontology.abduction import Abducer, End, Hypothesis, Role
-from learner.ontology.instances import read_templates, template_of
-from learner.ontology.ontology import Concept, Ontology
-from learner.ontology.page_graph import PageGraph
-from learner.ontology.refinement import Warn
-from learner.ontology.roles import by_ends, checked, read_roles, settled_roles, write_roles
-from learner.ontology.row_graph import row_nodes
-from learner.ontology.writing import write
-from learner.pages.dom import Page
-from learner.progress import Progress
+from learner.core.errors import UserError
+from learner.core.progress import Progress
+from learner.graph import rdfa
+from learner.graph.abduction import Abducer, End, Hypothesis, Role
+from learner.graph.ontology import Concept, Ontology
+from learner.graph.page_graph import PageGraph
+from learner.graph.refinement import Warn
+from learner.graph.roles import by_ends, checked, read_roles, settled_roles, write_roles
+from learner.graph.row_graph import row_nodes
+from learner.graph.writing import write
+from learner.inputs.documents import Document
+from learner.kb.atomic import write_file
+from learner.kb.concepts import read_templates, template_of
+from learner.kb.domain import Domain, write_domain
+from learner.kb.folder import DOMAIN, KnowledgeBase
+from learner.learn.learning import Lesson, learn
+from learner.pages.page import Page
 
 __all__ = [
     "Concept",
     "Hypothesis",
     "Question",
     "Role",
-    "Rows",
+    "StoredRows",
     "concept_tree",
     "graph",
     "preview",
@@ -51,7 +51,7 @@ class Question:
     hypotheses: list[Hypothesis]
 
 
-class Rows(NamedTuple):
+class StoredRows(NamedTuple):
     """Rows of the domain's table. `columns` are those of the fields and their measures."""
 
     columns: Sequence[str]
@@ -130,7 +130,7 @@ def unsettle_role(kb: KnowledgeBase, one: str, other: str) -> None:
 def graph(
     kb: KnowledgeBase,
     pages: Iterable[Document] = (),
-    tables: Iterable[Rows] = (),
+    tables: Iterable[StoredRows] = (),
     *,
     syntax: str = "ttl",
     warn: Warn = lambda problem: None,

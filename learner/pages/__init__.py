@@ -1,1 +1,1 @@
-"""The structure of pages: records, pagers and templates."""
+"""What pages show: their outline, lists, series, offers and wrappers."""

@@ -1,31 +1,38 @@
-"""A page surveyed in one pass: its texts in reading order, and the elements that hold them.
+"""The one walk over a page: its texts in reading order, what parts them, and the elements that hold them.
 
-Any stretch of the page is then two pairs of indexes, and its size, text and links cost no further walk.
+Any stretch of the page is then a pair of indexes, and its size, text and links cost no further walk.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Iterator
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from operator import add
+from zlib import crc32
 
-from lxml import etree
+from learner.pages.markup import is_button
+from learner.pages.page import BLOCKS, Element, is_page
 
-from learner.pages.dom import BLOCKS, Element, as_lines, is_page
-from learner.text.tokens import Memo
+# What parts a text from the one before. Only a style parts two that abut, as in a row of tags.
+# No value reaches across a wall, which is a rule or a part that is left out.
+TOUCHING, ABUTTING, SPACE, LINE, BLOCK, WALL = range(6)
+AS_TEXT = ("", " ", " ", "\n", "\n", "\n")
+# What a reader of an ad's own page passes over.
+NO_CONTENT = frozenset({"nav", "footer", "button", "textarea", "dialog", "title", "video", "audio", "object"})
 
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-FORMATTING = frozenset("abbr b big em font i mark nobr small strong sub sup tt u".split())
-RULES = frozenset({"br", "hr"})
-_KEPT_EMPTY = RULES | {"a"}
-SHAPE_BITS = 1024  # Kinds of element beyond this many share bits, so that a shape has a bounded size.
-# What tells one row of a list from the next, and says nothing of its role.
-_ROW_MARKS = re.compile(r"[-_]*(?:odd|even|alt|first|last)(?![a-z])|\d+")
+_GAPS = dict.fromkeys(BLOCKS, BLOCK) | {"br": LINE, "hr": WALL}
+_WITHIN_WORDS = frozenset({"sub", "sup", "wbr"})  # They do not end a text: m², CO₂.
+# Empty, a container may still be the description of an ad that has none.
+_KEPT_EMPTY = frozenset({"a", "br", "hr", "div", "section", "article"})
+_NO_CHILDREN: Iterator[Element] = iter(())
+_DIGITS = re.compile(r"\d+")
 
 
 class Span:
     """The texts from `start` to `end`, and the links from `link_start` to `link_end`."""
 
     __slots__ = ("end", "link_end", "link_start", "start")
+
     start: int
     end: int
     link_start: int
@@ -33,59 +40,59 @@ class Span:
 
 
 class Node(Span):
-    """An element with text, or a link or rule. `shape` has a bit for each kind of element in it.
+    """An element. The walk fills the slots itself, which is quicker than a constructor.
 
-    The survey fills the slots itself, which is quicker than a constructor.
+    Only a walk by paths gives `path` and `block`, and only a listing's outline the slots after them.
     """
 
-    __slots__ = ("children", "classes", "element", "kind", "parent", "shape", "tag")
+    __slots__ = ("block", "children", "classes", "depth", "element", "kind", "parent", "path", "shape", "tag")
+
+    element: Element
+    tag: str
+    depth: int
+    parent: "Node"
+    path: int
+    block: int
     children: list["Node"]
     classes: str
-    element: Element
     kind: str
-    parent: "Node"
     shape: int
-    tag: str
-
-    def ancestors(self) -> list["Node"]:
-        """From the parent up. The top node is its own parent."""
-        found, node = [], self
-        while node.parent is not node:
-            found.append(node := node.parent)
-        return found
 
 
-def _kind(tag_and_classes: tuple[str, str]) -> str:
-    tag, classes = tag_and_classes
-    stem = next(iter(_ROW_MARKS.sub("", classes.lower()).split()), "")
-    return f"{tag}.{stem}" if stem else tag
-
-
-_KINDS = Memo(_kind)
-
-
-class _Bits(dict[str, int]):
-    """A kind's bits: one for its tag, and one for its class. Bare formatting comes and goes, so it has none."""
-
-    def __missing__(self, kind: str) -> int:
-        tag, _, stem = kind.partition(".")
-        bits = self[tag] if stem else 0
-        bits = self[kind] = 0 if kind in FORMATTING or kind == "br" else bits | 1 << len(self) % SHAPE_BITS
-        return bits
+_ABOVE = Node()
+_ABOVE.parent, _ABOVE.tag, _ABOVE.depth = _ABOVE, "", 0
 
 
 class Outline:
-    """`gaps[i]` is what a reader sees before `texts[i]`: a line break, a space or nothing. `owners[i]` holds it."""
+    """Parallel lists, an entry a text.
 
-    def __init__(self, top: Element) -> None:
+    `gaps[i]` is what stands before `texts[i]`, and `owners[i]` holds it. `joins[i]` is the depth of the element that
+    also holds the text before. `sources[i]` is the owner's element, or the child of it that the text follows.
+
+    Elements with a tag in `without` are left out. With `skipped`, the walk goes by paths: it leaves out the blocks on
+    these paths, and links that are drawn as buttons, and ends at the path `stop`.
+    """
+
+    def __init__(
+        self, top: Element, without: Container[str] = (), skipped: Container[int] | None = None, stop: int | None = None
+    ) -> None:
         self.texts: list[str] = []
-        self.gaps: list[str] = []
+        self.gaps: list[int] = []
         self.owners: list[Node] = []
+        self.joins: list[int] = []
+        self.sources: list[Element] = []
         self.links: list[Node] = []
+        self.top = node = Node()
+        node.element, node.tag, node.parent, node.depth = top, str(top.tag), _ABOVE, 1
+        node.start = node.link_start = node.path = node.block = 0
         self.nodes: list[Node] = []  # Children before their parent.
-        self._survey(top)
-        self.top = self.nodes[-1]
-        self.offsets = [0, *accumulate(map(len, self.texts))]
+        self.blocks = [node]  # Parents before their children.
+        self.stopped = False
+        self._walk(without, skipped, stop)
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        return [0, *accumulate(map(len, self.texts))]
 
     def size(self, span: Span) -> int:
         return self.offsets[span.end] - self.offsets[span.start]
@@ -100,84 +107,145 @@ class Outline:
         return set(filter(is_page, {link.element.get("href", "") for link in self.links_in(span)}))
 
     def text(self, span: Span) -> str:
-        return "".join(map(add, self.gaps[span.start : span.end], self.texts[span.start : span.end])).lstrip()
+        gaps = map(AS_TEXT.__getitem__, self.gaps[span.start : span.end])
+        return "".join(map(add, gaps, self.texts[span.start : span.end])).lstrip()
 
-    def close(self) -> None:
-        """Unties the nodes, so that they and the page's tree are freed now and not by a later garbage collection."""
-        for node in self.nodes:
-            del node.parent
-
-    def _survey(self, top: Element) -> None:
-        """The one loop that every element passes through, so it calls nothing that it need not."""
-        texts, gaps, owners, links, nodes, bits = self.texts, self.gaps, self.owners, self.links, self.nodes, _Bits()
-        node = Node()
-        node.children, node.shape = [], 0
-        gap, text_count, link_count = "", 0, 0
-        for event, element in etree.iterwalk(top, events=("start", "end")):
-            if event == "start":
-                parent, node = node, Node()
-                node.tag = tag = element.tag  # type: ignore[assignment]
-                node.parent, node.children, node.shape = parent, [], 0
-                node.start, node.link_start = text_count, link_count
-                if tag == "a":
-                    links.append(node)
-                    link_count += 1
-                raw = element.text
-            else:
-                tag, parent = node.tag, node.parent
-                if text_count > node.start or node.children or tag in _KEPT_EMPTY or element is top:
-                    node.end, node.link_end, node.element = text_count, link_count, element
-                    node.classes = classes = element.get("class") or ""
-                    node.kind = kind = _KINDS[tag, classes] if classes else tag
-                    if text_count > node.start:
-                        node.shape = shape = node.shape | bits[kind]
-                        parent.shape |= shape
-                    parent.children.append(node)
-                    nodes.append(node)
-                node, raw = parent, None if element is top else element.tail
-            if tag in BLOCKS:
-                gap = "\n"
+    def _walk(self, without: Container[str], skipped: Container[int] | None, stop: int | None) -> None:
+        """One flat loop, as it runs for every element of every page: a call costs as much as the rest of a step."""
+        texts, gaps, owners, joins, sources = self.texts, self.gaps, self.owners, self.joins, self.sources
+        links, nodes, blocks, node = self.links, self.nodes, self.blocks, self.top
+        source = node.element
+        children, outer, raw = iter(source), list[Iterator[Element]](), source.text
+        gap, join, depth, count, link_count, preformatted = WALL, 0, 1, 0, 0, int(node.tag == "pre")
+        while True:
             if not raw:
+                pass
+            elif preformatted or not raw.isspace():
+                for part in raw.split("\n") if preformatted else (raw,):
+                    if text := " ".join(part.split()):
+                        if gap < SPACE:
+                            gap = SPACE if part[0].isspace() else gap and _abuts(texts[-1], text)
+                        texts.append(text)
+                        gaps.append(gap)
+                        owners.append(node)
+                        joins.append(join)
+                        sources.append(source)
+                        count += 1
+                        gap, join = SPACE if part[-1].isspace() else TOUCHING, depth
+                    before_break = gap
+                    if preformatted and gap < LINE:
+                        gap = LINE
+                gap = before_break
+            elif gap < SPACE:
+                gap = SPACE
+
+            element = next(children, None)
+            if element is None:
+                node.end, node.link_end = count, link_count
+                nodes.append(node)
+                if not outer:
+                    return
+                tag, source = node.tag, node.element
+                if tag in _GAPS:
+                    if _GAPS[tag] > gap:
+                        gap = _GAPS[tag]
+                    if preformatted and tag == "pre":
+                        preformatted -= 1
+                depth -= 1
+                if depth < join:
+                    join = depth
+                node, children, raw = node.parent, outer.pop(), None if self.stopped else source.tail
                 continue
-            if raw.isspace():
-                gap = gap or " "
+
+            tag, inner, size = element.tag, element.text, len(element)  # type: ignore[assignment]
+            if tag in without and not (tag == "footer" and _is_in_article(element)):
+                gap, source, raw = WALL, element, element.tail
                 continue
-            texts.append(as_lines([raw]) if node.tag == "pre" else " ".join(raw.split()))
-            gaps.append(gap or (" " if raw[0].isspace() else ""))
-            owners.append(node)
-            text_count += 1
-            gap = " " if raw[-1].isspace() else ""
-        nodes[-1].parent = nodes[-1]
+            if is_block := tag in _GAPS:
+                if _GAPS[tag] > gap:
+                    gap = _GAPS[tag]
+            elif tag in _WITHIN_WORDS and not size and gap < LINE and owners[-1] is node:
+                texts[-1], gap = _with_raised(texts[-1], gap, inner or "", element.tail or "")
+                raw = None
+                continue
+            if not (size or inner or tag in _KEPT_EMPTY):
+                source, raw = element, element.tail
+                continue
+
+            child = Node()
+            if skipped is None:
+                pass
+            elif is_block and tag != "br":
+                child.path = path = path_of(node.path, tag, element.get("class"), element.get("id"))
+                if path in skipped:
+                    source, raw = element, element.tail
+                    if path == stop:
+                        self.stopped, children, raw = True, _NO_CHILDREN, None
+                        outer = [_NO_CHILDREN] * len(outer)
+                    continue
+                child.block = len(blocks)
+                blocks.append(child)
+            elif (tag == "a" or tag == "span") and (classes := element.get("class")) and is_button(classes):
+                source, raw = element, element.tail
+                continue
+            else:
+                child.path, child.block = node.path, node.block
+            child.element, child.tag, child.parent = element, tag, node
+            child.start, child.link_start, child.depth = count, link_count, (depth := depth + 1)
+            if not gap and not raw and source is not node.element and _is_set_apart(source, element):
+                gap = ABUTTING
+            if tag == "a":
+                links.append(child)
+                link_count += 1
+            elif tag == "pre":
+                preformatted += 1
+            outer.append(children)
+            node, source, children, raw = child, element, iter(element) if size else _NO_CHILDREN, inner
 
 
-class Run(Span):
-    """Neighbouring children of `parent`, with the bare text among them."""
-
-    __slots__ = ("nodes", "parent")
-
-    def __init__(self, parent: Node, nodes: Sequence[Node], start: int | None = None, end: int | None = None) -> None:
-        self.parent, self.nodes = parent, nodes
-        self.start = nodes[0].start if start is None else start
-        self.end = nodes[-1].end if end is None else end
-        self.link_start, self.link_end = (nodes[0].link_start, nodes[-1].link_end) if nodes else (0, 0)
-
-    @property
-    def shape(self) -> int:
-        shape = 0
-        for node in self.nodes:
-            shape |= node.shape
-        return shape
+def text_of(element: Element) -> str:
+    """As a browser lays it out: white space is folded, and each block is a line."""
+    if not len(element) and element.tag != "pre":
+        return " ".join((element.text or "").split())
+    outline = Outline(element)
+    return outline.text(outline.top)
 
 
-# What may be one record.
-Block = Node | Run
+@lru_cache(maxsize=1 << 14)
+def path_of(parent: int, tag: str, classes: str | None, identifier: str | None) -> int:
+    """A number for the tags, first classes and ids down to an element. Those in one role in one template share it."""
+    return crc32("/{}.{}#{}".format(tag, *role_names(classes, identifier)).encode(), parent)
 
 
-def likeness(one: int, other: int) -> float:
-    """The share of two shapes' kinds that both have."""
-    return 1.0 if one == other else (one & other).bit_count() / (one | other).bit_count()
+def role_names(classes: str | None, identifier: str | None) -> tuple[str, str]:
+    """The first class and the id. Later classes and numbers tend to tell states and records apart, not roles."""
+    first_class = _DIGITS.sub("", "".join((classes or "").split(maxsplit=1)[:1]))
+    return first_class, identifier if identifier and not _DIGITS.search(identifier) else ""
 
 
-def path_to(node: Node) -> str:
-    """Tags from the top down, and the node's own kind. Outer classes often change from one page to the next."""
-    return "/".join([*(step.tag for step in reversed(node.ancestors())), node.kind])
+def is_hidden(element: Element) -> bool:
+    for name in element.keys():  # noqa: SIM118
+        if name == "hidden" or (name == "style" and "display:none" in element.get(name, "").replace(" ", "")):
+            return True
+    return False
+
+
+def _is_in_article(element: Element) -> bool:
+    return next(element.iterancestors("article"), None) is not None
+
+
+def _is_set_apart(before: Element, element: Element) -> bool:
+    return before.tag in ("a", "span") and (element.tag == "a" or (element.tag == "span" and "class" in element.attrib))
+
+
+def _abuts(last: str, text: str) -> int:
+    return ABUTTING if text[0].isalpha() or (text[0].isdigit() and last[-1].isalnum()) else TOUCHING
+
+
+def _with_raised(text: str, gap: int, raised: str, tail: str) -> tuple[str, int]:
+    """The text with a subscript or superscript and what follows that, and the gap after them."""
+    between = " " * bool(gap)
+    if text[-1].isdigit() and raised[:1].isdigit():
+        between = "." if len(raised.strip()) == 2 else " "  # Two raised digits after an amount are its cents.
+    whole = text + between + raised + tail
+    return " ".join(whole.split()), SPACE if whole[-1].isspace() else TOUCHING

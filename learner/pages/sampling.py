@@ -4,10 +4,9 @@ from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
-from urllib.parse import urlsplit
 
-from learner.documents import Document
-from learner.pages.dom import Page
+from learner.inputs.documents import Document
+from learner.pages.page import Page
 from learner.pages.shapes import Shapes
 
 SAMPLE_PAGES = 20
@@ -18,15 +17,6 @@ MAX_SITES = 1_000  # The longest unseen site is forgotten, and learned again if 
 T = TypeVar("T")
 # Given a site's name and a sample of its pages, gives the function that reads any page like them.
 Learner = Callable[[str, list[Page]], Callable[[Page], T]]
-
-
-def site_name(document: Document) -> str:
-    """The host and port of the document's URL, else its `site`."""
-    try:
-        host = urlsplit(document.url or "").netloc.rpartition("@")[2].lower().removeprefix("www.")
-    except ValueError:
-        host = ""
-    return host or document.site or ""
 
 
 @dataclass
@@ -61,7 +51,7 @@ def read_by_site(
         return document, group.reader(page)
 
     for document in documents:
-        page, name = Page(document.html or "", document.url), site_name(document)
+        page, name = Page(document.html or "", document.url), document.site_key
         shapes, groups = sites[name] = sites.pop(name, (Shapes(), {}))
         if len(sites) > MAX_SITES:
             sites.popitem(last=False)

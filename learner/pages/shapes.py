@@ -1,9 +1,8 @@
 """Tells the templates of one site apart."""
 
 import re
-from collections.abc import Iterable
 
-from learner.pages.dom import Page
+from learner.pages.page import Page
 
 ALIKE = 0.45  # Pages of one template share at least this much of their shape, despite optional parts.
 MAX_TEMPLATES = 30  # Past this, a page joins the nearest template.
@@ -39,11 +38,3 @@ class Shapes:
             self._known.append(shape)
             return len(scores)
         return scores.index(max(scores))
-
-
-def cluster(pages: Iterable[Page]) -> list[list[Page]]:
-    """The pages by template, in order of first appearance."""
-    shapes, groups = Shapes(), dict[int, list[Page]]()
-    for page in pages:
-        groups.setdefault(shapes.place(page), []).append(page)
-    return list(groups.values())

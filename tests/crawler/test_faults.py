@@ -11,7 +11,7 @@ import time
 
 import pytest
 
-from learner.kb import KnowledgeBase
+from learner.kb.folder import KnowledgeBase
 
 PAGES, ROWS = 9, 100
 MODELS = ["Kia<td>Rio", "Ford<td>Focus", "Tarvo<td>Brisa"]

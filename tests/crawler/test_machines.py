@@ -17,7 +17,7 @@ import psutil
 import pytest
 
 from crawler.bulk import batches
-from learner.documents import Document
+from learner.inputs.documents import Document
 
 ROOT = Path(__file__).parents[2]
 ADS = ["2004 Toyota Camry, auto, $3500", "2011 Honda Jazz manual, 96,000 kms, $7,200", "2008 Ford Focus, $2,900"]

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from crawler.rendering import find_browser
-from learner.errors import UserError
+from crawler.run.rendering import find_browser
+from learner.core.errors import UserError
 
 ADS = ["2004 Toyota Camry, auto, $3500", "2011 Honda Jazz manual, 96,000 kms, $7,200", "2008 Ford Focus, $2,900"]
 SCRIPT = """fetch("/ads.json").then(reply => reply.json()).then(ads => {

@@ -1,9 +1,9 @@
 import pytest
 
-from learner.columns import Columns
-from learner.frames.cells import read_cell
-from learner.listing_reading import read_listing
-from learner.pages.dom import Page
+from learner.core.cells import read_cell
+from learner.pages.page import Page
+from learner.read.columns import Columns
+from learner.read.listing_reading import read_listing
 
 CARS = [
     ("Volkswagen Golf 1.4 TSI", "12.500,- €", "81.000 km", "03/2017"),

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from learner.pages.dom import Page
+from learner.pages.offers.lines import Line, Lines
 from learner.pages.offers.offer import Offer
-from learner.pages.offers.outline import Line, Outline
+from learner.pages.page import Page
 
 # The paper's l: the fewest words in a pattern.
 PATTERN_WORDS = 3
@@ -106,10 +106,10 @@ def prefiltered(method: Method) -> Method:
 
 def pattern_remover(method: Method, batch: Sequence[Page]) -> Callable[[Page], Offer]:
     """Indexes the batch, and gives the function that filters any page of the same source."""
-    index = FrequencyIndex([_words(Outline(page).lines) for page in batch])
+    index = FrequencyIndex([_words(Lines(page).lines) for page in batch])
 
     def read(page: Page) -> Offer:
-        lines, kept, start = Outline(page).lines, [], 0
+        lines, kept, start = Lines(page).lines, [], 0
         mask = method(_words(lines), index)
         for line in lines:
             removed = mask[start : (start := start + line.text.count(" ") + 1)]

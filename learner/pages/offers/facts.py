@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Set
 from functools import lru_cache
 
-from learner.pages.offers.outline import Block, Line
-from learner.pages.offers.signals import LABEL, PARAGRAPH, is_bookkeeping
+from learner.pages.markup import is_label, split_label
+from learner.pages.offers.features import LABEL, PARAGRAPH, is_bookkeeping
+from learner.pages.offers.lines import Block, Line
 
 # A link is a fact, such as the seller's name, only if it is this short.
 LINKED_FACT_WORDS = 4
@@ -14,12 +15,11 @@ LEAST_PAIRS, PAIRS_A_LINE = 2, 1 / 3
 # From a value up to its table: a wrapper, cell, row, and row group.
 BOX_DEPTH = 5
 _LISTS = frozenset({"dl", "table", "ul"})
-_PAIR = re.compile(r"[^:：]{2,30}[:：]\s*\S")
 _AMOUNT = re.compile(r"[$€£¥₹]\s?\d|\d\s?[$€£¥₹]")
 _WORD = re.compile(r"\w")
 
 
-class Facts:
+class FactLines:
     def __init__(self, lines: list[Line], shared: Set[str], marginal: bytearray, anchors: list[Block]) -> None:
         self.lines, self.shared, self.marginal = lines, shared, marginal
         self._outer = {block for anchor in anchors for block in anchor.lineage() if block.tag != "dl"}
@@ -44,9 +44,9 @@ class Facts:
     def labels(self, index: int) -> bool:
         """Whether the line names the value after it. Without its name, a monthly payment would pass for a price."""
         line, value = self.lines[index : index + 2]
-        is_label = _is_label(line) or line.block.tag == value.block.tag == "td"
+        is_named = _names_a_value(line) or line.block.tag == value.block.tag == "td"
         return (
-            is_label and max(len(line.text), len(value.text)) < 2 * LABEL and bool(self._candidates(index, index + 1))
+            is_named and max(len(line.text), len(value.text)) < 2 * LABEL and bool(self._candidates(index, index + 1))
         )
 
     def _candidates(self, start: int, end: int) -> list[int]:
@@ -66,8 +66,8 @@ class Facts:
             return False, False
         if box not in self._verdicts:
             own = [self.lines[index] for index in self._candidates(box.start, box.end)]
-            unpaired = [line for line in own if not _PAIR.match(line.text)]
-            labels = sum(map(_is_label, unpaired))
+            unpaired = [line for line in own if not _is_pair(line.text)]
+            labels = sum(map(_names_a_value, unpaired))
             pairs = len(own) - len(unpaired) + min(labels, len(unpaired) - labels)
             varies = not self.shared >= {line.text for line in own}
             self._verdicts[box] = varies, pairs >= max(LEAST_PAIRS, PAIRS_A_LINE * (box.end - box.start))
@@ -100,10 +100,14 @@ def _says_something(text: str) -> bool:
 
 def _states_a_fact(text: str) -> bool:
     """A name with its value, or a bare price. An amount in a sentence is the site's promotion."""
-    return len(text) < 2 * LABEL and bool(_PAIR.match(text) or (text.count(" ") < 2 and _AMOUNT.search(text)))
+    return len(text) < 2 * LABEL and bool(_is_pair(text) or (text.count(" ") < 2 and _AMOUNT.search(text)))
 
 
-def _is_label(line: Line) -> bool:
+def _names_a_value(line: Line) -> bool:
     block, parent = line.block, line.block.parent
     opens_a_pair = parent is not None and parent.start == block.start == parent.end - 2 and block.tag != "h2"
-    return not line.linked and (opens_a_pair or block.tag in ("dt", "th") or line.text.endswith(":"))
+    return not line.linked and (opens_a_pair or is_label(line.text, block.tag))
+
+
+def _is_pair(text: str) -> bool:
+    return bool((found := split_label(text)) and found[1])

@@ -7,12 +7,12 @@ from itertools import takewhile
 from statistics import mode
 from typing import Any
 
-from learner.pages.dom import Page
+from learner.pages.offers.features import PARAGRAPH, description_scores, heading_rank, title_scores, window_titles
+from learner.pages.offers.lines import Block, Lines
 from learner.pages.offers.offer import Offer
-from learner.pages.offers.outline import Block, Outline
 from learner.pages.offers.selection import block_around, select
-from learner.pages.offers.signals import PARAGRAPH, description_scores, heading_rank, title_scores, window_titles
 from learner.pages.offers.window import Window, find_window
+from learner.pages.page import Page
 
 # A line on this share of the pages is the site's, not the ad's.
 SHARED = 0.6
@@ -22,7 +22,7 @@ _SETS = ("shared", "fixed", "skipped")
 
 
 @dataclass
-class Layout:
+class OfferLayout:
     """Where the offer sits in one template. Blocks are named by their paths."""
 
     title: int | None
@@ -42,7 +42,7 @@ class Layout:
         return vars(self) | sets | {"window": vars(self.window)}
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Layout":
+    def from_json(cls, stored: dict[str, Any]) -> "OfferLayout":
         sets = {name: frozenset(stored[name]) for name in _SETS}
         values: dict[str, Any] = stored | sets | {"window": Window(**stored["window"])}
         return cls(**values)
@@ -51,49 +51,49 @@ class Layout:
         """Reads as little of the page as gives the same offer as all of it."""
         stop, is_parsed = self.window.stop, "root" in vars(page)
         if not is_parsed and (part := self.window.cut(page)):
-            outline = Outline(part, self.skipped, stop)
-            if outline.stopped or stop is None:
-                return self.read(outline)
-        return self.read(Outline(page, self.skipped, stop))
+            view = Lines(part, self.skipped, stop)
+            if view.stopped or stop is None:
+                return self.read(view)
+        return self.read(Lines(page, self.skipped, stop))
 
-    def read(self, outline: Outline) -> Offer | None:
+    def read(self, view: Lines) -> Offer | None:
         """The offer, unless the page has another layout."""
-        titles = _lines_at(outline, self.title)
-        blocks = [block for block in outline.blocks if block.path == self.description]
+        titles = _lines_at(view, self.title)
+        blocks = [block for block in view.blocks if block.path == self.description]
         if (self.description is not None and not blocks) or (self.title is not None and not titles):
             return None
         title = titles[min(self.title_place, len(titles) - 1)] if titles else None
         if len(blocks) > 1:
-            weights = description_scores(outline, self.shared, title)
+            weights = description_scores(view, self.shared, title)
             blocks.sort(key=lambda block: -weights.get(block, 0))
         return Offer(
-            outline.page,
-            select(outline, title, blocks[0] if blocks else None, self.shared, self.fixed, self.window.top),
+            view.page,
+            select(view, title, blocks[0] if blocks else None, self.shared, self.fixed, self.window.top),
         )
 
 
-def _lines_at(outline: Outline, path: int | None) -> list[int]:
-    return [index for index, line in enumerate(outline.lines) if line.block.path == path]
+def _lines_at(view: Lines, path: int | None) -> list[int]:
+    return [index for index, line in enumerate(view.lines) if line.block.path == path]
 
 
-def learn_layouts(pages: Iterable[Outline], known: frozenset[str]) -> list[Layout]:
+def learn_layouts(pages: Iterable[Lines], known: frozenset[str]) -> list[OfferLayout]:
     """A layout for each template among the pages. `known` are lines that the site is known to repeat."""
-    outlines = list({tuple(line.text for line in outline.lines): outline for outline in pages}.values())
-    shared = known | _shared(outlines)
+    views = list({tuple(line.text for line in view.lines): view for view in pages}.values())
+    shared = known | _shared(views)
     layouts = []
     # Many ads have one title, so only a line on every page is taken for the site's name.
-    for path, titles in _by_title(outlines, known | _shared(outlines, share=1)):
+    for path, titles in _by_title(views, known | _shared(views, share=1)):
         common = shared | _shared(list(titles))
         while titles:
             layout, used = _learn_layout(path, titles, common)
             layouts.append(layout)
-            titles = {outline: title for outline, title in titles.items() if outline not in used}
+            titles = {view: title for view, title in titles.items() if view not in used}
     return layouts
 
 
-def _shared(outlines: Sequence[Outline], share: float = SHARED) -> frozenset[str]:
-    seen = Counter(text for o in outlines for text in {*(line.text for line in o.lines), *window_titles(o)})
-    least = max(2, share * len(outlines))
+def _shared(views: Sequence[Lines], share: float = SHARED) -> frozenset[str]:
+    seen = Counter(text for o in views for text in {*(line.text for line in o.lines), *window_titles(o)})
+    least = max(2, share * len(views))
     return frozenset(text for text, count in seen.items() if count >= least)
 
 
@@ -103,12 +103,12 @@ def _tightest(scores: dict[Any, float]) -> Any:
     return next((key for key in reversed(scores) if scores[key] * WIDENING >= top), None)
 
 
-def _by_title(outlines: list[Outline], shared: Set[str]) -> Iterable[tuple[int | None, dict[Outline, int | None]]]:
+def _by_title(views: list[Lines], shared: Set[str]) -> Iterable[tuple[int | None, dict[Lines, int | None]]]:
     """The pages vote on the title's path. Gives each winner with the pages that have it, and their title lines."""
-    ballots: dict[Outline, dict[int, tuple[float, int]]] = {}
-    for outline in outlines:
-        ranked = sorted(title_scores(outline, shared).items(), key=lambda item: item[1])
-        ballots[outline] = {outline.lines[i].block.path: (score / ranked[-1][1], i) for i, score in ranked}
+    ballots: dict[Lines, dict[int, tuple[float, int]]] = {}
+    for view in views:
+        ranked = sorted(title_scores(view, shared).items(), key=lambda item: item[1])
+        ballots[view] = {view.lines[i].block.path: (score / ranked[-1][1], i) for i, score in ranked}
     while any(ballots.values()):
         votes: dict[int, float] = defaultdict(float)
         for ballot in ballots.values():
@@ -121,16 +121,16 @@ def _by_title(outlines: list[Outline], shared: Set[str]) -> Iterable[tuple[int |
 
 
 def _learn_layout(
-    title: int | None, titles: dict[Outline, int | None], shared: frozenset[str]
-) -> tuple[Layout, list[Outline]]:
+    title: int | None, titles: dict[Lines, int | None], shared: frozenset[str]
+) -> tuple[OfferLayout, list[Lines]]:
     votes: dict[int, float] = defaultdict(float)
     depth: dict[int, int] = {}
-    for outline, line in titles.items():
-        scores = description_scores(outline, shared, line)
+    for view, line in titles.items():
+        scores = description_scores(view, shared, line)
         if not scores and line is not None:
             # Ads may differ in their titles alone. What stands with the title is then the description.
-            beside = outline.lines[line].block.parent
-            unshared = description_scores(outline, frozenset(), line)
+            beside = view.lines[line].block.parent
+            unshared = description_scores(view, frozenset(), line)
             scores = {
                 block: score for block, score in unshared.items() if block.parent is beside and block.start == line + 1
             }
@@ -140,11 +140,11 @@ def _learn_layout(
         depth |= {block.path: _depth(block) for block in scores}
     description = _tightest({path: votes[path] for path in sorted(votes, key=depth.__getitem__)})
     used = [o for o in titles if any(block.path == description for block in o.blocks)] or list(titles)
-    places = [_lines_at(outline, title).index(line) for outline in used if (line := titles[outline]) is not None]
-    layout = Layout(title, description, len(used), shared, mode(places or [0]))
+    places = [_lines_at(view, title).index(line) for view in used if (line := titles[view]) is not None]
+    layout = OfferLayout(title, description, len(used), shared, mode(places or [0]))
     if len(used) > 1 and description is not None:
         layout.fixed = _fixed(used, layout)
-        offers = {outline: layout.read(outline) or Offer(outline.page, []) for outline in used}
+        offers = {view: layout.read(view) or Offer(view.page, []) for view in used}
         layout.skipped = _skipped(offers, layout)
         layout.window = _window(offers, layout)
     return layout, used
@@ -154,13 +154,13 @@ def _depth(block: Block) -> int:
     return sum(1 for _ in block.element.iterancestors())
 
 
-def _fixed(outlines: list[Outline], layout: Layout) -> frozenset[int]:
+def _fixed(views: list[Lines], layout: OfferLayout) -> frozenset[int]:
     """Sellers write plain paragraphs. A named block that only ever holds stock phrases or links is the site's."""
     stock, own = Counter[int](), {layout.description}
-    for outline in outlines:
+    for view in views:
         seen = set()
-        for block in (block for block in outline.blocks if block.path == layout.description):
-            for line in outline.lines[block.start : block.end]:
+        for block in (block for block in view.blocks if block.path == layout.description):
+            for line in view.lines[block.start : block.end]:
                 is_stock = line.text in layout.shared and len(line.text) < PARAGRAPH and not heading_rank(line)
                 if (is_stock or line.linked) and _named_below(line.block, block):
                     seen.add(line.block.path)
@@ -176,32 +176,32 @@ def _named_below(block: Block, top: Block) -> bool:
     return block is not top
 
 
-def _skipped(offers: dict[Outline, Offer], layout: Layout) -> frozenset[int]:
+def _skipped(offers: dict[Lines, Offer], layout: OfferLayout) -> frozenset[int]:
     needed, filled = {0}, set[tuple[int, int]]()
-    for outline, offer in offers.items():
-        descriptions = [block for block in outline.blocks if block.path == layout.description]
+    for view, offer in offers.items():
+        descriptions = [block for block in view.blocks if block.path == layout.description]
         for leaf in {*descriptions, *(line.block for line in offer.lines)}:
             needed.update(list(takewhile(lambda path: path not in needed, (block.path for block in leaf.lineage()))))
         inside = {layout.description}
-        for block in outline.blocks:
+        for block in view.blocks:
             if block.parent and block.parent.path in inside and not (block.marginal and block.named):
                 inside.add(block.path)
         # A lone empty block may be a price that these ads left out. One with blocks in it is a gallery or a form.
-        used = [block if block.end > block.start else block.parent for block in outline.blocks]
+        used = [block if block.end > block.start else block.parent for block in view.blocks]
         filled.update({(b.path, b.parent.path) for b in used if b and b.parent and b.path not in inside})
     return frozenset(path for path, parent in filled if parent in needed and path not in needed)
 
 
-def _window(offers: dict[Outline, Offer], layout: Layout) -> Window:
+def _window(offers: dict[Lines, Offer], layout: OfferLayout) -> Window:
     """Opens at the block around the offer. Closes at a block that follows the offer on every page."""
     too_early: set[int] = set()
     tops = []
-    for outline, offer in offers.items():
-        anchors = [block for block in outline.blocks if block.path in (layout.title, layout.description)]
+    for view, offer in offers.items():
+        anchors = [block for block in view.blocks if block.path in (layout.title, layout.description)]
         around, kept = block_around(anchors), set(offer.lines)
         first = min([around.start, *(line.block.start for line in kept)])
         tops.append(next(block for block in around.lineage() if block.start <= first))
-        end = max([around.end, *(index + 1 for index, line in enumerate(outline.lines) if line in kept)])
-        too_early.update(block.path for block in outline.blocks if block.start < end or block.end == end)
-    later = (block for block in outline.blocks if block.path in layout.skipped and block.path not in too_early)
-    return find_window([outline.page for outline in offers], min(tops, key=_depth), later)
+        end = max([around.end, *(index + 1 for index, line in enumerate(view.lines) if line in kept)])
+        too_early.update(block.path for block in view.blocks if block.start < end or block.end == end)
+    later = (block for block in view.blocks if block.path in layout.skipped and block.path not in too_early)
+    return find_window([view.page for view in offers], min(tops, key=_depth), later)

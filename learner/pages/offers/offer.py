@@ -5,8 +5,8 @@ from html import escape
 
 import nh3
 
-from learner.pages.dom import Element, Page
-from learner.pages.offers.outline import Line
+from learner.pages.offers.lines import Line
+from learner.pages.page import Element, Page
 
 _CELLS = ("td", "th")
 _CLEANER = nh3.Cleaner(
@@ -44,14 +44,13 @@ class Offer:
                 while len(opened) > (0 if element is None else depth_of.get(element, 0)):
                     del depth_of[opened[-1]]
                     written.append(f"</{opened.pop().tag!s}>")
-                if needs_break:
-                    written.append("<br>")
-                    needs_break = False
+                written.append("<br>" if needs_break else " " * text.startswith(" "))
+                needs_break = False
                 for element in reversed(entered):
                     opened.append(element)
                     depth_of[element] = len(opened)
                     written.append(self._start_tag(element))
-                written.append(escape(text, quote=False))
+                written.append(escape(text.removeprefix(" "), quote=False))
         return _CLEANER.clean("".join(written)).strip()
 
     def _top(self) -> Element | None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Set
 
-from learner.pages.offers.facts import Facts
-from learner.pages.offers.outline import Block, Line, Outline
-from learner.pages.offers.signals import LABEL, PARAGRAPH, is_bookkeeping, margins, weight
+from learner.pages.offers.facts import FactLines
+from learner.pages.offers.features import LABEL, PARAGRAPH, is_bookkeeping, margins, weight
+from learner.pages.offers.lines import Block, Line, Lines
 
 # A seller or a price may stand just above the title.
 LINES_ABOVE_TITLE = 2
@@ -17,31 +17,31 @@ LEAST_STANDARD_SECTION = 400
 
 
 def select(
-    outline: Outline, title: int | None, description: Block | None, shared: Set[str], fixed: Set[int], top: int | None
+    view: Lines, title: int | None, description: Block | None, shared: Set[str], fixed: Set[int], top: int | None
 ) -> list[Line]:
     """The title, then the description and the facts around it in page order.
 
     `fixed` are the paths of the site's own blocks inside the description. Nothing above the path `top` is looked at.
     """
-    lines = outline.lines
+    lines = view.lines
     heading = [] if title is None else [lines[title]]
     anchors = [line.block for line in heading] + ([description] if description else [])
     if not anchors:
         return []
-    marginal = margins(outline, anchors)
+    marginal = margins(view, anchors)
     first = start = end = 0 if title is None else title + 1
     kept: set[int] = set()
     if description:
         start, end = description.start, description.end
         if title is not None and start <= title < end and description is not lines[title].block:
             start = title + 1
-        for part in (description, *_further_sections(outline, description, first, shared, marginal)):
+        for part in (description, *_further_sections(view, description, first, shared, marginal)):
             kept.update(
                 index
                 for index in range(start if part is description else part.start, part.end)
                 if not _is_the_sites(lines[index], part, marginal[index], shared, fixed)
             )
-    facts, around = Facts(lines, shared, marginal, anchors), block_around(anchors)
+    facts, around = FactLines(lines, shared, marginal, anchors), block_around(anchors)
     opening = start if title is None else min(start, title + 1)
     beside = [
         *facts.boxed(_column_before(around, top), opening),
@@ -58,14 +58,14 @@ def select(
 
 
 def _further_sections(
-    outline: Outline, description: Block, first: int, shared: Set[str], marginal: bytearray
+    view: Lines, description: Block, first: int, shared: Set[str], marginal: bytearray
 ) -> Iterator[Block]:
     """The description's neighbours that go on with it, such as benefits, or an employer's standard paragraphs."""
     while (parent := description.parent) and parent.parent and description.holds(parent):
         description = parent
-    lines = outline.lines
+    lines = view.lines
     said = {line.text for line in lines[description.start : description.end]}
-    for block in [block for block in outline.blocks if block.parent is parent and block is not description]:
+    for block in [block for block in view.blocks if block.parent is parent and block is not description]:
         if block.start < first or block.tag == "aside":
             continue
         own = standard = 0.0

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from learner.pages.dom import Page
-from learner.pages.offers.layout import Layout, learn_layouts
+from learner.pages.offers.layout import OfferLayout, learn_layouts
+from learner.pages.offers.lines import Lines
 from learner.pages.offers.offer import Offer
-from learner.pages.offers.outline import Outline
+from learner.pages.page import Page
 
 FORMAT = 1
 # A layout learned from fewer pages is learned again when more come.
@@ -18,10 +18,10 @@ MOST_LAYOUTS = 8
 STILL_SHARED = 0.5
 
 
-class Template:
+class OfferTemplate:
     """A site's layouts, the surest first."""
 
-    def __init__(self, layouts: Sequence[Layout] = ()) -> None:
+    def __init__(self, layouts: Sequence[OfferLayout] = ()) -> None:
         self.layouts = list(layouts)
         self._strays: list[Page] = []
         # What `learn` read while checking its pages, kept so that they are not read twice.
@@ -55,14 +55,14 @@ class Template:
             sample = _sample(pending)
             # Enough pages tell by themselves what is repeated, and old lines would only pile up.
             known = self._shared() if len(sample) < ENOUGH_PAGES else frozenset()
-            self._adopt(learn_layouts(map(Outline, sample), known))
+            self._adopt(learn_layouts(map(Lines, sample), known))
             pending = [page for page in pending if page not in sample]
 
     def forget_redesigned(self, pages: Sequence[Page]) -> None:
         """Drop the layouts that still fit these pages, but whose furniture has been replaced."""
-        outlines = [Outline(page) for page in _sample(pages)] if len(pages) >= ENOUGH_PAGES else []
+        views = [Lines(page) for page in _sample(pages)] if len(pages) >= ENOUGH_PAGES else []
         for layout in self.layouts:
-            texts = [{line.text for line in outline.lines} for outline in outlines if layout.read(outline)]
+            texts = [{line.text for line in view.lines} for view in views if layout.read(view)]
             kept = max((len(layout.shared & text) for text in texts), default=0)
             if len(texts) >= ENOUGH_PAGES and kept < STILL_SHARED * len(layout.shared):
                 self.layouts = [other for other in self.layouts if other is not layout]
@@ -71,9 +71,11 @@ class Template:
         return {"format": FORMAT, "layouts": [layout.as_json() for layout in self.layouts]}
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any] | None) -> "Template":
+    def from_json(cls, stored: dict[str, Any] | None) -> "OfferTemplate":
         """Nothing, or another format, gives a template that has yet to learn."""
-        return cls([*map(Layout.from_json, stored["layouts"])] if stored and stored.get("format") == FORMAT else [])
+        return cls(
+            [*map(OfferLayout.from_json, stored["layouts"])] if stored and stored.get("format") == FORMAT else []
+        )
 
     def _match(self, page: Page) -> tuple[int, Offer | None]:
         """The offer, after the number of pages that its layout was learned from."""
@@ -83,22 +85,22 @@ class Template:
         return 0, None
 
     def _read_alone(self, page: Page) -> Offer:
-        outline = Outline(page)
-        return learn_layouts([outline], self._shared())[0].read(outline) or Offer(page, [])
+        view = Lines(page)
+        return learn_layouts([view], self._shared())[0].read(view) or Offer(page, [])
 
     def _shared(self) -> frozenset[str]:
         return frozenset[str]().union(*(layout.shared for layout in self.layouts))
 
-    def _adopt(self, learned: list[Layout]) -> None:
+    def _adopt(self, learned: list[OfferLayout]) -> None:
         """Among equally sure layouts the newest comes first, so those of an old design drop off the end."""
-        best: dict[tuple[int | None, int | None], Layout] = {}
+        best: dict[tuple[int | None, int | None], OfferLayout] = {}
         for layout in sorted(learned + self.layouts, key=lambda layout: -min(layout.pages, ENOUGH_PAGES)):
             best.setdefault((layout.title, layout.description), layout)
         self.layouts = list(best.values())[:MOST_LAYOUTS]
 
 
-def learn_template(pages: Sequence[Page]) -> Template:
-    template = Template()
+def learn_template(pages: Sequence[Page]) -> OfferTemplate:
+    template = OfferTemplate()
     template.learn(pages)
     return template
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from html import escape
 from itertools import islice
 
-from learner.pages.dom import Element, Page
-from learner.pages.offers.outline import Block
+from learner.pages.offers.lines import Block
+from learner.pages.page import Element, Page
 
 MOST_TRIES = 12
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Set
 
-from learner.pages.dom import Element
-from learner.pages.series.pairs import COLONS, Pair, Sign, as_name, has_content, is_figure
+from learner.pages.markup import COLONS
+from learner.pages.page import Element
+from learner.pages.series.pairs import Pair, Sign, as_name, has_content, is_figure
 from learner.pages.series.texts import Placed, Texts
 from learner.pages.series.vertical import is_name_tag
 
 MAX_COLUMNS = 40
 
 # The texts of one cell, from the first up to the end. An empty cell has none.
-Cell = tuple[int, int]
+TextRange = tuple[int, int]
 
 
 def read_row(page: Texts, at: int, constants: Set[Placed], *, follows_a_row: bool) -> tuple[list[Pair], int]:
@@ -54,7 +55,7 @@ def read_row(page: Texts, at: int, constants: Set[Placed], *, follows_a_row: boo
     return _pairs(page, names, values, end), end
 
 
-def _pairs(page: Texts, names: list[Cell], values: list[Cell], end: int) -> list[Pair]:
+def _pairs(page: Texts, names: list[TextRange], values: list[TextRange], end: int) -> list[Pair]:
     start = min(first for first, last in names if first < last)
     sign: Sign = "tag" if is_name_tag(page.patterns[start]) or page.texts[start].endswith(":") else "above"
     slot = f"above {page.style(start)}"
@@ -65,7 +66,7 @@ def _pairs(page: Texts, names: list[Cell], values: list[Cell], end: int) -> list
     return [Pair(name, value, sign, slot, start, end) for name, value in read if name and has_content(value)]
 
 
-def _cells(page: Texts, at: int, row: Element, depth: int) -> tuple[list[Cell], int]:
+def _cells(page: Texts, at: int, row: Element, depth: int) -> tuple[list[TextRange], int]:
     """A cell for each child of the row, whose first text is `at`, and the first text after the row."""
     end, filled = page.end_of(at, depth), {}
     while at < end:
@@ -75,7 +76,7 @@ def _cells(page: Texts, at: int, row: Element, depth: int) -> tuple[list[Cell], 
     return [filled.get(child, (0, 0)) for child in row], end
 
 
-def _filled(cells: list[Cell]) -> list[Cell]:
+def _filled(cells: list[TextRange]) -> list[TextRange]:
     return [cell for cell in cells if cell[0] < cell[1]]
 
 
@@ -94,11 +95,11 @@ def _is_constant(page: Texts, at: int, constants: Set[Placed]) -> bool:
     )
 
 
-def _is_name(page: Texts, cell: Cell, constants: Set[Placed]) -> bool:
+def _is_name(page: Texts, cell: TextRange, constants: Set[Placed]) -> bool:
     return cell[0] < cell[1] and _is_constant(page, cell[0], constants) and bool(as_name(page.texts[cell[0]]))
 
 
-def _are_names(page: Texts, cells: list[Cell], constants: Set[Placed]) -> bool:
+def _are_names(page: Texts, cells: list[TextRange], constants: Set[Placed]) -> bool:
     """Some columns may be optional, but names in every other cell are the vertical layout."""
     filled = _filled(cells)
     named = [_is_name(page, cell, constants) for cell in filled]
@@ -110,7 +111,7 @@ def _are_names(page: Texts, cells: list[Cell], constants: Set[Placed]) -> bool:
     )
 
 
-def _are_words_over_figures(page: Texts, names: list[Cell], values: list[Cell]) -> bool:
+def _are_words_over_figures(page: Texts, names: list[TextRange], values: list[TextRange]) -> bool:
     """Shows a row of names even where each page has other columns."""
     return (
         all(first + 1 == end and page.texts[first][-1] != ":" and as_name(page.texts[first]) for first, end in names)
@@ -119,7 +120,7 @@ def _are_words_over_figures(page: Texts, names: list[Cell], values: list[Cell]) 
     )
 
 
-def _is_one_run(page: Texts, names: list[Cell], values: list[Cell], constants: Set[Placed]) -> bool:
+def _is_one_run(page: Texts, names: list[TextRange], values: list[TextRange], constants: Set[Placed]) -> bool:
     """Names and values are all children of one element, as in a grid."""
     if not _are_names(page, names, constants):
         return False
@@ -131,5 +132,5 @@ def _is_one_run(page: Texts, names: list[Cell], values: list[Cell], constants: S
     )
 
 
-def _alike(page: Texts, one: list[Cell], other: list[Cell]) -> bool:
+def _alike(page: Texts, one: list[TextRange], other: list[TextRange]) -> bool:
     return bool(other) and page.style(one[0][0]) == page.style(other[0][0])

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence, Set
 
-from learner.pages.dom import Page
+from learner.core.folding import plain
+from learner.pages.page import Page
 from learner.pages.sampling import SAMPLE_PAGES
 from learner.pages.series.learning import MANY_PAGES, learn_series
-from learner.pages.series.pairs import name_key
 from learner.pages.series.template import Series, with_structured_data
 from learner.pages.series.texts import Texts
 
@@ -62,9 +62,9 @@ class Joiner:
 
 def join_cells(card: Cells, detail: Cells) -> Cells:
     """Where both have a name, the card's cell stands, unless the card cut it short."""
-    cells, spelling = dict(card), {name_key(name): name for name in card}
+    cells, spelling = dict(card), {plain(name): name for name in card}
     for name, value in detail.items():
-        name = spelling.get(name_key(name), name)
+        name = spelling.get(plain(name), name)
         if name not in cells or cells[name].endswith(("…", "...")):
             cells[name] = value
     return cells
@@ -74,8 +74,8 @@ def proposed_columns(rows: Sequence[Mapping[str, str]], shown: Set[str]) -> list
     """The names that deserve a field: not one page's own, and not a repetition of another under a name from markup."""
     counts = Counter(name for row in rows for name in row)
     usual = [name for name, count in counts.items() if count > 1 or len(rows) < MANY_PAGES]
-    stated = set(map(name_key, shown)) | {TITLE}
-    kept = [name for name in usual if name_key(name) in stated or not shown]
+    stated = set(map(plain, shown)) | {TITLE}
+    kept = [name for name in usual if plain(name) in stated or not shown]
     for name in usual:
         if name not in kept and not any(_repeats(rows, name, other) for other in kept):
             kept.append(name)
@@ -83,4 +83,4 @@ def proposed_columns(rows: Sequence[Mapping[str, str]], shown: Set[str]) -> list
 
 
 def _repeats(rows: Sequence[Mapping[str, str]], name: str, other: str) -> bool:
-    return all(name_key(row[name]) == name_key(row.get(other, "")) for row in rows if name in row)
+    return all(plain(row[name]) == plain(row.get(other, "")) for row in rows if name in row)

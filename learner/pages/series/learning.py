@@ -1,20 +1,21 @@
 """Compares the pages of a series, and marks their texts as names or values."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from learner.documents import Document
-from learner.errors import UserError
-from learner.inputs import Report, refuse
-from learner.pages.dom import Page
+from learner.core.errors import UserError
+from learner.inputs.documents import Document
+from learner.inputs.files import Report, refuse
+from learner.pages.markup import BOLD_TAGS, Furniture, furniture_of, is_label, names_of
+from learner.pages.outline import LINE
+from learner.pages.page import Page
 from learner.pages.sampling import MAX_SITES, read_by_site
 from learner.pages.series.pairs import MARKED, MAX_NAME, Pair, Sign
 from learner.pages.series.template import Places, Series, beside, find_pairs, with_structured_data
-from learner.pages.series.texts import LINE, Placed, Texts
+from learner.pages.series.texts import Placed, Texts
 from learner.pages.series.vertical import ONE_TEXT, is_name_tag
 
 CONSTANT = 0.6  # The paper's threshold: the share of the pages with its tag pattern on which a name stands.
@@ -25,12 +26,8 @@ MAX_LONE_WORDS = 4  # Outside a column of names, more words are a notice.
 MAX_LEAD_IN_WORDS = 3  # "Posted by" names what follows. A longer run of words is a sentence.
 MANY_PAGES = 8  # From here on, a text that two pages share may be chance.
 
-_LABEL_CLASS = re.compile(
-    r"(?i)label|lbl|key|term|caption|(?:attr|spec|prop|param|feature|field)\w*[-_]*(?:name|title)"
-)
-_FURNITURE = re.compile(
-    r"(?i)(?:^| )(?:(?:site|page|main|top)[-_]?)?(?:footer|nav|navbar|navigation|menu|breadcrumbs?)(?: |$)"
-)
+
+_MENUS = Furniture.NAVIGATION | Furniture.TRAIL | Furniture.FOOTER
 
 
 @dataclass
@@ -92,7 +89,9 @@ def read_series(documents: Iterable[Document], report: Report = refuse) -> Itera
 
 
 def _learn(sample: list[Texts]) -> Series:
-    sample = list({page.texts: page for page in sample}.values())  # A page saved twice would make every text constant.
+    sample = list(
+        {tuple(page.texts): page for page in sample}.values()
+    )  # A page saved twice would make every text constant.
     series = Series(len(sample), _constants(sample))
     patterns = {pattern for page in sample for pattern in _name_patterns(page, series.constants, len(sample))}
     found = [list(find_pairs(page, series.constants, Places(patterns, set(page.patterns)))) for page in sample]
@@ -249,7 +248,7 @@ def _is_set_off(page: Texts, pair: Pair) -> bool:
         return False
     if page.depths[pair.start] == join:
         return pair.name.count(" ") < MAX_LEAD_IN_WORDS and (is_alone or pair.name[0].isupper()) and len(pair.name) > 2
-    if _is_label(page, pair):
+    if _is_set_as_label(page, pair):
         return is_alone or page.gaps[pair.start + 1] < LINE
     return is_alone and page.holder(pair.start, join).tag in ("tr", "li")
 
@@ -263,17 +262,18 @@ def _is_evident(page: Texts, pair: Pair, names: dict[str, _Name]) -> bool:
     if pair.sign == "inline":
         return "title" not in pair.slot
     row = page.holder(pair.start, page.joins[pair.start + 1])
-    return _is_label(page, pair) or (row.tag == "tr" and len(row) == 2)
+    return _is_set_as_label(page, pair) or (row.tag == "tr" and len(row) == 2)
 
 
-def _is_label(page: Texts, pair: Pair) -> bool:
+def _is_set_as_label(page: Texts, pair: Pair) -> bool:
     owner = page.owners[pair.start]
-    return owner.tag in ("b", "strong", "label") or bool(_LABEL_CLASS.search(owner.get("class", "")))
+    return owner.tag in BOLD_TAGS or is_label("", owner.tag, owner.element.get("class", ""))
 
 
 def _in_furniture(page: Texts, pair: Pair) -> bool:
-    """In a menu or footer that is one by its class, id or role."""
-    around = (each for each in page.owners[pair.start].iterancestors("div", "ul", "table", "section", "td"))
-    return any(
-        _FURNITURE.search(f"{each.get('class', '')} {each.get('id', '')} {each.get('role', '')}") for each in around
-    )
+    """In a menu or footer. Around half of the page or more, such a name only tells of the page's design."""
+    node = page.owners[pair.start]
+    while (node := node.parent).depth > 1 and 2 * (node.end - node.start) < page.count:
+        if furniture_of("", names_of(node.element)) & _MENUS:
+            return True
+    return False

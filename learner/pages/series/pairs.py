@@ -3,9 +3,10 @@
 import re
 from typing import Literal, NamedTuple
 
+from learner.pages.markup import COLONS
+
 MAX_NAME = 60
 MAX_NAME_WORDS = 8
-COLONS = ":："
 
 # How the page shows that a text is a name: by a colon after it, a colon inside one text, a tag that exists for names,
 # a heading, or only by where it stands: before its value, after it, above it, or joined with it in one text.
@@ -29,18 +30,13 @@ class Pair(NamedTuple):
 
 def as_name(text: str) -> str:
     """The text without the marks around it, or nothing if it is too long or has no letter."""
-    name = text.lstrip(" .,;|•·-–—*/)").rstrip(" |*" + COLONS)
+    name = text.lstrip(" .,;|•·-–—*/)").rstrip(" |*" + "".join(COLONS))
     fits = len(name) <= MAX_NAME and name.count(" ") < MAX_NAME_WORDS and _LETTER.search(name)
     return name if fits and name.count("(") == name.count(")") else ""
 
 
 def is_figure(text: str) -> bool:
     return text.lstrip("$€£¥.+- ")[:1].isdigit()
-
-
-def name_key(name: str) -> str:
-    """The same for two spellings of a name."""
-    return _NOISE.sub("", name.casefold())
 
 
 def has_content(text: str) -> bool:

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from itertools import compress, pairwise
 from typing import Any
 
-from learner.pages.dom import Page
+from learner.core.folding import plain
+from learner.pages.embedded import structured_data
+from learner.pages.page import Page
 from learner.pages.series.horizontal import read_row
-from learner.pages.series.pairs import MARKED, MAX_NAME, Pair, name_key
+from learner.pages.series.pairs import MARKED, MAX_NAME, Pair
 from learner.pages.series.texts import Placed, Texts
-from learner.pages.series.vertical import NAME_TAGS, Vertical
-from learner.pages.structured import structured_data
+from learner.pages.series.vertical import NAME_CELLS, Vertical
 
 FORMAT = 1
 NEAR = 2  # Texts that may stand between two rows of one block, such as a subheading or a name without a value.
@@ -63,7 +64,7 @@ class Series:
         kept |= beside(pairs, kept, unseen)
         best: dict[str, int] = {}
         for at in without_nested(pairs, sorted(kept)):
-            key = name_key(pairs[at].name)
+            key = plain(pairs[at].name)
             if key not in best or (shares[at] or 0) > (shares[best[key]] or 0):
                 best[key] = at
         return {pairs[at].name: pairs[at].value for at in best.values()}
@@ -96,8 +97,8 @@ class Series:
 
 
 def with_structured_data(shown: dict[str, str], page: Page) -> dict[str, str]:
-    taken = set(map(name_key, shown))
-    return shown | {name: value for name, value in structured_data(page).items() if name_key(name) not in taken}
+    taken = set(map(plain, shown))
+    return shown | {name: value for name, value in structured_data(page).items() if plain(name) not in taken}
 
 
 def find_pairs(page: Texts, constants: Set[Placed], places: Places) -> Iterator[Pair]:
@@ -120,7 +121,7 @@ def find_pairs(page: Texts, constants: Set[Placed], places: Places) -> Iterator[
         elif pair := vertical.in_one_text(at) or vertical.unmarked(at):
             yield pair
             if pair.sign == "tag":
-                read_up_to = page.end_of(at, page.depth_of(at, NAME_TAGS))
+                read_up_to = page.end_of(at, page.depth_of(at, NAME_CELLS))
 
 
 def beside(

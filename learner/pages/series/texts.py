@@ -2,20 +2,10 @@
 
 import re
 from functools import lru_cache
-from itertools import islice
 
-from lxml import etree
+from learner.pages.outline import ABUTTING, BLOCK, NO_CONTENT, WALL, Node, Outline
+from learner.pages.page import Element, Page
 
-from learner.pages.dom import BLOCKS, Element, Page
-
-# What parts a text from the one before. A form control or a rule is a wall: no pair reaches across it.
-TOUCHING, SPACE, LINE, BLOCK, WALL = range(5)
-PATTERN_TAGS = 4  # Only the nearest tags, since a page's outer wrappers come and go.
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-
-_GAPS = dict.fromkeys(BLOCKS, BLOCK) | {"br": LINE} | dict.fromkeys(("hr", "textarea", "button", "nav"), WALL)
-_SKIPPED = frozenset({"nav", "footer", "button", "textarea"})
-_WITHIN_WORDS = frozenset({"sub", "sup", "wbr"})  # They do not end a text: m², CO₂.
 _MEMBERS = ("li", "dd")
 _EDGES = " :：|•·;,"
 _SEPARATORS = _EDGES + "/›»>"
@@ -26,25 +16,22 @@ Placed = tuple[str, str]
 Tags = tuple[str, ...] | frozenset[str]
 
 
-class Texts:
-    """Parallel lists, one entry a text.
-
-    `joins[i]` is the depth of the element that holds both text i and the one before.
-    `gaps` and `joins` have a last entry for the end of the page.
-    """
+class Texts(Outline):
+    """`gaps` and `joins` have a last entry for the end of the page."""
 
     def __init__(self, page: Page) -> None:
-        found = _walk(page.body)
-        self.texts: tuple[str, ...]
-        self.patterns: tuple[str, ...]
-        self.owners: tuple[Element, ...]
-        self.depths: tuple[int, ...]
-        self.texts, self.patterns, self.owners, self.depths, gaps, joins = (
-            zip(*found, strict=True) if found else [()] * 6
-        )
-        self.gaps: tuple[int, ...] = (*gaps, WALL)
-        self.joins: tuple[int, ...] = (*joins, 0)
-        self.count = len(found)
+        super().__init__(page.body, NO_CONTENT)
+        self.count = len(self.texts)
+        self.patterns, self.depths = list(map(_pattern, self.owners)), [owner.depth for owner in self.owners]
+        self.gaps.append(WALL)
+        self.joins.append(0)
+
+    def holder(self, at: int, depth: int) -> Element:
+        """The element at `depth` that holds the text, or its own element if that is higher up."""
+        node = self.owners[at]
+        while node.depth > max(depth, 1):
+            node = node.parent
+        return node.element
 
     def placed(self, at: int) -> Placed:
         return self.patterns[at], self.texts[at]
@@ -54,11 +41,6 @@ class Texts:
 
     def is_link(self, at: int) -> bool:
         return "/a/" in f"/{self.patterns[at]}/"
-
-    def holder(self, at: int, depth: int) -> Element:
-        """The element at `depth` that holds the text, or its own element if that is higher up."""
-        above = self.depths[at] - depth
-        return self.owners[at] if above <= 0 else next(islice(self.owners[at].iterancestors(), above - 1, None))
 
     def end_of(self, at: int, depth: int) -> int:
         """The first text after the element at `depth` that holds this one."""
@@ -74,7 +56,7 @@ class Texts:
 
     def style(self, at: int) -> str:
         """The tag pattern with the nearest class. A row's class often names that one row, so it is left out."""
-        owner = self.owners[at]
+        owner = self.owners[at].element
         name = first_class(owner)
         if not name and (parent := owner.getparent()) is not None and parent.tag not in ("tr", "li"):
             name = first_class(parent)
@@ -95,7 +77,7 @@ class Texts:
             return self.depth_of(at, _MEMBERS) > join and self.depth_of(at - 1, _MEMBERS) > 0
         if self.patterns[at] != self.patterns[at - 1] or self.depths[at] <= join:
             return False
-        touches = self.gaps[at] == TOUCHING and self.texts[at][0].isalpha() and self.texts[at - 1][-1].isalpha()
+        touches = self.gaps[at] <= ABUTTING and self.texts[at][0].isalpha() and self.texts[at - 1][-1].isalpha()
         tag = self.holder(at, join + 1).tag
         return tag == "a" or (tag == "span" and touches)
 
@@ -112,43 +94,7 @@ def first_class(element: Element) -> str:
     return found[1] if found else ""
 
 
-def _walk(body: Element) -> list[tuple[str, str, Element, int, int, int]]:
-    """Every element of every page passes through this loop, so it calls nothing that it can do without."""
-    found: list[tuple[str, str, Element, int, int, int]] = []
-    tags: list[str] = []
-    elements: list[Element] = []
-    gap, join, depth = WALL, 0, 0
-    walker = etree.iterwalk(body, events=("start", "end"))
-    for event, element in walker:
-        if event == "start":
-            tag: str = element.tag  # type: ignore[assignment]
-            tags.append(tag)
-            elements.append(element)
-            depth += 1
-            if tag in _SKIPPED and not (tag == "footer" and "article" in tags):
-                walker.skip_subtree()
-                continue
-            text = element.text
-        else:
-            tag = tags.pop()
-            elements.pop()
-            depth -= 1
-            if depth < join:
-                join = depth
-            text = element.tail
-        if tag in _GAPS and _GAPS[tag] > gap:
-            gap = _GAPS[tag]
-        if not text:
-            continue
-        if text.isspace():
-            gap = gap or SPACE
-        elif tag in _WITHIN_WORDS and gap < LINE and found and depth - found[-1][3] in (0, 1):
-            before = found[-1][0]
-            apart = gap or text[0].isspace() or (before[-1].isdigit() and text[0].isdigit())
-            found[-1] = (before + " " * apart + " ".join(text.split()), *found[-1][1:])
-            gap, join = text[-1].isspace(), depth - (event == "start")
-        elif depth:
-            pattern = "/".join(tags[-PATTERN_TAGS:])
-            found.append((" ".join(text.split()), pattern, elements[-1], depth, gap or text[0].isspace(), join))
-            gap, join = text[-1].isspace(), depth
-    return found
+def _pattern(node: Node) -> str:
+    """Only the four nearest tags, since a page's outer wrappers come and go."""
+    upper = node.parent.parent
+    return f"{upper.parent.tag}/{upper.tag}/{node.parent.tag}/{node.tag}".lstrip("/")

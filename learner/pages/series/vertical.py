@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator, Set
 
-from learner.pages.dom import BLOCKS, Element
-from learner.pages.series.pairs import COLONS, MAX_NAME, Pair, Sign, as_name, has_content, is_figure
-from learner.pages.series.texts import BLOCK, HEADINGS, LINE, WALL, Placed, Texts, first_class, steps_up
+from learner.pages.markup import COLONS, HEADINGS
+from learner.pages.outline import BLOCK, LINE, WALL
+from learner.pages.page import BLOCKS, Element
+from learner.pages.series.pairs import MAX_NAME, Pair, Sign, as_name, has_content, is_figure
+from learner.pages.series.texts import Placed, Texts, first_class, steps_up
 
 MAX_VALUE_TEXTS = 150  # More is a section of the page.
 MAX_FIGURE = 20  # A value that stands before its name is a short figure.
 CELLS = ("td", "th", "dt", "dd")
-NAME_TAGS = ("th", "dt")
+NAME_CELLS = ("th", "dt")
 
 # A colon that is not part of a time, a ratio or an address.
 _COLON = re.compile(r"：|:(?!//)(?:(?<!\d:)|(?!\d))")
@@ -45,7 +47,7 @@ class Vertical:
         """The pair that this text names, going by its place alone."""
         page = self.page
         text = page.texts[at]
-        if depth := page.depth_of(at, NAME_TAGS):
+        if depth := page.depth_of(at, NAME_CELLS):
             return self._tagged(at, depth, "tag") if as_name(text) else None
         # The last of several texts in an element names nothing, unless it follows a figure. Most texts end here.
         if (
@@ -91,7 +93,7 @@ class Vertical:
             return None
         if page.is_link(at) or page.depth_of(at, HEADINGS) or page.placed(at) in self.constants:
             return None
-        if (cell := page.owners[at]).tag in CELLS and _has_siblings(cell):
+        if (cell := page.owners[at].element).tag in CELLS and _has_siblings(cell):
             return None  # Its row or column names it.
         return self._pair(found[1] or found[5], found[2] or found[3] or found[4], "joined", at, at + 1)
 
@@ -204,7 +206,7 @@ class Vertical:
         page = self.page
         if self.ends_in_colon(at):
             return bool(as_name(page.texts[at]))
-        own, other = page.owners[at], page.owners[like]
+        own, other = page.owners[at].element, page.owners[like].element
         if page.patterns[at] != page.patterns[like] or own is other:
             return False
         if is_name_tag(page.patterns[at]):
@@ -261,7 +263,7 @@ class Vertical:
 
 
 def is_name_tag(pattern: str) -> bool:
-    return steps_up(pattern, NAME_TAGS) is not None
+    return steps_up(pattern, NAME_CELLS) is not None
 
 
 def _has_siblings(element: Element) -> bool:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from learner.pages.dom import Element
+from learner.pages.markup import BOLD_TAGS, COLONS, HEADINGS, is_label
+from learner.pages.page import Element
 from learner.pages.wrappers.spots import PageText, Spot, TextNode, common_ancestor, lineage
 from learner.pages.wrappers.steps import conditions, literal, normalised, position, tag_of
 
-MAX_LABEL = 40
+MAX_ANCHOR = 40
 LABEL_REACH = 3  # Text nodes between a label and its value.
 ANCHOR_REACH = 6  # Levels between an anchor and its value.
-LABEL_TAGS = frozenset({"th", "dt", "label", "b", "strong", "h2", "h3", "h4", "h5", "h6"})
 # Risks. A position breaks whenever an optional sibling is missing, and then gives a neighbour's value.
 PER_LEVEL, FIRST, COUNTED, FROM_ROOT, PLAIN_LABEL, PER_TEXT_BETWEEN = 0.08, 0.1, 0.5, 1.5, 0.45, 0.45
 
@@ -30,16 +30,6 @@ def routes_to(spot: Spot, page: PageText) -> Iterator[Route]:
         for end in ends:
             yield Route(route.xpath + end.xpath, route.risk + end.risk, route.anchor)
     yield from _beside_labels(spot, page)
-
-
-def looks_like_label(node: TextNode) -> bool:
-    hints = f"{node.parent.get('class', '')} {node.parent.get('id', '')}".lower()
-    return (
-        node.text.endswith((":", "："))
-        or (node.after is None and node.parent.tag in LABEL_TAGS)
-        or "label" in hints
-        or (node.parent.tail or "").lstrip().startswith((":", "："))
-    )
 
 
 def _text_steps(node: TextNode) -> Iterator[Route]:
@@ -94,7 +84,7 @@ def _descents(steps: list[Element], direct: bool = False) -> Iterator[Route]:
 def _labels_before(spot: Spot, page: PageText) -> Iterator[tuple[TextNode, Route]]:
     """Each text shortly before the spot that may be its label, with the way to the label's text node or element."""
     for between, node in enumerate(page.nodes[max(0, spot.place - LABEL_REACH) : spot.place][::-1]):
-        if len(node.text) > MAX_LABEL or node.parent.tag == "title":
+        if len(node.text) > MAX_ANCHOR or node.parent.tag == "title":
             continue
         risk = PER_TEXT_BETWEEN * between + (0 if looks_like_label(node) else PLAIN_LABEL)
         risk += 0.3 * bool(re.search(r"\d", node.text))
@@ -139,7 +129,7 @@ def _from_column_head(target: list[Element]) -> Iterator[Route]:
     if column >= len(heads) or len(heads) != len(target[depth - 1]) or len(heads) < 2:
         return
     name = normalised("".join(map(str, heads[column].itertext())))
-    if 0 < len(name) <= MAX_LABEL:
+    if 0 < len(name) <= MAX_ANCHOR:
         head = f"//{tag_of(heads[column])}[normalize-space()={literal(name)}]"
         row = list(table.iter("tr")).index(target[depth - 1])
         cell = f"({head})[1]/following::tr[{row}]/*[count(({head})[1]/preceding-sibling::*) + 1]"
@@ -160,8 +150,14 @@ def _beside_labels(spot: Spot, page: PageText) -> Iterator[Route]:
     before = spot.text[: spot.start].rpartition("\n")[2]
     if words := re.search(r"[^\W\d_][^\d\n:：,;|()]{1,30}(?=[:：]\s*$)|^[^\W\d_][^\d\n]{1,30}(?=\s$)", before):
         name, tag = words[0].strip(), tag_of(spot.element)
-        risk = 0.1 if before.rstrip().endswith((":", "：")) else PLAIN_LABEL
+        risk = 0.1 if before.rstrip().endswith(COLONS) else PLAIN_LABEL
         subject = f"//{tag}/text()" if spot.node else f"//{tag}"
         if spot.text.startswith(name):
             yield Route(f"{subject}[starts-with(normalize-space(), {literal(name)})]", risk, name)
         yield Route(f"{subject}[contains(., {literal(name)})]", risk + 0.3, name)
+
+
+def looks_like_label(node: TextNode) -> bool:
+    parent, tag = node.parent, str(node.parent.tag) if node.after is None else ""
+    is_set_off = tag in BOLD_TAGS or tag in HEADINGS - {"h1"} or (parent.tail or "").lstrip().startswith(COLONS)
+    return is_set_off or is_label(node.text, tag, f"{parent.get('class', '')} {parent.get('id', '')}")

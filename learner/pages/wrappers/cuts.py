@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from learner.pages.wrappers.spots import Spot, plain
+from learner.core.common import wording
+from learner.core.folding import plain
+from learner.pages.wrappers.spots import Spot
 from learner.pages.wrappers.wrapper import Wrapper
 
 # A piece of a pattern, and how much it risks on a page that was not an example.
 Costed = tuple[str, float]
-_SEPARATORS = (",", ";", "，", "；", "、", r"\|", "·", "•", r"\s/\s", r"\s&\s", r"\s(?:and|und|et(?! al))\s", r"\n")
-_FOOTNOTES = r"[*†‡]+|\bet al\b\.?"
+_SEPARATORS = (",", ";", "，", "；", "、", r"\|", "·", "•", r"\s/\s", r"\s&\s", rf"\s{wording('and')}\s", r"\n")
+_FOOTNOTES = rf"[*†‡]+|\b{wording('and_others')}\b\.?"
 _LABEL = re.compile(r"[^\W\d_][^\n\d:：,;|()]{0,30}[:：]\s*$")
 MAX_CONTEXT = 40
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from learner.pages.dom import BLOCKS, Element, text_of
+from learner.core.folding import plain
+from learner.pages.outline import text_of
+from learner.pages.page import BLOCKS, Element
 from learner.pages.wrappers.anchors import Route, routes_to
 from learner.pages.wrappers.cuts import cuts_for
-from learner.pages.wrappers.spots import PageText, Spot, lineage, plain
+from learner.pages.wrappers.spots import PageText, Spot, lineage
 from learner.pages.wrappers.steps import literal
 from learner.pages.wrappers.wrapper import Wrapper
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
 
+from learner.core.folding import plain
 from learner.pages.wrappers.slots import Slot, Survey
-from learner.pages.wrappers.spots import plain
 
 MAX_VALUES = 40
 

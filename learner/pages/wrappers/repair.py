@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from learner.pages.dom import Page
+from learner.core.folding import plain
+from learner.pages.page import Page
 from learner.pages.wrappers.induction import Example, induce
 from learner.pages.wrappers.profiles import Likeness, Profile
 from learner.pages.wrappers.repeated import generalise
 from learner.pages.wrappers.rows import read_rows
-from learner.pages.wrappers.spots import PageText, plain
+from learner.pages.wrappers.spots import PageText
 from learner.pages.wrappers.wrapper import Wrapper, first_value
 
 # A field that every example stated may still be optional, so a few pages without it prove nothing.

@@ -5,11 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from learner.errors import UserError
-from learner.pages.dom import BLOCKS, Element, Page, path_of, text_of
+from learner.core.common import markup
+from learner.core.errors import UserError
+from learner.core.folding import plain
+from learner.pages.markup import MAX_LABEL, is_label, split_label
+from learner.pages.outline import text_of
+from learner.pages.page import BLOCKS, Element, Page
 from learner.pages.wrappers.cuts import list_cut, shared_cut
 from learner.pages.wrappers.profiles import Likeness
-from learner.pages.wrappers.spots import PageText, Spot, common_ancestor, lineage, plain, span_of
+from learner.pages.wrappers.spots import PageText, Spot, block_of, common_ancestor, lineage, path_down_to, span_of
 from learner.pages.wrappers.steps import MEANINGFUL, classes, is_stable, literal, normalised, position, tag_of
 from learner.pages.wrappers.wrapper import Match, Wrapper
 
@@ -17,7 +21,7 @@ from learner.pages.wrappers.wrapper import Match, Wrapper
 Mark = str | Element | Match
 _ITEMS = frozenset({"li", "tr", "article"})
 _CELLS = frozenset({"td", "th"})
-MAX_LABEL = 30
+_TELLS_ROWS_APART = re.compile(rf"{markup('row')}(?![a-z])|\d$").search
 MANY = 4  # This many siblings that hold a value at the same path are records, not the parts of one.
 MIXED = 0.7  # Under this share of matches like the marks, the path also holds other facts.
 
@@ -81,15 +85,11 @@ def _lifted(spot: Spot) -> Spot:
     return spot
 
 
-def _block_of(element: Element) -> Element:
-    return next((step for step in lineage(element)[::-1] if step.tag in BLOCKS or step.tag == "body"), element)
-
-
 def _agreeing(choices: list[list[Spot]]) -> list[Spot]:
     """One spot for each mark: in the kind of place where most marks stand, and with the least other text."""
 
     def kind(spot: Spot) -> tuple[object, ...]:
-        block = _block_of(spot.element)
+        block = block_of(spot.element)
         return *(step.tag for step in lineage(block)), block.get("class"), block.tag in _CELLS and position(block)
 
     shared = Counter(each for spots in choices for each in set(map(kind, spots)))
@@ -97,7 +97,7 @@ def _agreeing(choices: list[list[Spot]]) -> list[Spot]:
     for spots in choices:
         best = min(spots, key=lambda s: (-shared[kind(s)], not s.is_whole, s.place))
         # Two marks with the same text are two records.
-        twins = (s for s in spots if s not in chosen and path_of(s.element) == path_of(best.element))
+        twins = (s for s in spots if s not in chosen and path_down_to(s.element) == path_down_to(best.element))
         chosen.append(next(twins, best) if best in chosen else best)
     return chosen
 
@@ -108,7 +108,7 @@ def _list_holders(spots: list[Spot]) -> list[Spot]:
     for spot in spots:
         holder = spot.element
         for other in spots:
-            if _block_of(other.element) is _block_of(holder):
+            if block_of(other.element) is block_of(holder):
                 holder = common_ancestor(holder, other.element)
         if holder.tag not in BLOCKS and text_of(holder).strip(" ,;*") == spot.text[spot.start : spot.end]:
             holder = next(holder.iterancestors(), holder)
@@ -163,7 +163,7 @@ def _step(level: Sequence[Element], in_record: bool, may_pin: bool = True) -> _S
     # A part of a record goes by the class that sets it apart; a record by the one that its fellows have too.
     names = sorted(set.intersection(*(set(classes(e)) for e in level)), key=lambda n: (usage[n] * (is_part or -1), n))
     if not is_part and first.tag in _ITEMS | {"div"}:
-        names = [name for name in names if not re.search(r"odd|even|first|last|\balt|\d$", name)]
+        names = [name for name in names if not _TELLS_ROWS_APART(name)]
     tests = [
         f"[@{name}={literal(value)}]"
         for name in MEANINGFUL
@@ -196,12 +196,12 @@ def _has_class(name: str, usage: Counter[str]) -> str:
 
 def _pins(element: Element) -> Iterator[str]:
     """What tells an element from siblings like it: its label, its neighbour, and last its position."""
-    if label := re.match(rf"[^\d:：]{{1,{MAX_LABEL}}}(?=[:：])", normalised("".join(map(str, element.itertext())))):
+    if label := split_label(normalised("".join(map(str, element.itertext())))):
         yield f"[starts-with(normalize-space(), {literal(label[0])})]"
     before = element.getprevious()
     if before is not None and element.tag not in _CELLS:
         label_text = normalised("".join(map(str, before.itertext())))
-        if before.tag == "dt" or (label_text.endswith((":", "：")) and len(label_text) <= MAX_LABEL):
+        if is_label(label_text, str(before.tag)) and len(label_text) <= MAX_LABEL:
             yield f"[preceding-sibling::*[1][normalize-space()={literal(label_text)}]]"
         elif names := [name for name in classes(before) if name not in classes(element)]:
             yield f"[preceding-sibling::*[1][contains(@class, {literal(names[0])})]]"

@@ -5,19 +5,20 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from learner.pages.dom import Element, Page, text_of
+from learner.pages.outline import text_of
+from learner.pages.page import Element, Page
 from learner.pages.wrappers.spots import lineage
 from learner.pages.wrappers.wrapper import Match, Wrapper
 
 
 @dataclass
-class Row:
+class WrappedRecord:
     link: str | None
     # By field, the text and the wrapper that found it.
     values: dict[str, tuple[str, Wrapper]] = field(default_factory=dict)
 
 
-def read_rows(page: Page, wrappers: Mapping[str, Sequence[Wrapper]]) -> list[Row]:
+def read_rows(page: Page, wrappers: Mapping[str, Sequence[Wrapper]]) -> list[WrappedRecord]:
     """A record is the largest element around one value of the fullest field, so a missing value shifts nothing."""
     found: dict[str, tuple[list[Match], Wrapper]] = {}
     for name, alternatives in wrappers.items():
@@ -44,7 +45,7 @@ def read_rows(page: Page, wrappers: Mapping[str, Sequence[Wrapper]]) -> list[Row
             if scope is not None:
                 members.setdefault(scope, {}).setdefault(name, (match, wrapper))
     return [
-        Row(
+        WrappedRecord(
             _link(page, [scope, *(match.element for match, _ in values.values())]),
             {name: (match.text, wrapper) for name, (match, wrapper) in values.items()},
         )

@@ -10,9 +10,12 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from learner.pages.dom import BLOCKS, FURNITURE, Element, text_of
-from learner.pages.wrappers.anchors import MAX_LABEL, looks_like_label
-from learner.pages.wrappers.spots import PageText, plain
+from learner.core.folding import plain
+from learner.pages.markup import COLONS, MARGIN_TAGS, split_label
+from learner.pages.outline import path_of, text_of
+from learner.pages.page import BLOCKS, Element
+from learner.pages.wrappers.anchors import MAX_ANCHOR, looks_like_label
+from learner.pages.wrappers.spots import PageText
 from learner.pages.wrappers.steps import MEANINGFUL, classes
 from learner.pages.wrappers.wrapper import trim
 
@@ -20,7 +23,6 @@ MAX_VALUE = 250
 MAX_NODES = 3000  # Text nodes read on a page. A record's own facts come long before.
 MAX_JOINED = 8  # Text nodes in one value, as in a list of links.
 HINT_REACH = 3  # Levels up from a value whose attributes may name it.
-_INLINE_LABEL = re.compile(r"([^\W\d_][^:：]{0,30})(?::\s+|：\s*)(\S.*)")
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[^\W\d_a-z]+|\d+")
 _SUMMARY = etree.XPath("head/meta[contains(@name, 'escription') or contains(@name, 'eywords') or @property]/@content")
 STEM = 6
@@ -32,7 +34,7 @@ def stems(text: str) -> frozenset[str]:
     return frozenset((word.removesuffix("s") if len(word) > 3 else word)[:STEM] for word in words if len(word) > 1)
 
 
-class Cell(NamedTuple):
+class SlotText(NamedTuple):
     """A text on one page. `label` is the template's text before it, and `after` that behind it."""
 
     text: str
@@ -51,7 +53,7 @@ class Slot:
     """One cell for each page that has it."""
 
     survey: "Survey"
-    cells: list[Cell] = field(default_factory=list)
+    cells: list[SlotText] = field(default_factory=list)
 
     @cached_property
     def coverage(self) -> float:
@@ -105,7 +107,7 @@ class Slot:
 
     @property
     def is_furniture(self) -> bool:
-        return not self.tags.isdisjoint(FURNITURE)
+        return not self.tags.isdisjoint(MARGIN_TAGS)
 
     @staticmethod
     def _usual(texts: list[str]) -> str:
@@ -132,7 +134,7 @@ class Survey:
     @cached_property
     def slots(self) -> list[Slot]:
         """Cells are grouped both by path and by label, since either may change from page to page."""
-        groups: dict[tuple[object, ...], list[Cell]] = defaultdict(list)
+        groups: dict[tuple[object, ...], list[SlotText]] = defaultdict(list)
         for number, page in enumerate(self.pages):
             for path, cell in self._cells(number, page):
                 keys: list[tuple[object, ...]] = [(path, cell.joined, cell.ordinal)]
@@ -160,30 +162,30 @@ class Survey:
         ]
 
     def _is_template(self, page: PageText, place: int) -> bool:
-        if not 0 <= place < len(page.nodes) or len(page.nodes[place].text) > MAX_LABEL:
+        if not 0 <= place < len(page.nodes) or len(page.nodes[place].text) > MAX_ANCHOR:
             return False
         pages = self.pages_with[page.keys[place]]
         if looks_like_label(page.nodes[place]):
             return pages >= min(2, len(self.pages))
         return 2 * pages > len(self.pages)
 
-    def _cells(self, number: int, page: PageText) -> Iterator[tuple[int, Cell]]:
+    def _cells(self, number: int, page: PageText) -> Iterator[tuple[int, SlotText]]:
         paths: dict[Element, int] = {}
         seen: Counter[tuple[int, bool]] = Counter()
         for place, node in enumerate(page.nodes[:MAX_NODES]):
-            if len(node.text) > MAX_VALUE or node.text.endswith((":", "：")):
+            if len(node.text) > MAX_VALUE or node.text.endswith(COLONS):
                 continue
             label = trim(page.nodes[place - 1].text) if self._is_template(page, place - 1) else ""
             after = trim(page.nodes[place + 1].text) if self._is_template(page, place + 1) else ""
             readings = [(trim(node.text), node.parent, False)]
-            inline = _INLINE_LABEL.fullmatch(node.text)
-            if inline and self._recurs(inline[1]):
-                label, readings = inline[1], [(inline[2], node.parent, False)]
+            inline = split_label(node.text)
+            if inline and inline[1] and self._recurs(inline[0]):
+                label, readings = inline[0], [(inline[1], node.parent, False)]
             elif (holder := _run_from(page, place)) is not None:
                 readings.append((" ".join(text_of(holder).split()), holder, True))
             for text, element, joined in readings:
                 path = _path(element, paths)
-                yield path, Cell(text, element, number, place, label, after, seen[path, joined], joined)
+                yield path, SlotText(text, element, number, place, label, after, seen[path, joined], joined)
                 seen[path, joined] += 1
 
     def _recurs(self, label: str) -> bool:
@@ -191,7 +193,9 @@ class Survey:
 
     @cached_property
     def _inline_labels(self) -> Counter[str]:
-        found = ({m[1] for node in page.nodes if (m := _INLINE_LABEL.match(node.text))} for page in self.pages)
+        found = (
+            {pair[0] for node in page.nodes if (pair := split_label(node.text)) and pair[1]} for page in self.pages
+        )
         return Counter(label for labels in found for label in labels)
 
 
@@ -220,5 +224,5 @@ def _path(element: Element, known: dict[Element, int]) -> int:
     path = 0 if step is None else known[step]
     for each in reversed(pending):
         name = "" if each.tag in ("html", "body") else each.get("itemprop") or "".join(classes(each)[:1])
-        path = known[each] = hash((path, each.tag, name))
+        path = known[each] = path_of(path, str(each.tag), name, None)
     return path

@@ -1,25 +1,19 @@
 """Where on a page a given value stands."""
 
 import re
-import unicodedata
 from bisect import bisect_right
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate
 from typing import NamedTuple
 
-from lxml import etree
-
-from learner.pages.dom import Element, Page, text_of
+from learner.core.folding import plain
+from learner.pages.outline import Outline, path_of, text_of
+from learner.pages.page import BLOCKS, Element, Page
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 # Chinese and Japanese have no spaces, so only other scripts need a boundary around a value.
 _LETTER = r"[^\W\d_\u2e80-\u9fff]"
 NEARLY = 60  # Percent likeness from which a text is worth suggesting.
-
-
-def plain(text: str) -> str:
-    """The form in which two texts are the same value."""
-    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
 class TextNode(NamedTuple):
@@ -63,13 +57,11 @@ class PageText:
         self.page = page
         self.nodes: list[TextNode] = []
         self.keys: list[str] = []
-        for event, element in etree.iterwalk(page.root, events=("start", "end")):
-            raw = element.text if event == "start" else element.tail
-            if raw and not raw.isspace() and (key := plain(raw)):
-                parent = element if event == "start" else element.getparent()
-                if parent is not None:
-                    self.nodes.append(TextNode(" ".join(raw.split()), parent, None if event == "start" else element))
-                    self.keys.append(key)
+        outline = Outline(page.root)
+        for text, owner, source in zip(outline.texts, outline.owners, outline.sources, strict=True):
+            if key := plain(text):
+                self.nodes.append(TextNode(text, owner.element, None if source is owner.element else source))
+                self.keys.append(key)
 
     @cached_property
     def key_set(self) -> frozenset[str]:
@@ -141,3 +133,11 @@ def common_ancestor(one: Element, other: Element) -> Element:
     if one is other:
         return one
     return [a for a, b in zip(lineage(one), lineage(other), strict=False) if a is b][-1]
+
+
+def block_of(element: Element) -> Element:
+    return next((step for step in lineage(element)[::-1] if step.tag in BLOCKS or step.tag == "body"), element)
+
+
+def path_down_to(element: Element) -> int:
+    return reduce(lambda path, step: path_of(path, str(step.tag), step.get("class"), None), lineage(element), 0)

@@ -9,10 +9,11 @@ from statistics import fmean, median
 
 from rapidfuzz import fuzz, process
 
+from learner.core.folding import plain
+from learner.core.weights import Weights
 from learner.pages.wrappers.induction import Example, induce
 from learner.pages.wrappers.profiles import Profile, digit_share
 from learner.pages.wrappers.slots import Slot, Survey, stems
-from learner.pages.wrappers.spots import plain
 from learner.pages.wrappers.wrapper import Wrapper
 
 MIN_COVERAGE = 0.2
@@ -20,40 +21,7 @@ MAX_CELLS = 8  # Of a slot's texts, those compared with the known values.
 ENOUGH = 0.6  # Below this, the best slot is more often another thing than the field.
 # A repair knows the site's own labels and values, so the right slot scores well and a weak one is another thing.
 SURE, CLEAR_LEAD = 2.6, 1.5
-# One set for every domain, fitted as a softmax over a site's slots and checked on domains left out of the fit.
-WEIGHTS = {
-    "known value": 2.4,
-    "known words": 2.6,
-    "known spelling": 2.8,
-    "usual marks": 1.4,
-    "like shape": 1.0,
-    "other length": -0.3,
-    "other digit share": -2.1,
-    "names the field": -1.6,
-    "label names it": 1.3,
-    "label seen before": 3.5,
-    "label is its name": 1.0,
-    "label holds its name": 1.8,
-    "in summary": 1.0,
-    "repeated": 0.8,
-    "foreign label": -1.0,
-    "named after it": 1.1,
-    "attribute names it": 3.1,
-    "attribute seen before": 1.8,
-    "in title as before": 1.9,
-    "in title unlike before": -2.6,
-    "leads title as before": 3.1,
-    "headline as before": 0.9,
-    "headline unlike before": -2.4,
-    "is the title": -2.4,
-    "other variety": -2.2,
-    "constant": -3.2,
-    "missing": -6.4,
-    "far from the subject": -2.7,
-    "late in a series": -3.9,
-    "in furniture": -2.0,
-    "joined": -2.7,
-}
+GROUP = "slot"
 _TOKENS = re.compile(r"[^\W\d_]+|[^\w\s]")
 
 
@@ -81,7 +49,7 @@ class Sought:
         self.headline = fmean(profile.headline for profile in profiles)
         self.of_text = cache(self._of_text)
 
-    def signals(self, slot: Slot) -> dict[str, float]:
+    def features(self, slot: Slot) -> dict[str, float]:
         """Each is about 0 to 1."""
         by_text = [self.of_text(cell.text) for cell in slot.cells[:MAX_CELLS]]
         return {name: fmean(each[name] for each in by_text) for name in by_text[0]} | self._of_place(slot)
@@ -135,9 +103,6 @@ class Sought:
             "joined": first.joined,
         }
 
-    def score(self, slot: Slot) -> float:
-        return sum(WEIGHTS[name] * value for name, value in self.signals(slot).items())
-
 
 def _overlap(words: frozenset[str], others: Iterable[frozenset[str]]) -> float:
     return max((2 * len(words & other) / (len(words) + len(other)) for other in others if other), default=0.0)
@@ -158,6 +123,11 @@ def _shape(text: str) -> str:
     return re.sub(r"a+", "a", re.sub(r"AA+", "AA", shape))
 
 
+@cache
+def shared_weights() -> Weights:
+    return Weights.shared("transfer")
+
+
 def candidates(survey: Survey) -> list[Slot]:
     return [slot for slot in survey.slots if slot.coverage >= MIN_COVERAGE]
 
@@ -168,7 +138,10 @@ def find_fields(survey: Survey, sought: Mapping[str, Sought], *, sure: bool = Fa
     With `sure`, the slot must also be well ahead of any that holds other values.
     """
     slots = candidates(survey)
-    scores = ((each.score(slot), name, slot) for name, each in sought.items() for slot in slots)
+    weights = shared_weights()
+    scores = (
+        (weights.score(GROUP, each.features(slot)), name, slot) for name, each in sought.items() for slot in slots
+    )
     scored = sorted((entry for entry in scores if entry[0] >= ENOUGH), key=lambda entry: -entry[0])
     taken: dict[tuple[int, int], str] = {}
     found: dict[str, list[Wrapper]] = {}

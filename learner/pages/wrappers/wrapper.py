@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from learner.errors import UserError
-from learner.pages.dom import Element, Page, text_of
+from learner.core.errors import UserError
+from learner.pages.outline import text_of
+from learner.pages.page import Element, Page
 
 # What parts a value from its neighbours. A hyphen counts only beside a space, since "-5" is a number.
 _EDGE = " \n:：|,，;；·•›»>/、"

@@ -86,7 +86,7 @@ LAMP_EXAMPLES = [
 
 
 def night(number, cut=300):
-    """Every page by its whole URL. From night 1 on, the Camry is cheaper, the Rio is gone, and the lamps are redesigned."""
+    """Every page by its whole URL. From night 1 on, the Camry is cheaper, the Rio gone and the lamps redesigned."""
     cars = [(title, price - cut * (number > 0 and "Camry" in title), *rest) for title, price, *rest in CARS]
     cars = [car for car in cars if not (number and "Rio" in car[0])]
     ads = "".join(f"<hr>{title}, {run}. {words} ${price:,}" for title, price, run, words in cars)

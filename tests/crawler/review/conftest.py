@@ -9,9 +9,10 @@ from crawler.items import Listed
 from crawler.review.app import create_app
 from crawler.store import history
 from crawler.store.database import Store, timestamp
-from learner.documents import Document, digest
-from learner.kb import KnowledgeBase
-from learner.learning import learn
+from learner.core.hashing import digest
+from learner.inputs.documents import Document
+from learner.kb.folder import KnowledgeBase
+from learner.learn.learning import learn
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 

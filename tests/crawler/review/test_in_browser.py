@@ -2,7 +2,7 @@
 
 import pytest
 
-from learner.kb import KnowledgeBase
+from learner.kb.folder import KnowledgeBase
 
 expect = pytest.importorskip("playwright.sync_api", reason="the browser tests need Playwright").expect
 

@@ -8,13 +8,13 @@ from crawler.review.highlights import stretches
 from crawler.review.page_view import PageView
 from crawler.review.plots import step_plot
 from crawler.review.scoring import compare
-from learner.documents import Document
-from learner.evaluation import evaluate
-from learner.frames.cells import read_cell
-from learner.frames.fields import Field
-from learner.kb import KnowledgeBase
-from learner.learning import learn, teach
-from learner.pages.dom import Page
+from learner.core.cells import read_cell
+from learner.core.fields import Field
+from learner.inputs.documents import Document
+from learner.kb.folder import KnowledgeBase
+from learner.learn.evaluation import evaluate
+from learner.learn.learning import learn, teach
+from learner.pages.page import Page
 
 places = st.integers(0, 12)
 TAGS = ["<p>", "</p>", "<b>", "</b>", "<br>", "<table><tr><td>", "</table>", "<li>", "<pre>", "<x-y>", "<a href=x>"]

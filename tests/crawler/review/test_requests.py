@@ -5,7 +5,7 @@ import socket
 import pytest
 from parsel import Selector
 
-from learner.kb import KnowledgeBase
+from learner.kb.folder import KnowledgeBase
 
 AD = "Toyota Corolla, 2016, automatic, 88,200 km. Was $16,900, now $15,490"
 

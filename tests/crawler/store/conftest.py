@@ -2,13 +2,14 @@ from itertools import count
 
 import pytest
 
-from crawler import recorder
-from crawler.addresses import id_of_part, record_id, site_of
-from crawler.health import Health
 from crawler.items import Listed
-from crawler.job import Job
+from crawler.run import recorder
+from crawler.run.health import Health
+from crawler.run.run import Run
 from crawler.store.database import Store
-from learner.domain import Site
+from crawler.store.identity import id_of_part, record_id
+from learner.core.urls import site_of
+from learner.kb.domain import Site
 
 
 class Node:
@@ -22,16 +23,16 @@ class Node:
         return self.store.table("cars")
 
     def crawl(self, *ads, url="http://a.test/", ran_out=True, blind_to=()):
-        job = Job("text", self.kb, self.store, [Site(url)], Health([url]), samples=False)
-        job.recorder.begin()
+        run = Run("text", self.kb, self.store, [Site(url)], Health([url]), samples=False)
+        run.recorder.begin()
         for ad in ads:
             link, text = (url + ad[0], ad[1]) if isinstance(ad, tuple) else (None, ad)
             for place, units in enumerate(self.kb.reader.read(text)):
                 identity = id_of_part(record_id(site_of(url), link, text), place)
                 item = Listed(identity, "text", site_of(url), url, link or url, text, linkless=not link)
-                job.recorder.add_row(job.layout.row(item, {n: u for n, u in units.items() if n not in blind_to}))
-        job.recorder.finish(ran_out)
-        return job.health.troubles()
+                run.recorder.add_row(run.layout.row(item, {n: u for n, u in units.items() if n not in blind_to}))
+        run.recorder.finish(ran_out)
+        return run.health.troubles()
 
     def rows(self, condition="true"):
         return self.table.where(f"{condition} order by first_seen, text")

@@ -7,8 +7,8 @@ from crawler.store import queries
 from crawler.store.database import Store
 from crawler.store.history import correct, save
 from crawler.store.rereading import reextract
-from learner.errors import UserError
-from learner.frames.fields import Field
+from learner.core.errors import UserError
+from learner.core.fields import Field
 
 CAMRY = "2004 Toyota Camry, auto, red, one owner, $3,500"
 JAZZ = "2011 Honda Jazz manual, 96,000 kms, $7,200"

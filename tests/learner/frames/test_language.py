@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learner.errors import UserError
+from learner.core.errors import UserError
+from learner.core.tokens import tokenise
 from learner.frames.matcher import Matcher
 from learner.frames.syntax import parse_frames, write_frames
-from learner.text.tokens import tokenise
 
 LISTS = {"suburb": {"albert park": "Albert Park", "st kilda": "St Kilda"}}
 PRICE = """

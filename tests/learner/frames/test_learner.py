@@ -3,13 +3,13 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learner.frames.fields import Field
+from learner.core.fields import Field
+from learner.core.tokens import tokenise
 from learner.frames.induction import induce
 from learner.frames.matcher import Matcher
 from learner.frames.names import base_names, learn_names
 from learner.frames.ranges import range_of
 from learner.frames.trees import initialise, initialise_amount, learn_trees, mean_the_same, passes_validation
-from learner.text.tokens import tokenise
 
 
 def trees(*examples, split=initialise, valid=True):

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from rdflib import RDF, RDFS, Graph, Literal, Namespace, URIRef
 from rdflib.compare import isomorphic
 
-from learner.documents import Document
-from learner.errors import UserError
-from learner.kb import KnowledgeBase
+from learner.core.errors import UserError
+from learner.graph.writing import Iri, Resource, write
+from learner.inputs.documents import Document
+from learner.kb.folder import KnowledgeBase
 from learner.ontology import api
-from learner.ontology.writing import Iri, Node, write
 
 LAB, FC, CARS = map(Namespace, ("http://lab.example/terms#", "urn:framecrawl:terms#", "urn:framecrawl:cars#"))
 SOURCE = URIRef("http://purl.org/dc/terms/source")
@@ -251,7 +251,9 @@ def test_rdfa_of_another_tool_is_read_and_the_sites_own_is_not(kb):
 @given(st.text(st.characters(codec="utf-8")), st.integers() | st.floats(allow_nan=False, allow_infinity=False))
 @settings(max_examples=40)
 def test_any_text_stays_text_in_each_syntax(text, number):
-    node = Node("urn:x:1", {str(RDFS.label): [text], str(SOURCE): [Iri("http://a.example/a b>")], "urn:x:n": [number]})
+    node = Resource(
+        "urn:x:1", {str(RDFS.label): [text], str(SOURCE): [Iri("http://a.example/a b>")], "urn:x:n": [number]}
+    )
     for syntax, name in SYNTAXES.items():
         graph = Graph().parse(data="".join(write([node], syntax, {})), format=name)
         found = {predicate: value.toPython() for _, predicate, value in graph}
@@ -273,7 +275,7 @@ def test_any_text_stays_text_in_each_syntax(text, number):
     ],
 )
 def test_the_shipped_classes_of_cars(shipped, row, classes):
-    graph = graph_of(shipped["cars"], tables=[api.Rows(list(row), [{"id": "1", **row}])])
+    graph = graph_of(shipped["cars"], tables=[api.StoredRows(list(row), [{"id": "1", **row}])])
     assert set(graph.objects(None, RDF.type)) == {URIRef("https://schema.org/Car"), *map(CARS.term, classes.split())}
 
 

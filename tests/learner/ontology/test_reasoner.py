@@ -4,11 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rdflib import RDF, URIRef
 
-from learner.errors import UserError
-from learner.ontology.axioms import Axioms, Facts
-from learner.ontology.expressions import And, Named, Nominal, Not, Only, Or, Some, inverse, is_inverse, negate
-from learner.ontology.ontology import Ontology
-from learner.ontology.reasoner import Reasoner
+from learner.core.errors import UserError
+from learner.graph.ontology import Ontology
+from learner.graph.reasoner.axioms import Assertions, Axioms
+from learner.graph.reasoner.expressions import And, Named, Nominal, Not, Only, Or, Some, inverse, is_inverse, negate
+from learner.graph.reasoner.reasoner import Reasoner
 
 NS = "http://t.example/#"
 HEAD = f"""@prefix : <{NS}> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
@@ -109,7 +109,7 @@ ENTAILED = {
 def test_most_specific_classes(case):
     text, wanted = ENTAILED[case]
     ontology = load(text)
-    entailed = ontology.reasoner.classify(Facts())
+    entailed = ontology.reasoner.classify(Assertions())
     assert (ontology.problems(), entailed.inconsistent) == ([], {})
     assert entailed.classes[NS + "x"] == tuple(NS + name for name in wanted.split())
 
@@ -124,7 +124,7 @@ def test_most_specific_classes(case):
     ],
 )
 def test_an_inconsistent_individual_is_reported_and_spoils_no_other(text, reason):
-    entailed = load(text + ":D <= :C . :z a :C, :D .").reasoner.classify(Facts())
+    entailed = load(text + ":D <= :C . :z a :C, :D .").reasoner.classify(Assertions())
     assert entailed.inconsistent == {NS + "x": reason}
     assert entailed.classes[NS + "z"] == (NS + "D",)
 
@@ -230,7 +230,7 @@ def test_what_is_entailed_is_true_in_any_world_that_fits(types, links, inclusion
         return (any if isinstance(expression, Some) else all)(is_true(expression.filler, y) for y in near)
 
     kept = [(a, b) for a, b in inclusions if all(is_true(b, x) or not is_true(a, x) for x in "wxyz")]
-    entailed = Reasoner(Axioms(set("ABCD"), inclusions=kept)).classify(Facts(types[::2], links[::2]))
+    entailed = Reasoner(Axioms(set("ABCD"), inclusions=kept)).classify(Assertions(types[::2], links[::2]))
     assert entailed.inconsistent == {}
     assert {(x, kind) for x, kinds in entailed.classes.items() for kind in kinds} <= set(types)
 
@@ -262,7 +262,7 @@ RULES = st.builds(
 def test_it_agrees_with_owlrl_on_owl_rl(types, links, rules):
     facts = [f":{x} a :{kind} ." for x, kind in types[:3]] + [f":{x} :{role} :{y} ." for x, role, y in links]
     ontology = load("\n".join(rules + facts))
-    classes = ontology.reasoner.classify(Facts()).classes
+    classes = ontology.reasoner.classify(Assertions()).classes
     owlrl.DeductiveClosure(owlrl.OWLRL_Semantics).expand(ontology.graph)
     for x, kinds in classes.items():
         theirs = {str(kind) for kind in ontology.graph.objects(URIRef(x), RDF.type) if kind.startswith(NS)}

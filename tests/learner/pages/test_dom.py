@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learner.errors import UserError
-from learner.pages.dom import Page, text_of
+from learner.core.errors import UserError
+from learner.pages.outline import text_of
+from learner.pages.page import Page
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from lxml.html import fragment_fromstring
 
 from learner.content import read_offers
-from learner.documents import Document
-from learner.errors import UserError
-from learner.pages.dom import Page
-from learner.pages.offers import Template, expos, learn_template
+from learner.core.errors import UserError
+from learner.inputs.documents import Document
+from learner.pages.offers import OfferTemplate, expos, learn_template
 from learner.pages.offers.genetic import genetic_patterns
 from learner.pages.offers.window import Window
+from learner.pages.page import Page
 
 CARS = ["Kia Rio", "Fiat Panda", "Ford Ka", "Opel Corsa", "Seat Ibiza", "Audi A3", "Mini One", "Saab 900"]
 STORIES = [
@@ -216,8 +216,8 @@ def test_a_stored_template_knows_what_one_page_cannot():
 
     stored = json.loads(json.dumps(learn_template([page(n) for n in range(4)]).as_json()))
     assert learn_template([page(5)]).apply(page(5)).text != plain(5)
-    assert Template.from_json(stored).apply(page(5)).text == plain(5)
-    assert Template.from_json(stored | {"format": 0}).layouts == []
+    assert OfferTemplate.from_json(stored).apply(page(5)).text == plain(5)
+    assert OfferTemplate.from_json(stored | {"format": 0}).layouts == []
 
 
 def test_new_furniture_in_an_old_layout_is_relearned():
@@ -241,7 +241,7 @@ def test_parsing_a_part_of_the_page_gives_the_same_offer(body, after):
     (layout,) = learn_template([Page(ad(n, side="<a href=/ads>Advertise</a>")) for n in range(3)]).layouts
     assert len(layout.window.cut(Page(ad(4))).html) < len(ad(4)) * 0.7
     uncut = replace(layout, window=Window(top=layout.window.top, stop=layout.window.stop))
-    part, whole = (Template([each]).apply(Page(ad(4, body, after=after))) for each in (layout, uncut))
+    part, whole = (OfferTemplate([each]).apply(Page(ad(4, body, after=after))) for each in (layout, uncut))
     assert (part.text, part.html) == (whole.text, whole.html)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from learner.pages.dom import Page
-from learner.pages.pager import next_page
+from learner.pages.listing.pager import next_page
+from learner.pages.page import Page
 
 HERE = "http://cars.example/s?q=kia&page=2"
 ONE, TWO, THREE, NINE = (f"/s?q=kia&amp;page={n}" for n in (1, 2, 3, 9))

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learner.pages.dom import Page
-from learner.pages.records import find_records
+from learner.pages.listing.records import find_records
+from learner.pages.page import Page
 
 URL = "http://cars.example/search"
 CARS = [

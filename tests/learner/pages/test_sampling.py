@@ -1,11 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learner.documents import Document
+from learner.inputs.documents import Document
 from learner.pages import sampling
-from learner.pages.dom import Page
-from learner.pages.sampling import read_by_site, site_name
-from learner.pages.shapes import cluster
+from learner.pages.sampling import read_by_site
 
 TABLE = "<table class=specs><tr><td class=name>a<td class=value>b</table>"
 LIST = "<section class=facts><dl><dt>a<dd>b</dl></section>"
@@ -39,11 +37,6 @@ def test_a_template_that_comes_late_gets_a_reader_of_its_own():
     assert sizes == [4] * 9 + [2] * 2
 
 
-def test_pages_cluster_by_template():
-    groups = cluster(map(Page, [TABLE, LIST, TABLE + "<p>sold", LIST]))
-    assert [[page.html for page in group] for group in groups] == [[TABLE, TABLE + "<p>sold"], [LIST, LIST]]
-
-
 def test_the_host_names_the_site():
-    assert site_name(Document(1, url="https://me:pw@WWW.Cars.example:81/a", site="x")) == "cars.example:81"
-    assert site_name(Document(1, url="http://[broken", site="folder")) == "folder"
+    assert Document(1, url="https://me:pw@WWW.Cars.example:81/a", site="x").site_key == "cars.example:81"
+    assert Document(1, url="http://[broken", site="folder").site_key == "folder"

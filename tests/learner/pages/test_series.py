@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learner.documents import Document
-from learner.pages.dom import Page
+from learner.inputs.documents import Document
+from learner.pages.page import Page
 from learner.pages.series import Series, learn_series, read_series
 from learner.pages.series.joining import join_cells, proposed_columns
 

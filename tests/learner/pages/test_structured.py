@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from learner.pages.dom import Page
-from learner.pages.structured import structured_data
+from learner.pages.embedded import structured_data
+from learner.pages.page import Page
 
 CAR = {
     "@type": "Car",

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learner.text.abbreviations import are_abbreviations, root
-from learner.text.tokens import key_of, tokenise
+from learner.core.abbreviations import are_abbreviations, root
+from learner.core.tokens import key_of, tokenise
 
 NUMBERS = {
     "120k": [120_000],

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learner.errors import UserError
-from learner.pages.dom import Page
+from learner.core.errors import UserError
+from learner.pages.page import Page
 from learner.pages.wrappers.repeated import generalise
 from learner.pages.wrappers.wrapper import Match
 

@@ -1,0 +1,1 @@
+"""A run, and each site's state in it."""

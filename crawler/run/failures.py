@@ -1,0 +1,107 @@
+"""Names, in a few words, why a page could not be had."""
+
+import re
+
+from scrapy import exceptions
+from scrapy.http import Response, TextResponse
+from scrapy.spidermiddlewares.httperror import HttpError
+
+from learner.core.errors import UserError
+from learner.core.urls import site_of
+from learner.pages.outline import text_of
+from learner.pages.page import Page
+
+FORBIDDEN = "Forbidden by robots.txt"  # In Scrapy's words.
+BOT_WALL = "behind a bot wall, which framecrawl does not try to pass"
+NEEDS_SCRIPTS = "empty without JavaScript: set render = true on this site in domain.toml"
+# A challenge, or the shell of a script-built page, shows little besides its notice.
+NOTICE_LETTERS = 800
+SHELL_LETTERS = 200
+HEAD_BYTES = 16_384
+_CHALLENGES = (
+    "just a moment...",
+    "checking your browser",
+    "you are human",
+    "you are a human",
+    "are you a robot",
+    "are you a human",
+    "you are not a robot",
+    "unusual traffic",
+    "pardon our interruption",
+    "attention required!",
+    "request unsuccessful. incapsula",
+    "you have been blocked",
+    "complete the captcha",
+    "solve the captcha",
+)
+# An ordinary page may hold these too, in a contact form, so they count only on a refusal or an empty listing.
+_WALL_MARKS = re.compile(r"captcha|cf-chl|cf_chl|datadome|perimeterx|incapsula|awswaf|access denied")
+_ASKS_FOR_SCRIPTS = re.compile(r"(?i)(?:enable|turn on|requires?|needs?) javascript|javascript (?:is|must be) \w+ed")
+_EMPTY_MOUNT = re.compile(
+    r"(?i)<(div|main|ul|tbody|section)\s[^<>]{0,200}\bid=[^<>]{1,200}>\s*(?:loading\W{0,3})?</\1>"
+)
+_NETWORK = {
+    exceptions.DownloadConnectionRefusedError: "unreachable: connection refused",
+    exceptions.CannotResolveHostError: "unreachable: no such host",
+    exceptions.DownloadTimeoutError: "unreachable: timed out",
+    exceptions.ResponseDataLossError: "the page was cut short",
+    exceptions.DecompressionError: "the page could not be decompressed",
+}
+_STATUSES = {401: " (it needs a login)", 403: " (refused, perhaps by a bot wall)", 429: " (rate limited)"}
+
+
+def cause_of(error: BaseException | None, max_size: int) -> str:
+    """The same fault gives the same words on every page, so that it is counted and reported once."""
+    if isinstance(error, HttpError):
+        return f"HTTP {error.response.status}{_STATUSES.get(error.response.status, '')}"
+    if known := next((cause for kind, cause in _NETWORK.items() if isinstance(error, kind)), None):
+        return known
+    # Scrapy and the browser tell these apart in their messages alone.
+    message = " ".join(str(error).partition("\n")[0].split())
+    if "max size" in message or "DOWNLOAD_MAXSIZE" in message:
+        return too_large(max_size)
+    if "max redirections" in message:
+        return "a redirect loop"
+    if isinstance(error, exceptions.IgnoreRequest | UserError):
+        return message
+    if "certificate" in message.lower() or "VerificationError" in message:
+        return "unreachable: its certificate is not valid"
+    return f"unreachable: {message.partition(' at http')[0][:200] or type(error).__name__}"
+
+
+def too_large(max_size: int) -> str:
+    return f"a page is larger than the limit of {max_size / 2**20:g} MB (DOWNLOAD_MAXSIZE)"
+
+
+def off_site(url: str) -> str:
+    return f"led off the site, to {site_of(url) or 'no web page'}"
+
+
+def is_bot_wall(response: Response) -> bool:
+    if b"Cf-Mitigated" in response.headers or b"X-Amzn-Waf-Action" in response.headers:
+        return True
+    if not isinstance(response, TextResponse):
+        return False
+    head = response.body[:HEAD_BYTES].decode("latin-1").lower()
+    if response.status in (403, 429, 503) and _WALL_MARKS.search(head):
+        return True
+    if not any(words in head for words in _CHALLENGES):
+        return False
+    shown = _shown(Page(response.text))
+    return len(shown) < NOTICE_LETTERS and any(words in shown.lower() for words in _CHALLENGES)
+
+
+def why_empty(page: Page) -> str | None:
+    """For a listing page without records: the cause, unless it simply lists nothing."""
+    shown, source = _shown(page), page.html.lower()
+    if len(shown) < SHELL_LETTERS and _WALL_MARKS.search(source):
+        return BOT_WALL
+    if "<script" in source and (
+        len(shown) < SHELL_LETTERS or _ASKS_FOR_SCRIPTS.search(source) or _EMPTY_MOUNT.search(source)
+    ):
+        return NEEDS_SCRIPTS
+    return None if shown else "a listing page is blank"
+
+
+def _shown(page: Page) -> str:
+    return text_of(page.root)

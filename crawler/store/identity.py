@@ -1,0 +1,20 @@
+"""The ids of records."""
+
+from learner.core.hashing import digest
+from learner.core.urls import canonical
+
+
+def record_id(site: str, link: str | None, content: object) -> str:
+    """A record goes by its detail link, or by its content if it has none."""
+    return digest(site, "link", canonical(link)) if link else digest(site, "content", content)
+
+
+def id_of_part(ad_id: str, place: int) -> str:
+    """An ad that offers several things has a record for each; the first keeps the ad's own id."""
+    return f"{ad_id}-{place}" if place else ad_id
+
+
+def ad_and_place(record_id: str) -> tuple[str, int]:
+    """Undoes `id_of_part`."""
+    ad_id, _, place = record_id.partition("-")
+    return ad_id, int(place or 0)

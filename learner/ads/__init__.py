@@ -1,0 +1,1 @@
+"""Free text to values: propose candidates, take their features, choose, split."""

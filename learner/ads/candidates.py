@@ -1,0 +1,49 @@
+"""Candidates: the places in a batch of ads that might state a field's value."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+
+from learner.ads.batch import TokenBatch
+from learner.ads.forms import LONGEST, Forms
+from learner.core.arrays import Ints, expand_ranges, firsts, pair
+from learner.core.tokens import JOINERS
+
+# A column is one candidate, and these are the rows.
+CandidateTable = Ints
+FORM, VALUE, MEANING, LEFT, START, END, RIGHT = range(7)
+
+
+class Candidates:
+    """In the order of the text. The value lies in tokens `start` to `end`, and the whole match in `left` to `right`.
+
+    `value` and `meaning` are numbers in the batch's names. Candidates with one meaning are one answer.
+    """
+
+    def __init__(self, batch: TokenBatch, forms: Forms, tables: Sequence[CandidateTable]) -> None:
+        table = np.concatenate(tables, axis=1)
+        field, rank, *flags = forms.traits.columns(table[FORM])
+        # Of a field's candidates on the same tokens, the one of highest rank is kept.
+        places = pair(table[START], field * LONGEST + table[END] - table[START])
+        order = np.lexsort((-rank, places))
+        kept = order[firsts(places[order])]
+        self.batch, self.forms, self.table = batch, forms, table[:, kept]
+        self.form, self.value, self.meaning, self.left, self.start, self.end, self.right = self.table
+        self.field: Ints = field[kept]
+        self.plausible, self.own, self.stated, self.open_ended, self.has_companion = (flag[kept] == 1 for flag in flags)
+        self.ad: Ints = batch.ad[self.start]
+        # Rivals for one field of one ad share a group.
+        self.group: Ints = self.ad * forms.field_count + self.field
+
+    def __len__(self) -> int:
+        return len(self.form)
+
+
+def spans_table(batch: TokenBatch, forms: Ints, starts: Ints, ends: Ints) -> CandidateTable:
+    """Candidates whose value is whatever their tokens say."""
+    names, sizes = batch.names, ends - starts
+    spelled = iter(names.of(batch.key[expand_ranges(starts, sizes)[0]]))
+    parts = [list(islice(spelled, size)) for size in sizes.tolist()]
+    meanings = names.ids(["".join([key for key in keys if key not in JOINERS]) for keys in parts])
+    return np.stack([forms, names.ids(map("".join, parts)), meanings, starts, starts, ends, ends])

@@ -1,0 +1,51 @@
+"""Which values go together, as a model and its make do."""
+
+from collections.abc import Sequence
+from operator import contains
+
+import numpy as np
+
+from learner.ads.candidates import Candidates
+from learner.ads.corpus_counts import CorpusCounts
+from learner.core.arrays import Flags, Ints, Numbering, distinct, expand_ranges, pair, unpair
+from learner.core.fields import Field
+from learner.core.memo import Memo
+
+
+class Cooccurrence:
+    def __init__(self, fields: Sequence[Field], corpus: CorpusCounts, names: Numbering) -> None:
+        self._names, self._companions = names, [corpus.companions[field.name] for field in fields]
+        self._companions_of = Memo(self._numbered_companions).__getitem__
+        # Companions that are no field's value, such as a suburb's city, are looked for among the words.
+        listed = [corpus.counts[field.name]["listed"] for field in fields]
+        everyone = set().union(*(others for companions in self._companions for others in companions.values()))
+        self._words = frozenset(key for key in everyone if not any(key in keys for keys in listed))
+
+    def accompanied(self, c: Candidates, rows: Ints, meanings: Ints) -> Flags:
+        """Whether each of these candidates goes with the meaning beside it."""
+        found = np.zeros(len(rows), bool)
+        asked = np.flatnonzero(c.has_companion[rows] & (meanings > 0) & (meanings != c.meaning[rows]))
+        companions = map(self._companions_of, c.meaning[rows[asked]].tolist())
+        found[asked] = np.fromiter(map(contains, companions, meanings[asked].tolist()), bool, len(asked))
+        return found
+
+    def present(self, c: Candidates, is_name: Flags) -> Flags:
+        """Whether a companion of each candidate stands anywhere in its ad."""
+        batch, names = c.batch, c.plausible & is_name
+        places = np.flatnonzero(batch.among(self._words)[batch.key])
+        mentions = distinct(
+            np.concatenate([pair(c.ad[names], c.meaning[names]), pair(batch.ad[places], batch.key[places])])
+        )
+        rows = np.flatnonzero(c.has_companion)
+        _, first, same = np.unique(pair(c.ad[rows], c.meaning[rows]), return_index=True, return_inverse=True)
+        ads = c.ad[rows[first]]
+        starts, ends = (np.searchsorted(mentions, pair(edge, 0 * ads)) for edge in (ads, ads + 1))
+        others, owners = expand_ranges(starts, ends - starts)
+        found = np.bincount(owners, self.accompanied(c, rows[first[owners]], unpair(mentions[others])[1]), len(ads))
+        present = np.zeros(len(c), bool)
+        present[rows] = found[same] > 0
+        return present
+
+    def _numbered_companions(self, meaning: int) -> set[int]:
+        key = str(self._names.values_by_id[meaning])
+        return {self._names[other] for companions in self._companions for other in sorted(companions.get(key, ()))}

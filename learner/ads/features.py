@@ -1,0 +1,186 @@
+"""What speaks for or against a candidate. Each feature shows a word, and the knowledge base holds a weight for it."""
+
+from collections.abc import Iterator
+from math import log10
+from typing import NamedTuple
+
+import numpy as np
+
+from learner.ads.batch import IS_BREAK, IS_DIGITS, IS_LOWER, IS_TITLE, IS_UPPER, SHAPES, TokenBatch
+from learner.ads.candidates import Candidates
+from learner.ads.forms import FORM_FEATURES
+from learner.ads.proposer import Proposer
+from learner.ads.span_features import observe_spans
+from learner.core.arrays import Flags, Ints, expand_ranges, look_up
+from learner.core.common import PREPOSITIONS, english
+from learner.core.memo import Memo
+from learner.core.numbers import Number
+from learner.core.tokens import BREAK
+
+FEATURES = (
+    *("size", "shape", "last", "edges", "overlap", "place", "companion", "follows", "precedes"),
+    *("left", "past comma", "right", "governor", "before", "after"),
+)
+CLAUSE_ENDS = frozenset({*".,;!?|•*", BREAK})
+GOVERNORS = (CLAUSE_ENDS - {","}) | PREPOSITIONS
+FILLERS = english("articles").union(":-=~#*_(")  # Looked past for the word to the left, as in "Price: 800".
+DIGIT_JOINERS = frozenset("-/:")
+BEFORE, AFTER, GOVERNS, MAX_FILLERS = 4, 3, 10, 3
+OPENING, FAR_DOWN = 3, 60  # Tokens into an ad.
+NOBODY = -1
+APART, IN_NAME, IN_CODE = range(3)  # How two neighbouring tokens are bound.
+
+
+class Observation(NamedTuple):
+    """A feature showed these words, as numbers in the batch's names, for these candidates. 0 is no word."""
+
+    feature: str
+    rows: Ints
+    words: Ints
+
+
+def size_of(number: Number) -> str:
+    """Small counts one by one, the rest in half orders of magnitude."""
+    return str(number) if number < 10 else f"1e{int(2 * log10(number)) / 2}"
+
+
+class Observer:
+    def __init__(self, proposer: Proposer) -> None:
+        self._proposer, self._names = proposer, proposer.names
+        names, ids = proposer.names, proposer.names.ids
+        self._size_of = Memo[int, int](lambda n: names[size_of(names.values_by_id[n])])  # type: ignore[arg-type]
+        self._bare = Memo[int, int](lambda n: names[f"bare {names.values_by_id[n]}"])
+        self._counts, self._shapes = ids(map(str, range(10))), ids([*SHAPES, "misspelt"])
+        self._fields = ids([*(field.name for field in proposer.fields), ""])
+        # Indexed by the bond on the left, then by that on the right.
+        self._bonds = ids("" if a == b == "-" else a + b for a in "-NG" for b in "-NG").reshape(3, 3)
+        # Indexed by the part of the ad, then by whether the field had a candidate before.
+        parts = ("opening", "title", "body", "far down")
+        self._places = ids(part + later for part in parts for later in ("", " later")).reshape(-1, 2)
+
+    def observe(self, c: Candidates) -> list[Observation]:
+        everyone, rows = np.arange(len(c)), np.flatnonzero(~c.open_ended)
+        of_forms = zip(FORM_FEATURES, c.forms.features.columns(c.form), strict=True)
+        seen = [Observation(feature, everyone, words) for feature, words in of_forms]
+        seen += [Observation(feature, rows, words[rows]) for feature, words in self._in_place(c)] if len(rows) else []
+        return seen + [Observation(*observation) for observation in observe_spans(c)]
+
+    def _in_place(self, c: Candidates) -> Iterator[tuple[str, Ints]]:
+        batch, word, is_name = c.batch, c.batch.word, ~self._proposer.is_number[c.field]
+        filler, left = batch.among(FILLERS), c.left
+        for _ in range(MAX_FILLERS):
+            left = left - filler[word[left - 1]]
+        previous, following = _neighbours(c, left, filler[word[c.right]])
+        yield from self._looks(c, is_name)
+        yield (
+            "edges",
+            self._bonds[_bond(batch, c.left) * (previous == NOBODY), _bond(batch, c.right) * (following == NOBODY)],
+        )
+        yield "overlap", self._overlap(c)
+        yield "place", self._place(c, left)
+        yield "companion", self._companion_place(c, is_name, previous, following)
+        field_of = np.append(c.field, NOBODY)
+        yield "follows", self._fields[field_of[previous]]
+        yield "precedes", self._fields[field_of[following]]
+        yield "left", word[left - 1]
+        yield "past comma", word[left - 2] * (word[left - 1] == self._names[","])
+        yield "right", word[c.right]
+        yield "governor", _governor(batch, left) * is_name
+        ends_clause = batch.among(CLAUSE_ENDS)
+        yield from (("before", words) for words in _window(word, ends_clause, left - 1, -1, BEFORE))
+        yield from (("after", words) for words in _window(word, ends_clause, c.right, 1, AFTER))
+
+    def _looks(self, c: Candidates, is_name: Flags) -> Iterator[tuple[str, Ints]]:
+        """A name's length and letter case; a number's magnitude and way of writing."""
+        batch, length, bare = c.batch, c.end - c.start, ~is_name & ~c.plausible
+        first, shape = batch.word[c.start], batch.shape[c.start]
+        sizes = self._counts[np.minimum(length, 9)]
+        sizes[~is_name] = look_up(self._size_of, c.value[~is_name])
+        misspelt = (first != batch.key[c.start]) & (shape != IS_DIGITS)
+        shapes = np.where(is_name, self._shapes[np.where(misspelt, -1, shape)], first)
+        shapes[bare] = look_up(self._bare, first[bare])
+        yield "size", sizes
+        yield "shape", shapes
+        yield "last", batch.word[c.end - 1] * (length > 1)
+
+    def _overlap(self, c: Candidates) -> Ints:
+        """How a candidate lies to the longest plausible one on its first token."""
+        rows, covering = np.flatnonzero(c.plausible), np.full(len(c.batch), NOBODY)
+        rows = rows[np.argsort((c.right - c.left)[rows], kind="stable")]
+        places, owners = expand_ranges(c.left[rows], (c.right - c.left)[rows])
+        covering[places] = rows[owners]
+        everyone, other = np.arange(len(c)), covering[c.start]
+        rival = (other >= 0) & (other != everyone)
+        holds = (c.left[other] >= c.left) & (c.right[other] <= c.right)
+        # A make may lie inside its own model, as in "Mazda6".
+        rival &= ~self._proposer.cooccurrence.accompanied(c, everyone, c.meaning[other] * (rival & ~holds))
+        equal = (c.left[other] == c.left) & (c.right[other] == c.right)
+        is_own = c.field[other] == c.field
+        return self._first_of(
+            {"": ~rival, "equal": equal, "extends own": holds & is_own, "extends other": holds, "inside own": is_own},
+            "inside other",
+        )
+
+    def _first_of(self, conditions: dict[str, Flags], otherwise: str) -> Ints:
+        """For each candidate, the first word whose condition holds."""
+        return np.select(list(conditions.values()), list(self._names.ids(conditions)), self._names[otherwise])
+
+    def _place(self, c: Candidates, left: Ints) -> Ints:
+        """Where in the ad a candidate stands, and whether a plausible one of its field came before."""
+        breaks, opening = np.flatnonzero(c.batch.shape == IS_BREAK), c.batch.openings[c.ad]
+        title_end = breaks[np.searchsorted(breaks, opening, side="right")]
+        group, rows = c.group, np.flatnonzero(c.plausible)[::-1]
+        first = np.full(c.batch.ad_count * c.forms.field_count, len(c.batch))
+        first[group[rows]] = c.start[rows]
+        in_opening, in_title, in_body = left - opening < OPENING, left < title_end, left - opening <= FAR_DOWN
+        part, is_later = np.select([in_opening, in_title, in_body], [0, 1, 2], 3), first[group] < c.start
+        return self._places[part, is_later.astype(int)]
+
+    def _companion_place(self, c: Candidates, is_name: Flags, previous: Ints, following: Ints) -> Ints:
+        cooccurrence, everyone, meaning_of = self._proposer.cooccurrence, np.arange(len(c)), np.append(c.meaning, 0)
+        beside = cooccurrence.accompanied(c, everyone, meaning_of[previous])
+        beside |= cooccurrence.accompanied(c, everyone, meaning_of[following])
+        present = cooccurrence.present(c, is_name)
+        return self._first_of({"": ~c.has_companion, "beside": beside, "present": present}, "absent")
+
+
+def _neighbours(c: Candidates, left: Ints, filler_follows: Flags) -> tuple[Ints, Ints]:
+    """The plausible candidates directly before and after each candidate."""
+    rows = np.flatnonzero(c.plausible)
+    ending, starting = np.full((2, len(c.batch)), NOBODY)
+    ending[c.right[rows]], starting[c.left[rows]] = rows, rows
+    following = starting[c.right]
+    return ending[left], np.where((following < 0) & filler_follows, starting[c.right + 1], following)
+
+
+def _bond(batch: TokenBatch, at: Ints) -> Ints:
+    """Whether a capitalised name or a code runs on across the gap before `at`."""
+    first, second, glued = batch.shape[at - 1], batch.shape[at], batch.glued[at]
+    # A capitalised word or a second number glued on is a lost line break, not part of a code.
+    lost_break = (second == IS_TITLE) | ((first <= IS_UPPER) & (batch.size[at - 1] > 3) & (second != IS_LOWER))
+    lost_break |= (first == IS_DIGITS) & (second == IS_DIGITS)
+    code = glued & (first <= IS_DIGITS) & (second <= IS_DIGITS) & ~lost_break
+    # So are digits joined by a mark, as in a phone number, a date or "F-800".
+    for mark in (at - 1, at):
+        letter = (batch.shape[mark - 1] == IS_UPPER) & (batch.size[mark - 1] == 1)
+        digits = (letter | (batch.shape[mark - 1] == IS_DIGITS)) & (batch.shape[mark + 1] == IS_DIGITS)
+        code |= digits & batch.glued[mark] & batch.glued[mark + 1] & batch.among(DIGIT_JOINERS)[batch.word[mark]]
+    name = ~glued & (first == IS_TITLE) & (second == IS_TITLE)
+    return np.select([code, name], [IN_CODE, IN_NAME], APART)
+
+
+def _governor(batch: TokenBatch, left: Ints) -> Ints:
+    """The nearest preposition before, in the same sentence: "to" for each name in "close to Kew, Hawthorn and ..."."""
+    places = np.flatnonzero(batch.among(GOVERNORS)[batch.word])
+    nearest = places[np.searchsorted(places, left) - 1]
+    word = batch.word[nearest]
+    return np.where(batch.among(PREPOSITIONS)[word] & (left - nearest <= GOVERNS), word, 0)
+
+
+def _window(word: Ints, ends_clause: Flags, at: Ints, step: int, size: int) -> Iterator[Ints]:
+    """The words from `at` onward, as far as the clause goes."""
+    inside = np.ones(len(at), bool)
+    for distance in range(size):
+        words = word[at + step * distance]
+        inside = inside & ~ends_clause[words]
+        yield words * inside

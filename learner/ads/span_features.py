@@ -1,0 +1,116 @@
+"""The features of open-ended fields. With no list to lean on, they look further round a span, and inside it."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain, groupby, pairwise
+
+import numpy as np
+
+from learner.ads.candidates import Candidates
+from learner.ads.open_ended import classes_of, edge_views
+from learner.core.abbreviations import root
+from learner.core.arrays import Ints, expand_ranges, pair, unpair
+from learner.core.common import FUNCTION_WORDS, PREPOSITIONS
+from learner.core.tokens import BREAK, LOWER, TITLE, UPPER, Token
+
+SPAN_FEATURES = (
+    *("first", "last", "ending", "pattern", "length", "start", "end", "left", "right", "left pair", "right pair"),
+    *("sentence", "order", "mentions", "line", "verb before", "verb after", "governor"),
+)
+SPAN_WINDOWS = ("inside", "before", "after", "far before", "far after", "opening", "elsewhere")
+NEAR, FAR, OTHER_MENTIONS = 4, 16, 4
+
+
+def observe_spans(c: Candidates) -> Iterator[tuple[str, Ints, Ints]]:
+    """Each feature with its candidates and words. Fields often propose the same span, which is looked at once."""
+    rows, batch = np.flatnonzero(c.open_ended), c.batch
+    if not len(rows):
+        return
+    spans, span_of = np.unique(pair(c.start[rows], c.end[rows]), return_inverse=True)
+    observed = []
+    for ad, in_ad in groupby(map(unpair, spans.tolist()), key=lambda span: batch.ad[span[0]]):
+        at = int(batch.openings[ad]) + 1
+        observer = _SpanObserver(batch.tokens(at, int(batch.openings[ad + 1])))
+        observed += [observer.observe(start - at, end - at) for start, end in in_ad]
+    for feature, words in zip(SPAN_FEATURES, zip(*(features for features, _ in observed), strict=True), strict=True):
+        yield feature, rows, batch.names.ids(words)[span_of]
+    for feature, windows in zip(SPAN_WINDOWS, zip(*(windows for _, windows in observed), strict=True), strict=True):
+        sizes = np.fromiter(map(len, windows), np.int64)
+        places, owners = expand_ranges((np.cumsum(sizes) - sizes)[span_of], sizes[span_of])
+        yield feature, rows[owners], batch.names.ids(chain.from_iterable(windows))[places]
+
+
+class _SpanObserver:
+    def __init__(self, tokens: list[Token]) -> None:
+        self.tokens = tokens
+        self.words = words = edge_views(tokens)[0]
+        self.roots = list(map(root, words))
+        self.classes = [*map(classes_of, tokens), BREAK]
+        self.lines = [0, *(at + 1 for at, word in enumerate(words) if word == BREAK)]
+        self.sentences = sorted({*self.lines, *(at + 1 for at in range(len(tokens) - 1) if self._is_full_stop(at))})
+        capital = [kind in (TITLE, UPPER) for kind in self.classes]
+        self.names = [at for at, is_capital in enumerate(capital) if is_capital and not capital[at - 1]]
+        self.places: dict[str, list[int]] = defaultdict(list)
+        for at in self.names:
+            self.places[words[at]].append(at)
+
+    def observe(self, start: int, end: int) -> tuple[tuple[str, ...], tuple[list[str], ...]]:
+        words, roots, classes = self.words, self.roots, self.classes
+        sentence = bisect_right(self.sentences, start) - 1
+        opening = max(self.sentences[sentence], start - FAR)
+        closing = min(self.sentences[min(bisect_right(self.sentences, end), len(self.sentences) - 1)], end + FAR)
+        line = self.lines[bisect_right(self.lines, start) - 1]
+        mentions, order = self.places.get(words[start], []), bisect_left(self.names, start)
+        verbs_before, verbs_after = self._content(opening, start), self._content(end, closing)
+        governor = next((word for word in reversed(words[opening:start]) if word in PREPOSITIONS), "")
+        features = (
+            words[start],
+            words[end - 1],
+            words[end - 1][-3:],
+            " ".join(kind for kind, _ in groupby(classes[start:end])),
+            str(min(end - start, 9)),
+            f"{classes[start - 1]} {classes[start]}",
+            f"{classes[end - 1]} {classes[end]}",
+            words[start - 1],
+            words[end],
+            " ".join(roots[max(0, start - 2) : start]),
+            " ".join(roots[end : end + 2]),
+            str(min(sentence, 5)),
+            str(min(order, 6)),
+            f"{min(len(mentions), 3)} {'first' if not mentions or mentions[0] >= start else 'again'}",
+            words[line] if line < start else "",
+            verbs_before[-1] if verbs_before else "",
+            verbs_after[0] if verbs_after else "",
+            f"{verbs_before[-1] if verbs_before else ''} {governor}",
+        )
+        others = [at for at in mentions[:OTHER_MENTIONS] if at != start]
+        windows = (
+            roots[start:end],
+            roots[max(opening, start - NEAR) : start],
+            roots[end : min(closing, end + NEAR)],
+            verbs_before,
+            verbs_after,
+            # What the text's first name does is told by the rest of its sentence, however far on.
+            [] if order else self._pairs(end, min(len(words), end + FAR)),
+            [word for at in others for word in (f"{roots[at - 1]} _", f"_ {self._after_name(at)}")],
+        )
+        return features, windows
+
+    def _content(self, start: int, end: int) -> list[str]:
+        return [self.roots[at] for at in range(start, end) if self.classes[at] == LOWER]
+
+    def _pairs(self, start: int, end: int) -> list[str]:
+        kept = [
+            self.roots[at] for at in range(start, end) if self.classes[at] == LOWER or self.words[at] in FUNCTION_WORDS
+        ]
+        return [*kept, *(f"{a} {b}" for a, b in pairwise(kept))]
+
+    def _after_name(self, at: int) -> str:
+        stop = min(at + FAR, len(self.tokens))
+        return self.roots[next((i for i in range(at, stop) if self.classes[i] not in (TITLE, UPPER)), stop)]
+
+    def _is_full_stop(self, at: int) -> bool:
+        tokens = self.tokens
+        ends = tokens[at].key in ".!?" and not tokens[at + 1].glued and tokens[at + 1].shape in (TITLE, UPPER)
+        return ends and (len(tokens[at - 1].key) > 2 or tokens[at - 1].shape == LOWER)

@@ -1,0 +1,1 @@
+"""The weights and counts by which free text is read."""

@@ -1,0 +1,14 @@
+from charset_normalizer import from_bytes
+
+from learner.core.errors import UserError
+
+# What editors and spreadsheets save in. The library reads byte order marks itself.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def decode(data: bytes, name: str) -> str:
+    readings = list(from_bytes(data, cp_isolation=_ENCODINGS, threshold=1))
+    if not readings:
+        raise UserError(f"{name}: not text in UTF-8, UTF-16 or Windows-1252")
+    # Bytes that are valid UTF-8 are UTF-8, whichever reading the library finds more like a language.
+    return str(min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset))

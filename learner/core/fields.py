@@ -1,0 +1,98 @@
+"""What a domain says about one field, and the typed value that comes out for it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from learner.core.numbers import Value, read_number
+from learner.core.tokens import key_of
+
+FieldType = Literal["number", "choice", "text"]
+MEASURES = ("currency", "period", "unit")
+YES, NO = "yes", "no"
+# Canonical word to its other spellings.
+Dictionary = dict[str, list[str]]
+
+
+@dataclass(eq=False)
+class Field:
+    """docs/kb.md describes each setting. A choice without `choices` learns them."""
+
+    name: str
+    type: FieldType = "text"
+    headers: list[str] = field(default_factory=list)
+    choices: Dictionary = field(default_factory=dict)
+    synonyms: Dictionary = field(default_factory=dict)
+    currency: Dictionary = field(default_factory=dict)
+    period: Dictionary = field(default_factory=dict)
+    unit: Dictionary = field(default_factory=dict)
+    marks: list[str] = field(default_factory=list)
+    cues: list[str] = field(default_factory=list)
+    not_after: list[str] = field(default_factory=list)
+    not_before: list[str] = field(default_factory=list)
+    exceptions: list[str] = field(default_factory=list)
+    base_name: bool = False
+    min_certainty: float = 0.0
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the values are names that have to be learned."""
+        return self.type != "number" and not self.choices
+
+    @property
+    def is_flag(self) -> bool:
+        return YES in self.choices
+
+    @cached_property
+    def measures(self) -> dict[str, Dictionary]:
+        return {measure: getattr(self, measure) for measure in MEASURES if getattr(self, measure)}
+
+    @cached_property
+    def measure_of(self) -> dict[str, tuple[str, str]]:
+        """The key of each word that can stand beside the number, with its kind and canonical form."""
+        found = {key_of(mark): ("mark", mark) for mark in self.marks}
+        for measure, dictionary in self.measures.items():
+            found |= {key_of(text): (measure, name) for text, name in _spellings(dictionary).items()}
+        return found
+
+    @cached_property
+    def short_marks(self) -> list[str]:
+        """The keys of the one-word marks and units, which writers abbreviate at will."""
+        texts = (*self.marks, *_spellings(self.unit)) if self.type == "number" else ()
+        return sorted({key_of(text) for text in texts if " " not in text})
+
+    @cached_property
+    def spellings(self) -> dict[str, Value]:
+        """Each spelling in the dictionary, with the value that it states."""
+        found = _spellings(self.choices) | _spellings(self.synonyms)
+        if self.type != "number":
+            return dict(found)
+        numbers = {text: read_number(name) for text, name in found.items() if text != name}
+        return {text: number for text, number in numbers.items() if number is not None}
+
+    @cached_property
+    def value_of(self) -> dict[str, Value]:
+        return {key_of(text): value for text, value in self.spellings.items()}
+
+
+def _spellings(dictionary: Dictionary) -> dict[str, str]:
+    return {text: name for name, others in dictionary.items() for text in (name, *others)}
+
+
+@dataclass(slots=True)
+class Unit:
+    """A knowledge unit: a typed value with its evidence. `source` is the frame, column or wrapper that gave it."""
+
+    value: Value
+    text: str
+    source: str
+    certainty: float
+    span: tuple[int, int] | None = None
+    measures: dict[str, str] = field(default_factory=dict)
+
+    def evidence(self) -> dict[str, Any]:
+        certainty = int(1000 * self.certainty + 0.5) / 1000  # Several times faster than round().
+        return {"text": self.text, "span": self.span, "frame": self.source, "certainty": certainty, **self.measures}
+
+
+Units = dict[str, Unit]

@@ -1,0 +1,1 @@
+"""The ontology paper's second half: RDF, roles and refinement. docs/ontologies.md describes the method."""

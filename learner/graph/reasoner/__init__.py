@@ -1,0 +1,1 @@
+"""OWL axioms as clauses for a SAT solver."""

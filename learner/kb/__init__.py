@@ -1,0 +1,1 @@
+"""The knowledge base's folder. docs/kb.md describes its files."""

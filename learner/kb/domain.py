@@ -1,0 +1,89 @@
+"""`domain.toml`: the user's description of a domain's fields and sites."""
+
+import tomllib
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+
+import tomli_w
+
+from learner.core.decoding import decode
+from learner.core.errors import UserError
+from learner.core.fields import Field
+
+T = TypeVar("T")
+SiteKind = Literal["tabular", "text"]
+
+
+@dataclass
+class Site:
+    url: str
+    kind: SiteKind = "text"
+    render: bool = False
+    # The user's own XPath or CSS selector, by field.
+    selectors: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Domain:
+    fields: list[Field] = field(default_factory=list)
+    sites: list[Site] = field(default_factory=list)
+
+
+def read_domain(path: Path) -> Domain:
+    try:
+        settings = tomllib.loads(decode(path.read_bytes(), str(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path}: {error}") from None
+    declared, sites = settings.pop("fields", {}), settings.pop("sites", [])
+    if settings or not isinstance(declared, dict) or not isinstance(sites, list):
+        found = f", not {next(iter(settings))!r}" if settings else ""
+        raise UserError(f"{path}: expected [fields.NAME] and [[sites]] tables{found}")
+    return Domain(
+        [_build(Field, table, f"{path}: [fields.{name}]", name=name) for name, table in declared.items()],
+        [_build(Site, table, f"{path}: site {number}") for number, table in enumerate(sites, 1)],
+    )
+
+
+def write_domain(domain: Domain) -> str:
+    described = {f.name: {"type": f.type, **({"headers": f.headers} if f.headers else {})} for f in domain.fields}
+    sites = "".join(f"\n[[sites]]\n{tomli_w.dumps({'url': site.url, 'kind': site.kind})}" for site in domain.sites)
+    return (
+        "# This file is yours to edit; framecrawl never rewrites it.\n\n" + tomli_w.dumps({"fields": described}) + sites
+    )
+
+
+def _build(kind: type[T], table: object, where: str, **given: Any) -> T:
+    """A dataclass from a TOML table, checked against its annotations."""
+    if not isinstance(table, dict):
+        raise UserError(f"{where} must be a table of settings")
+    hints = {name: hint for name, hint in get_type_hints(kind).items() if name not in given}
+    for name, value in table.items():
+        if name not in hints:
+            raise UserError(f"{where} has no setting {name!r}; it takes {', '.join(hints)}")
+        if not _conforms(value, hints[name]):
+            raise UserError(f"{where}: {name} must be {_describe(hints[name])}")
+    try:
+        return kind(**table, **given)
+    except TypeError:
+        raise UserError(f"{where} needs its {fields(kind)[0].name}") from None  # type: ignore[arg-type]
+
+
+def _conforms(value: object, hint: Any) -> bool:
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin is Literal:
+        return value in arguments
+    if origin is list:
+        return isinstance(value, list) and all(_conforms(member, arguments[0]) for member in value)
+    if origin is dict:
+        return isinstance(value, dict) and all(_conforms(member, arguments[1]) for member in value.values())
+    return isinstance(value, int | float if hint is float else hint)
+
+
+def _describe(hint: Any) -> str:
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin is Literal:
+        return "one of " + ", ".join(map(repr, arguments))
+    if origin in (list, dict):
+        return f"a {'list' if origin is list else 'table'}, each entry {_describe(arguments[-1])}"
+    return {str: "text in quotes", bool: "true or false"}.get(hint, "a number")

@@ -1,0 +1,1 @@
+"""Examples to a model, and its evaluation."""

@@ -1,0 +1,72 @@
+"""Learning: the model is a pure function of the domain, the base and the taught examples."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from learner.core.errors import UserError
+from learner.core.progress import Progress
+from learner.inputs.documents import Document
+from learner.kb.domain import Domain, Site
+from learner.kb.folder import KnowledgeBase
+from learner.kb.taught import merged
+from learner.learn.inference import fields_from_columns, fields_from_labels
+from learner.learn.pages import learn_pages
+
+
+@dataclass
+class Lesson:
+    """What the knowledge base now holds. `notes` are things that the user should know."""
+
+    rows: int = 0
+    ads: int = 0
+    pages: int = 0
+    labelled: int = 0
+    frames: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+def learn(
+    kb: KnowledgeBase,
+    documents: Iterable[Document] = (),
+    *,
+    samples: bool = False,
+    sites: Sequence[Site] = (),
+    progress: Progress = lambda stage, done: None,
+) -> Lesson:
+    """Add `documents` to the taught examples and learn afresh. A new `domain.toml` lists `sites`.
+
+    The sample sites teach only a knowledge base that the user has not, and are forgotten once the user does.
+    """
+    from learner.learn.text import learn_text
+
+    given = list(documents)
+    if not given and not kb.exists:
+        raise UserError(f"nothing to learn from, and no knowledge base at {kb.path}")
+    with kb.writing():
+        taught = merged([*kb.taught().values(), *_marked(given, samples)])
+        examples = [taught[identity] for identity in sorted(taught)]
+        declared = kb.domain.fields or fields_from_columns(given if not kb.exists else examples)
+        names = {each.name for each in declared}
+        fields = declared + [each for each in fields_from_labels(examples) if each.name not in names]
+        if not fields and not any(document.instances for document in examples):
+            raise UserError(f"no fields to learn: give tables or labelled examples, or declare them in {kb.path}")
+        lesson = Lesson(
+            rows=sum(document.cells is not None for document in examples),
+            ads=sum(document.text is not None for document in examples),
+            pages=sum(document.html is not None for document in examples),
+            labelled=sum(bool(document.labels or document.instances) for document in examples),
+        )
+        model = learn_text(fields, kb.base, examples, lesson.notes, progress)
+        model.files |= learn_pages(kb, fields, [document for document in examples if document.html], lesson.notes)
+        model.samples, lesson.frames = any(document.sample for document in examples), len(model.frames)
+        kb.save(Domain(fields, list(sites)), examples, model)
+    return lesson
+
+
+def teach(kb: KnowledgeBase, documents: Iterable[Document], *, samples: bool = False) -> None:
+    """Keep examples for the next `learn`, without the wait for it."""
+    kb.add_taught(_marked(documents, samples))
+
+
+def _marked(documents: Iterable[Document], samples: bool) -> Iterable[Document]:
+    return (replace(document, sample=True) for document in documents) if samples else documents

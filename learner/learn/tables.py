@@ -1,0 +1,81 @@
+"""What tables teach: each field's examples, and which values go together."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from learner.ads.corpus_counts import Counts, no_counts
+from learner.core.fields import Field
+from learner.core.tokens import key_of
+from learner.frames.names import base_names, names_in
+from learner.inputs.documents import Document
+from learner.kb.model import Knowledge
+from learner.read.columns import Cells, Columns
+
+DETERMINED = 0.93  # The share of rows in which a value has its usual companion, as a model has its make.
+LOPSIDED = 0.7  # A column that mostly holds one value goes with everything, and so with nothing.
+
+
+@dataclass
+class Harvest:
+    examples: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    # For each name field and other column, how often two texts share a row.
+    pairs: dict[tuple[str, str], Counter[tuple[str, str]]] = field(default_factory=lambda: defaultdict(Counter))
+    unmatched_sites: list[str] = field(default_factory=list)
+
+
+def harvest(fields: list[Field], documents: Iterable[Document], knowledge: Knowledge) -> Harvest:
+    tables: dict[str, list[Cells]] = defaultdict(list)
+    for document in documents:
+        if document.cells:
+            tables[document.site or ""].append(document.cells)
+    found, by_name = Harvest(), {each.name: each for each in fields}
+    for site, rows in sorted(tables.items()):
+        columns = Columns(fields, rows, knowledge, sure_only=True)
+        if not columns.of:
+            found.unmatched_sites.append(site)
+        taken = set(columns.of.values())
+        for row in rows:
+            names: dict[str, str] = {}
+            for name, unit in columns.read(row).items():
+                if by_name[name].is_open:
+                    found.examples[name].update(texts := names_in(by_name[name], unit.text))
+                    names |= {name: texts[0] if by_name[name].type == "text" else str(unit.value)} if texts else {}
+                else:
+                    found.examples[name][unit.text if by_name[name].type == "number" else str(unit.value)] += 1
+            others = {
+                f"{site} {header}": cell for header, cell in row.items() if header not in taken and cell.istitle()
+            }
+            for name, text in names.items():
+                for column, other in (others | names).items():
+                    if column != name:
+                        found.pairs[name, column][text, other] += 1
+    return found
+
+
+def count_cooccurrences(fields: list[Field], found: Harvest, examples: Mapping[str, Counter[str]]) -> Counts:
+    """Pairs of keys, for each column that a name field determines. Between two fields, they are kept both ways."""
+    counts = no_counts()
+    bases = {each.name: base_names(examples.get(each.name, ())) if each.base_name else {} for each in fields}
+    for (name, column), texts in found.pairs.items():
+        pairs: Counter[tuple[str, str]] = Counter()
+        for (text, other), count in texts.items():
+            pairs[key_of(bases[name].get(text, text)), key_of(other)] += count
+        for key, other in _determined(pairs):
+            counts[name]["with"][f"{key} {other}"] += pairs[key, other]
+            if column in bases:
+                counts[column]["with"][f"{other} {key}"] += pairs[key, other]
+    return counts
+
+
+def _determined(pairs: Counter[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    companions: dict[str, list[int]] = defaultdict(list)
+    overall: Counter[str] = Counter()
+    for (key, other), count in pairs.items():
+        companions[key].append(count)
+        overall[other] += count
+    # A value's first row shows nothing about whether its companion is fixed.
+    agreeing, repeats = (sum(pick(counts) - 1 for counts in companions.values()) for pick in (max, sum))
+    fixed = repeats and agreeing >= DETERMINED * repeats and len(overall) < len(companions)
+    if fixed and max(overall.values()) <= LOPSIDED * overall.total():
+        yield from (pair for pair in pairs if all(pair))

@@ -1,0 +1,1 @@
+"""A listing page's records and pager."""

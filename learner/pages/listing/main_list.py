@@ -1,0 +1,137 @@
+"""Which of a page's repetitions is its list of records, if any is."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import replace
+
+from learner.pages.listing.features import MOST, NEARLY_ALL, RICH, SAMPLE, ListFeatures, weight
+from learner.pages.listing.layout import ListLayout
+from learner.pages.listing.links import own_hrefs
+from learner.pages.listing.members import completed
+from learner.pages.listing.repetitions import AD_MARK, Repetition, candidates_in
+from learner.pages.listing.surroundings import Surroundings
+from learner.pages.outline import Outline
+
+MAX_WEIGHED = 24  # Only the heaviest candidates are looked at closely.
+COVERS = 0.7  # The share of a list's text that inner blocks must hold, to be the records instead.
+BARE_LINKS_SHARE = 0.4  # Of the page's content, for a list of nothing but worded links to be more than a menu.
+FEW, MANY = 5, 12  # Records. A box of similar ads seldom has more than MANY.
+CAPTION_SIZE = 200  # What any listing may say beside its records.
+
+
+def main_list(outline: Outline, layout: ListLayout | None, is_paged: Callable[[], bool]) -> Repetition | None:
+    """A list in the given `layout` needs no further proof, and may have a single record."""
+    around, candidates = Surroundings(outline), candidates_in(outline, singles=False)
+    found = None
+    if layout:
+        found = _familiar(around, candidates, layout) or _familiar(around, candidates_in(outline, singles=True), layout)
+    if not found:
+        found = _best(around, candidates, is_paged)
+        # Where the known list has run out, a mere list of links is some menu.
+        if found and layout and found.parts < RICH - 1 and found.linked and not found.candidate.header:
+            return None
+    return completed(around, found.candidate) if found else None
+
+
+def _familiar(around: Surroundings, candidates: list[Repetition], layout: ListLayout) -> ListFeatures | None:
+    outline, where = around.outline, layout.where
+    same = (each for each in candidates if where.endswith(f"{each.parent.kind} {each.how}") and each.where == where)
+    found = (
+        ListFeatures(around, _outside_furniture(around, each))
+        for each in same
+        if layout.fits(outline, each.blocks) and not _is_notice(outline, each)
+    )
+    kept = (each for each in found if not each.are_beside_the_point() and (each.linked or not layout.is_linked))
+    return max(kept, key=lambda each: each.size, default=None)
+
+
+def _outside_furniture(around: Surroundings, candidate: Repetition) -> Repetition:
+    """A menu can have the very markup of the list."""
+    kept = [block for block in candidate.blocks if not around.is_furniture(block.parent)]
+    if candidate.cells or len(kept) in (0, len(candidate.blocks)):
+        return candidate
+    return replace(candidate, parent=kept[0].parent, blocks=kept)
+
+
+def _is_notice(outline: Outline, candidate: Repetition) -> bool:
+    """A line such as "Nothing found" often stands where the records would."""
+    block, *others = candidate.blocks
+    if others or block.link_end > block.link_start or block.end - block.start > 2:
+        return False
+    return not re.search(r"[1-9]", text := outline.text(block)) and len(text) < CAPTION_SIZE / 2
+
+
+def _best(around: Surroundings, candidates: list[Repetition], is_paged: Callable[[], bool]) -> ListFeatures | None:
+    weights = [(weight(around.outline, each), each) for each in candidates if len(each.blocks) > 1 or each.header]
+    heaviest = sorted(weights, key=lambda pair: -pair[0])[:MAX_WEIGHED]
+    best, top_score, refused = None, 0.0, 0.0
+    for ceiling, candidate in heaviest:
+        if ceiling <= top_score:
+            break
+        features = ListFeatures(around, _outside_furniture(around, candidate))
+        if (score := features.score()) <= top_score or not features.read_as_records():
+            continue
+        while inner := _inner_list(around, features, [candidate for _, candidate in heaviest]):
+            features = inner
+        if _is_what_the_page_is_for(around, features, is_paged):
+            best, top_score = features, score
+        else:
+            refused = max(refused, score)
+    # If a far weightier list is not what the page is for, neither is this one.
+    return best if top_score > refused / 2 else None
+
+
+def _inner_list(around: Surroundings, outer: ListFeatures, candidates: list[Repetition]) -> ListFeatures | None:
+    """The records, where `outer` is only the rows of their grid, or the sections that they stand in."""
+    if outer.candidate.header:
+        return None
+    spans = outer.blocks
+    starts = [span.start for span in spans]
+    for candidate in candidates:
+        if len(candidate.blocks) <= len(spans) or sum(map(around.outline.size, candidate.blocks)) < COVERS * outer.size:
+            continue
+        inside = [b for b in candidate.blocks if (at := bisect_right(starts, b.start)) and b.end <= spans[at - 1].end]
+        if len(inside) > len(spans) and sum(map(around.outline.size, inside)) >= COVERS * outer.size:
+            inner = ListFeatures(around, candidate)
+            if _stand_alone(inner, outer) and inner.read_as_records():
+                return inner
+    return None
+
+
+def _stand_alone(inner: ListFeatures, outer: ListFeatures) -> bool:
+    """Whether each inner block is a whole record. Neighbours that share a link are the parts of one."""
+    if inner.candidate.header:
+        return not outer.linked or inner.linked > NEARLY_ALL
+    if inner.linked > NEARLY_ALL and inner.regular > MOST:
+        hrefs = own_hrefs(inner.outline, inner.blocks[:SAMPLE])
+        return len(set(hrefs)) > NEARLY_ALL * len(hrefs)
+    is_plain = inner.parts < 2 and outer.candidate.how.endswith("blocks") and inner.candidate.how != "hr"
+    return not outer.linked and not is_plain and inner.marked > NEARLY_ALL and inner.regular > NEARLY_ALL
+
+
+def _is_what_the_page_is_for(around: Surroundings, found: ListFeatures, is_paged: Callable[[], bool]) -> bool:
+    """A detail page has lists too, but has more to say beside them, and says it first."""
+    first, count = found.blocks[0], len(found.blocks)
+    before = sum(map(len, around.lead_in(first)))
+
+    def after() -> int:
+        return sum(map(len, around.prose(found.blocks[-1].end, len(around.outline.texts))))
+
+    if found.are_linked_cards:
+        is_uniform = found.even > NEARLY_ALL and found.parts >= RICH
+        leads = before < found.size * (1 if count >= 2 * FEW else 0.5) + CAPTION_SIZE * (2 if is_uniform else 1)
+        is_main = leads and (count > MANY or not around.follows_an_offer(first))
+        is_main = is_main and (count >= FEW or is_uniform or after() < found.size + CAPTION_SIZE)
+    elif found.candidate.header or found.candidate.how == "hr":
+        is_main = before + after() < 2 * found.size + CAPTION_SIZE and not around.follows_an_offer(first)
+    else:
+        is_main = before + after() < 0.5 * found.size + CAPTION_SIZE / 3 and not around.follows_an_offer(first)
+    if found.parts < 2 and found.marked < MOST and found.linked:
+        is_main = is_main and found.size > BARE_LINKS_SHARE * around.content_size()
+    if count < FEW and not found.linked and not found.candidate.header and around.title:
+        is_main = is_main and not AD_MARK(around.outline.text(around.title))  # "2015 Ford Focus", then its paragraphs.
+    may_be_paged = (
+        count >= FEW and not found.in_furniture and found.even > MOST and max(found.linked, found.marked) >= MOST
+    )
+    return is_main or (may_be_paged and is_paged())

@@ -1,0 +1,148 @@
+"""A listing page's records, each with its text, its cells and its own link."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import islice
+
+from learner.pages.listing.cards import STRIKING, STRUCK, card_cells
+from learner.pages.listing.layout import ListLayout, make_of
+from learner.pages.listing.links import detail_links
+from learner.pages.listing.main_list import main_list
+from learner.pages.listing.outline import FORMATTING, ListOutline, Region
+from learner.pages.listing.pager import next_page
+from learner.pages.listing.repetitions import Repetition
+from learner.pages.listing.tables import read_table
+from learner.pages.outline import LINE, Node, Outline, text_of
+from learner.pages.page import Element, Page, close_repeated_tags
+
+RUNAWAY = 3  # Elements of one kind, each the end of the one before, that suggest a missing end tag.
+
+
+@dataclass
+class Record:
+    """`layout` names where and how the page holds its records. `link` is set only if it is this record's own.
+
+    Table rows (`tabular`) and cards have `cells`; an ad in plain text has none.
+    """
+
+    text: str
+    layout: str
+    link: str | None = None
+    cells: dict[str, str] = field(default_factory=dict)
+    tabular: bool = False
+
+
+def find_records(page: Page, layout: str | None = None) -> list[Record]:
+    """The page's main list. Given the `layout` of the page before, a last page with a single record reads right."""
+    known = ListLayout.parse(layout)
+    if known and (records := _plain_table(page, known)):
+        return records
+    outline = ListOutline(page.body)
+    if _runs_away(outline) and (mended := close_repeated_tags(page.html)) != page.html:
+        outline = ListOutline(Page(mended, page.url).body)
+    with closing(outline):
+        found = main_list(outline, known, cache(lambda: next_page(page) is not None))
+        return _records(page, outline, found, known) if found else []
+
+
+def _records(page: Page, outline: Outline, found: Repetition, known: ListLayout | None) -> list[Record]:
+    blocks, where = found.blocks, found.where
+    # An ad or two cannot show that a link is just a part of their text.
+    is_linkless = known and known.where == where and not known.is_linked and len(blocks) < 3
+    links = [None] * len(blocks) if is_linkless else detail_links(page, outline, blocks)
+    layout = str(ListLayout(where, any(links), make_of(outline, blocks)))
+    if found.cells:
+        rows = zip(_table_cells(outline, found), links, strict=True)
+        return [_row(cells, layout, link) for cells, link in rows if cells]
+    cards = card_cells(outline, blocks) if _are_cards(outline, blocks) else [{} for _ in blocks]
+    return [Record(outline.text(b), layout, link, cells) for b, link, cells in zip(blocks, links, cards, strict=True)]
+
+
+def _row(cells: dict[str, str], layout: str, link: str | None = None) -> Record:
+    return Record(" | ".join(cells.values()), layout, link, cells, True)
+
+
+def _plain_table(page: Page, known: ListLayout) -> list[Record]:
+    """The short way through a further page of a site whose only table holds nothing but text."""
+    if known.is_linked or not known.where.endswith(" rows"):
+        return []
+    tables, layout = list(islice(page.body.iter("table"), 2)), str(known)
+    if len(tables) != 1 or tables[0].xpath("boolean(.//td/*)"):
+        return []
+    table = read_table(tables[0])
+    if not table or not table.header:
+        return []
+    rows = ({name: text for name, cell in row.cells.items() if (text := text_of(cell))} for row in table.rows)
+    return [_row(cells, layout) for cells in rows if cells]
+
+
+def _runs_away(outline: Outline) -> bool:
+    """Whether elements of one kind nest, each the last child of the one before and after text of that one's."""
+    for node in outline.nodes:
+        if node.kind == node.parent.kind or node.parent.tag in FORMATTING:
+            if node.tag in ("td", "tr", "li") and node.parent.tag in FORMATTING:
+                return True  # Behind an unclosed `font`, libxml2 no longer ends a cell where the next starts.
+            if node.end == node.parent.end and node.start < node.end and _chain_length(outline, node) >= RUNAWAY:
+                return True
+    return False
+
+
+def _chain_length(outline: Outline, last: Node) -> int:
+    starts, node = {last.start}, last
+    for _ in range(RUNAWAY * RUNAWAY):
+        node = node.parent
+        # Plain `div`s nest so on any page, unless each has text of its own.
+        if (
+            node.end == last.end
+            and node.kind == last.kind
+            and (node.kind != "div" or outline.owners[node.start] is node)
+        ):
+            starts.add(node.start)
+    return len(starts)
+
+
+def _are_cards(outline: Outline, blocks: Sequence[Region]) -> bool:
+    """Whether markup parts most blocks' text. Lines and emphasis alone leave it prose."""
+    parted = sum(len(set(outline.owners[block.start : block.end])) > 1 for block in blocks)
+    return 2 * parted > len(blocks)
+
+
+def _table_cells(outline: Outline, found: Repetition) -> list[dict[str, str]]:
+    """A column whose cells stack several elements gives a cell for each."""
+    nodes = {node.element: node for node in outline.nodes if node.tag in ("td", "th") and node.end > node.start}
+    stacked: dict[str, list[Node]] = {}
+    for row in found.cells:
+        for name, cell in row.items():
+            if (node := nodes.get(cell)) and node.children and _is_stacked(outline, node):
+                stacked.setdefault(name, []).append(node)
+    parts = {
+        node: cells
+        for column in stacked.values()
+        for node, cells in zip(column, card_cells(outline, column, titled=False), strict=True)
+    }
+    return [_flattened(outline, row, nodes, parts) for row in found.cells]
+
+
+def _is_stacked(outline: Outline, cell: Node) -> bool:
+    owners = outline.owners
+    return any(
+        owners[at] is not owners[at - 1] and (outline.gaps[at] >= LINE or owners[at - 1].tag in STRIKING)
+        for at in range(cell.start + 1, cell.end)
+    )
+
+
+def _flattened(
+    outline: Outline, row: dict[str, Element], nodes: dict[Element, Node], parts: dict[Node, dict[str, str]]
+) -> dict[str, str]:
+    """The first part of a stacked cell keeps the column's name."""
+    cells: dict[str, str] = {}
+    for name, cell in row.items():
+        if (node := nodes.get(cell)) is None:
+            continue
+        if node not in parts:
+            cells[name] = outline.text(node)
+        for part, text in parts.get(node, {}).items():
+            cells[f"{name}: {part}" if name in cells or part.startswith(STRUCK) else name] = text
+    return cells

@@ -1,0 +1,96 @@
+"""What stands around a list: the page's furniture, its headings, and what else it has to say."""
+
+import re
+from bisect import bisect_right
+
+from learner.core.common import wording
+from learner.pages.listing.outline import Region
+from learner.pages.markup import HEADINGS, Furniture, furniture_of, names_of
+from learner.pages.outline import Node, Outline
+
+BULK = 0.5  # An element with this share of the page's text is no furniture, whatever its class says.
+HEADING_REACH = 3  # Texts between a box's heading and its first record.
+BOX_DEPTH = 4
+
+_CONTROLS = frozenset({"a", "button", "label", "legend", "textarea"})
+# A list may well stand in a form, and a box of related ads is judged by its place too.
+_SET_ASIDE = ~(Furniture.FORM | Furniture.RELATED | Furniture.SHARING | Furniture.PROMPT)
+_SIMILAR = re.compile(rf"(?<![^\W\d_]){wording('similar')}").search
+_LONE_PRICE = re.compile(
+    r"[^\d]{0,12}(?:[$£€¥₹] ?\d[\d.,' ]*|\d[\d.,' ]*-? ?(?:[$£€]|[A-Z]{3}\b))[^\d]{0,12}"
+).fullmatch
+
+
+class Surroundings:
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        self._headings = [node for node in outline.nodes if node.tag in HEADINGS and node.end > node.start]
+        self._heading_ends = [heading.end for heading in self._headings]
+        titles = [node for node in self._headings if node.tag == "h1"]
+        self.title = titles[0] if titles else None
+        self.has_one_title = len(titles) == 1
+        self._furniture: dict[Node, bool] = {outline.top: False}
+
+    def holds_title(self, block: Region) -> bool:
+        return self.title is not None and block.start <= self.title.start < block.end
+
+    def is_furniture(self, node: Node) -> bool:
+        """Whether the node is, or is in, a menu, sidebar, filter or the like."""
+        unknown = []
+        while node not in self._furniture:
+            unknown.append(node)
+            node = node.parent
+        verdict = self._furniture[node]
+        for node in reversed(unknown):
+            verdict = self._furniture[node] = verdict or self._is_marked_furniture(node)
+        return verdict
+
+    def _is_marked_furniture(self, node: Node) -> bool:
+        if not furniture_of(node.tag, names_of(node.element)) & _SET_ASIDE:
+            return False
+        is_bulk = self.holds_title(node) or self.outline.size(node) >= BULK * self.outline.size(self.outline.top)
+        return node.tag in ("nav", "footer") or not is_bulk
+
+    def heading_above(self, block: Region) -> str:
+        """The subheading that stands right before the block, if any."""
+        at = bisect_right(self._heading_ends, block.start)
+        heading = self._headings[at - 1] if at else None
+        if heading is None or heading.tag == "h1" or heading.end < block.start - HEADING_REACH:
+            return ""
+        return self.outline.text(heading).lower()
+
+    def opens_similar_box(self, block: Region) -> bool:
+        """Whether the heading above the block, or a near container's name, says "similar" or the like."""
+        if _SIMILAR(self.heading_above(block)):
+            return True
+        box = block.parent
+        for _ in range(BOX_DEPTH):
+            if box is self.outline.top or self.holds_title(box):
+                break
+            if _SIMILAR(names_of(box.element).lower()):
+                return True
+            box = box.parent
+        return False
+
+    def prose(self, start: int, end: int) -> list[str]:
+        """The texts that are in no link, control or furniture."""
+        return [
+            text
+            for text, owner in zip(self.outline.texts[start:end], self.outline.owners[start:end], strict=True)
+            if owner.tag not in _CONTROLS and owner.parent.tag not in _CONTROLS and not self.is_furniture(owner)
+        ]
+
+    def content_size(self) -> int:
+        texts = zip(self.outline.texts, self.outline.owners, strict=True)
+        return sum(len(text) for text, owner in texts if not self.is_furniture(owner))
+
+    def lead_in(self, block: Region) -> list[str]:
+        """The prose between the page's title and the block."""
+        return self.prose(self.title.end if self.title and self.title.end <= block.start else 0, block.start)
+
+    def follows_an_offer(self, block: Region) -> bool:
+        """A title, one price, and only then a subheading with the block: the order of a detail page."""
+        heading = self.heading_above(block)
+        if not self.title or not heading or re.search(r"\d", heading):
+            return False
+        return 1 <= len({text for text in self.lead_in(block) if _LONE_PRICE(text)}) <= 3

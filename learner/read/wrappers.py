@@ -1,0 +1,127 @@
+"""Settles which wrappers read a site's detail pages: taught, remembered, repaired or transferred."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from learner.core.fields import Field
+from learner.core.hashing import digest
+from learner.kb.taught_sites import DETAIL, Taught, TaughtSites, Wrappers, lessons
+from learner.pages.page import Page
+from learner.pages.shapes import ALIKE, likeness, shape_of
+from learner.pages.wrappers.profiles import Profile
+from learner.pages.wrappers.repair import EMPTY, Stored, faults, from_stored, listing_faults, listing_from_stored
+from learner.pages.wrappers.slots import Survey
+from learner.pages.wrappers.spots import PageText
+from learner.pages.wrappers.transfer import Sought, find_fields
+from learner.pages.wrappers.wrapper import Wrapper, first_value
+
+SURVEYED_PAGES = 12
+# By field: a digest of the taught wrappers, and any repaired ones that replace them.
+Memory = dict[str, dict[str, Any]]
+
+
+@dataclass
+class CheckedWrappers:
+    wrappers: Wrappers = field(default_factory=dict)
+    memory: Memory = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    # The fields whose stored values these same wrappers read. Older values may be the very mistakes that
+    # a wrapper was taught to mend.
+    proven: frozenset[str] = frozenset()
+
+    @classmethod
+    def recalled(cls, taught: Taught, fields: Sequence[Field], memory: Memory) -> "CheckedWrappers":
+        """The taught wrappers of `fields`, with the repairs that still apply to them."""
+        own = {each.name: taught.wrappers[each.name] for each in fields if each.name in taught.wrappers}
+        marks = {name: digest([wrapper.as_table() for wrapper in wrappers]) for name, wrappers in own.items()}
+        valid = {name: known for name, known in memory.items() if known["taught"] == marks.get(name)}
+        memory = {name: {"taught": mark, "repaired": []} for name, mark in marks.items()} | valid
+        wrappers = {name: [Wrapper(**table) for table in memory[name]["repaired"]] or own[name] for name in own}
+        return cls(wrappers, memory, proven=frozenset(valid))
+
+    def evidence(self, record: Mapping[str, str]) -> dict[str, str]:
+        return {name: text for name, text in record.items() if name in self.proven}
+
+    def mend(self, name: str, fault: str, repaired: list[Wrapper] | None) -> None:
+        """A wrapper that finds nothing may stay, since later pages may have the value; a wrong one may not."""
+        if repaired:
+            self.wrappers[name] = repaired
+            self.memory[name] = self.memory[name] | {"repaired": [wrapper.as_table() for wrapper in repaired]}
+            self.notes.append(f"the wrapper of {name} {fault}; repaired as {repaired[0].xpath}")
+            return
+        if fault != EMPTY:
+            del self.wrappers[name]
+        self.failures.append(f"the wrapper of {name} {fault}, and cannot be repaired: label a new page")
+
+
+def taught_for(sites: TaughtSites, site: str, kind: str, page: Page) -> Taught | None:
+    """The site's own lesson, else that of a site with the same template, as a subdomain or saved pages have."""
+    own = lessons(sites, kind, site)
+    if len(own) == 1 or not (known := own or lessons(sites, kind)):
+        return next(iter(own), None)
+    shape = shape_of(page)
+    for taught in sorted(known, key=lambda taught: -likeness(shape, taught.shape)):
+        if own:
+            return taught
+        if likeness(shape, taught.shape) < ALIKE:
+            break
+        if fits(taught, page):
+            return taught
+    return None
+
+
+def fits(taught: Taught, page: Page) -> bool:
+    """Whether the page has a plausible value for most of the fields."""
+    values = ((name, first_value(wrappers, page)) for name, wrappers in taught.wrappers.items())
+    plausible = (taught.profiles.get(name, Profile([])).likeness.admits(value[0]) for name, value in values if value)
+    return 2 * sum(plausible) > len(taught.wrappers)
+
+
+def checked(
+    sites: TaughtSites, taught: Taught, fields: Sequence[Field], pages: Sequence[Page], stored: Stored, memory: Memory
+) -> CheckedWrappers:
+    """The taught wrappers of `fields`, each repaired or dropped if the pages show it broken."""
+    settled = CheckedWrappers.recalled(taught, fields, memory)
+    stored = list(map(settled.evidence, stored))
+    if not (broken := faults(settled.wrappers, taught.profiles, pages, stored)):
+        return settled
+    texts = [PageText(page) for page in pages[:SURVEYED_PAGES]]
+    mended = {name: found for name in broken if (found := from_stored(name, texts, stored))}
+    if broken.keys() - mended.keys():
+        # Every field competes, so that a broken one cannot take a healthy one's place.
+        guessed = find_fields(
+            Survey(texts), _sought(sites, [each for each in fields if each.name in settled.wrappers]), sure=True
+        )
+        guessed = {name: found for name, found in guessed.items() if name in broken and name not in mended}
+        still = faults(guessed, taught.profiles, pages, stored)
+        mended |= {name: found for name, found in guessed.items() if name not in still}
+    for name, fault in broken.items():
+        settled.mend(name, fault, mended.get(name))
+    return settled
+
+
+def checked_listing(
+    taught: Taught, fields: Sequence[Field], page: Page, stored: Mapping[str, Mapping[str, str]], memory: Memory
+) -> CheckedWrappers:
+    """The same for a page that is known to list records. `stored` is by their links."""
+    settled = CheckedWrappers.recalled(taught, fields, memory)
+    stored = {link: settled.evidence(record) for link, record in stored.items()}
+    for name, fault in listing_faults(settled.wrappers, taught.profiles, page, stored).items():
+        settled.mend(name, fault, listing_from_stored(name, page, stored))
+    return settled
+
+
+def transferred(sites: TaughtSites, fields: Sequence[Field], pages: Sequence[Page]) -> Wrappers:
+    """For a site that nobody has labelled."""
+    sought = _sought(sites, fields)
+    return find_fields(Survey([PageText(page) for page in pages[:SURVEYED_PAGES]]), sought) if sought else {}
+
+
+def _sought(sites: TaughtSites, fields: Sequence[Field]) -> dict[str, Sought]:
+    return {
+        each.name: Sought([each.name, *each.headers], profiles)
+        for each in fields
+        if (profiles := [t.profiles[each.name] for t in lessons(sites, DETAIL) if each.name in t.profiles])
+    }

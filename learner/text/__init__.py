@@ -1,1 +1,0 @@
-"""Tokens, numbers and abbreviations."""
