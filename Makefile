@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test bench
+.PHONY: demo test bench kb
 
 demo: .venv/installed
 	$(BIN)/scrapy crawl tabular_cars
@@ -18,6 +18,10 @@ test: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.features
+
+# One thread, so that every sum is taken in the same order.
+kb: .venv/installed
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m learner.learn.shipped $(CORPUS) kb
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -21,11 +21,12 @@ from typing import Any
 from flask.testing import FlaskClient
 from werkzeug.test import TestResponse
 
-from crawler.items import Listed
 from crawler.review.app import create_app
 from crawler.store.database import Store, timestamp
+from crawler.store.layout import content_of
 from learner.core.hashing import digest
 from learner.kb.folder import KnowledgeBase
+from learner.read.ad import Ad, Sighting
 
 SMALL, LARGE, SITES, DAYS, ROUNDS = 1000, 1_000_000, 12, 365, 5
 ADS = [
@@ -39,7 +40,10 @@ def generate(kb: KnowledgeBase, db: Path, count: int) -> None:
     chance = random.Random(0)
     with closing(Store(db)) as store, store.writing():
         table = store.prepare(kb.name, kb.fields, kb.path)
-        read = [table.layout.row(Listed("", "text", "", "", "", ad), kb.reader.read(ad)[0]) for ad in ADS]
+        read = [
+            {"source": "text", "url": ""} | content_of(Ad(Sighting(ad))) | table.layout.reading(kb.reader.read(ad)[0])
+            for ad in ADS
+        ]
         places = [{"site": f"site{n}.test", "start_url": f"http://site{n}.test/"} for n in range(SITES)]
         for day in range(DAYS):
             at, later = timestamp(DAYS - day - 0.5), timestamp(max(DAYS - day - 20, 0))

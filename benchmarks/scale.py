@@ -8,13 +8,14 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import generated
 from benchmarks.timing import Cost, crawl, framecrawl
-from crawler.items import Listed
 from crawler.store import queries
 from crawler.store.database import Store, timestamp
 from crawler.store.history import save
 from crawler.store.identity import record_id
+from crawler.store.layout import content_of
 from crawler.store.links import link_pending
 from learner.kb.folder import KnowledgeBase
+from learner.read.ad import Ad, Sighting
 
 SAVED_TOGETHER = 20_000
 
@@ -33,7 +34,10 @@ def fill(folder: Path, db: str, size: int) -> None:
     kb = KnowledgeBase(folder / "kb/cars")
     table = Store(folder / db).prepare("cars", kb.fields)
     texts = ["\n".join(generated.ad(number)) for number in range(1000)]
-    rows = [table.layout.row(Listed("", "text", "", "", "", text), kb.reader.read(text)[0]) for text in texts]
+    rows = [
+        {"source": "text"} | content_of(Ad(Sighting(text))) | table.layout.reading(kb.reader.read(text)[0])
+        for text in texts
+    ]
     table.store.db.execute("pragma cache_size = -500000")
     for start in range(0, size, SAVED_TOGETHER):
         batch = []

@@ -1,6 +1,8 @@
-from typing import Self
+from typing import Self, cast
 
 from scrapy.crawler import Crawler
+
+from crawler.run.run import Run
 
 
 class Component:
@@ -12,3 +14,8 @@ class Component:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
+
+    @property
+    def run(self) -> Run | None:
+        """None under a spider that is not ours, as in `scrapy fetch`."""
+        return cast(Run | None, getattr(self.crawler.spider, "run", None))

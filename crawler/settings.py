@@ -10,11 +10,7 @@ USER_AGENT = "framecrawl/0.1 (listing crawler)"
 SPIDER_MODULES = ["crawler.spiders"]
 COMMANDS_MODULE = "crawler.commands"
 
-ITEM_PIPELINES = {
-    "crawler.pipelines.learn.LearnPipeline": 100,
-    "crawler.pipelines.match.MatchPipeline": 200,
-    "crawler.pipelines.store.StorePipeline": 300,
-}
+ITEM_PIPELINES = {"crawler.pipelines.store.StorePipeline": 300}
 DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
     "crawler.middlewares.scope.ScopeMiddleware": 50,
@@ -25,11 +21,11 @@ DOWNLOADER_MIDDLEWARES = {
 }
 
 # Speed: parts of Scrapy that cost time at each request, or at each start, and do nothing for these spiders.
-DOWNLOADER_STATS = False
 SPIDER_MIDDLEWARES = {
     "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
     "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
 }
+# Even when off, these import a server.
 EXTENSIONS = {"scrapy.extensions.remote_control.RemoteControl": None, "scrapy.extensions.telnet.TelnetConsole": None}
 WARN_ON_GENERATOR_RETURN_VALUE = False
 DOWNLOADER_STATS = False  # Each site's health is counted instead.
@@ -44,7 +40,6 @@ CONCURRENT_REQUESTS_PER_DOMAIN = 2
 # Safety: no listening ports, no local files, no unchecked certificates, no unbounded downloads.
 REMOTE_CONTROL_ENABLED = False
 TELNETCONSOLE_ENABLED = False
-EXTENSIONS = {"scrapy.extensions.remote_control.RemoteControl": None}  # Even when off, it imports a web server.
 DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_MAXSIZE = 32 * 1024 * 1024

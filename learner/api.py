@@ -8,8 +8,7 @@ from learner.inputs.files import read_documents
 from learner.kb.folder import KnowledgeBase
 from learner.learn.evaluation import Evaluation, evaluate
 from learner.learn.learning import Lesson, learn
-from learner.read.extracted import Extracted
-from learner.read.extraction import extract, require_frames
+from learner.read.extraction import Extracted, extract
 
 __all__ = [
     "Document",
@@ -30,5 +29,5 @@ __all__ = [
 
 def explain(kb: KnowledgeBase, text: str) -> list[Verdict]:
     """Every candidate that the frames found in `text`, with why it won or lost."""
-    require_frames(kb)
+    kb.require_frames()
     return kb.reader.explain(text)

@@ -2,6 +2,7 @@ import logging
 from argparse import Namespace
 
 from scrapy.commands import crawl
+from scrapy.exceptions import UsageError
 
 from crawler.command import collect_less_often
 from crawler.logs import quieten_twisted
@@ -27,9 +28,11 @@ class Command(crawl.Command):
         else:
             quieten_twisted()
 
-    def _run_crawler(self, spidercls: object, opts: Namespace) -> None:
+    def run(self, args: list[str], opts: Namespace) -> None:
+        if len(args) != 1:
+            raise UsageError("name one spider")
         try:
-            troubles = self._crawl(str(spidercls), opts)
+            troubles = self._crawl(args[0], opts)
         except UserError as error:
             troubles = [str(error)]
         for trouble in troubles:
@@ -47,19 +50,19 @@ class Command(crawl.Command):
         if unknown := opts.spargs.keys() - {"kb", "start", "db", "_job"}:
             raise UserError(f"unknown argument -a {min(unknown)}; a spider takes kb, start and db")
         run = spider.open_run(**opts.spargs)
-        if run.samples:
+        if run.kb.samples:
             logger.info("This is a run on the sample sites. Your first real crawl removes all that it leaves.")
-        crawler = self._create_crawler(spider)
+        crawler = self.crawler_process.create_crawler(spider)
         self.crawler_process.crawl(crawler, run=run)
         collect_less_often(YOUNG_OBJECTS)
         self.crawler_process.start()
-        for site in run.health.values():
+        for site in (each.health for each in run.sites.values()):
             if site.records:
                 logger.info("%s", site.summary([field.name for field in run.kb.fields]))
             for note in site.notes:
                 logger.info("%s: %s", site.site, note)
         if self.crawler_process.bootstrap_failed or crawler.stats.get_value("log_count/ERROR"):
-            run.health.problems.append("the crawl met the errors above")
+            run.problems.append("the crawl met the errors above")
         elif not crawler.stats.get_value("finish_reason"):
-            run.health.problems.append("the crawl was interrupted")
-        return run.health.troubles()
+            run.problems.append("the crawl was interrupted")
+        return run.troubles()

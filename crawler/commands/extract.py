@@ -24,7 +24,7 @@ class Extract(Command):
         where.add_argument("--cluster", metavar="ADDRESS", help="read on a Dask cluster, given its scheduler's address")
 
     def execute(self, options: Namespace) -> None:
-        from crawler.bulk.engines import extracted_lines
+        from crawler.workers import extracted_lines
         from learner.kb.folder import KnowledgeBase
 
         if not 1 <= options.workers <= MAX_WORKERS:

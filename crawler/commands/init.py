@@ -7,7 +7,6 @@ from crawler.terminal import say
 from learner.core.errors import UserError
 
 SHIPPED = Path(__file__).parents[2] / "kb"
-SHIPPED_NAMES = ("cars", "jobs", "realestate")
 SCRAPY_CFG = "[settings]\ndefault = crawler.settings\n"
 
 
@@ -26,8 +25,8 @@ class Init(Command):
         folder: Path = options.folder
         if folder.exists() and not folder.is_dir():
             raise UserError(f"{folder} is a file, not a folder")
-        untaught = shutil.ignore_patterns("taught*", "learned*", ".*")
-        for name in SHIPPED_NAMES:
+        untaught = shutil.ignore_patterns("taught*", "learned*", "recipe.toml", ".*")
+        for name in sorted(path.parent.name for path in SHIPPED.glob("*/domain.toml")):
             if (target := folder / "kb" / name).exists():
                 say(f"{target} is there already, and stays as it is")
             else:

@@ -23,7 +23,7 @@ class Merge(Command):
         from crawler.store.merging import merge
 
         path = Path(options.db or DEFAULT_PATH)
-        sources = [Store(source, must_exist=True) for source in options.sources]
+        sources = [Store(source, must_exist=True, as_copy=True) for source in options.sources]
         if path.exists() and any(path.samefile(source.path) for source in sources):
             raise UserError(f"{path} is both a source and the target; name the target with --db")
         target = Store(path)

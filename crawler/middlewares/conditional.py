@@ -8,7 +8,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response, TextResponse
 
-from crawler.middlewares.base import Middleware
+from crawler.component import Component
 from crawler.store.database import timestamp
 from crawler.store.pages import KeptPage, trusted_copy
 from learner.core.urls import site_of
@@ -18,7 +18,7 @@ TO_MARK = {"listing": 1, "detail": 3}
 SETTLED_SECONDS = 2  # `Last-Modified` counts whole seconds, so it would hide a second edit this soon after the first.
 
 
-class ConditionalMiddleware(Middleware):
+class ConditionalMiddleware(Component):
     """Always asks the site: a cache that answers by itself lets prices go stale."""
 
     def __init__(self, crawler: Crawler) -> None:

@@ -9,7 +9,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 
-from crawler.middlewares.base import Middleware
+from crawler.component import Component
 from crawler.run.failures import BOT_WALL, is_bot_wall
 
 MAX_WAIT = 300  # Seconds. A site that asks for more is left for the next run.
@@ -17,7 +17,7 @@ UNSTATED_WAIT = 5  # After a 429 that names no time.
 LEAST_DELAY = 0.01  # A slot with no delay never looks at its clock.
 
 
-class MannersMiddleware(Middleware):
+class MannersMiddleware(Component):
     """Waits in the site's download slot, so that other sites go on meanwhile."""
 
     def __init__(self, crawler: Crawler) -> None:

@@ -1,12 +1,12 @@
 from scrapy import Request
 from scrapy.exceptions import CloseSpider, IgnoreRequest
 
-from crawler.middlewares.base import Middleware
+from crawler.component import Component
 from crawler.run.failures import off_site
 from learner.core.urls import site_of
 
 
-class ScopeMiddleware(Middleware):
+class ScopeMiddleware(Component):
     """Refuses what is no web page of a start site. Redirects pass through here again, so they are held too."""
 
     def process_request(self, request: Request) -> None:

@@ -1,4 +1,4 @@
-"""The matcher, for another Scrapy project. docs/python.md gives the settings."""
+"""The reader, for another Scrapy project. docs/python.md gives the settings."""
 
 from typing import Any, Self
 
@@ -6,15 +6,16 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
 from learner.core.errors import UserError
+from learner.inputs.documents import Document
 from learner.kb.folder import KnowledgeBase
-from learner.read.extraction import require_frames
+from learner.read.extraction import extract
 
 
 class TextPipeline:
     """Fills an item's empty fields from its text. An item class gets only the fields that it declares."""
 
     def __init__(self, kb: KnowledgeBase, text_field: str) -> None:
-        require_frames(kb)
+        kb.require_frames()
         self.kb, self.text_field = kb, text_field
 
     @classmethod
@@ -26,7 +27,7 @@ class TextPipeline:
     def process_item(self, item: Any) -> Any:
         record = ItemAdapter(item)
         text = record.get(self.text_field) or ""
-        units = self.kb.reader.read(text if isinstance(text, str) else "\n".join(text))[0]
+        units = next(extract(self.kb, [Document(0, text if isinstance(text, str) else "\n".join(text))])).units
         found = {field.name: units[field.name].value if field.name in units else None for field in self.kb.fields}
         declared = ItemAdapter.get_field_names_from_class(type(item))
         for name, value in (found | {"evidence": {name: unit.evidence() for name, unit in units.items()}}).items():

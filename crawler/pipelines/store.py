@@ -1,13 +1,11 @@
-from typing import Any
-
-from itemadapter import ItemAdapter
-
-from crawler.pipelines.base import Pipeline
+from crawler.component import Component
+from crawler.run.site import RowItem
 
 
-class StorePipeline(Pipeline):
-    """The spider writes the last batch as it closes, together with each site's health."""
+class StorePipeline(Component):
+    """The run writes the last batch as it ends, together with each site's health."""
 
-    def process_item(self, item: Any) -> Any:
-        self.run.recorder.add_row(dict(ItemAdapter(item)))
+    def process_item(self, item: RowItem) -> RowItem:
+        assert self.run
+        self.run.recorder.add_row(item | item.kept)
         return item

@@ -9,7 +9,7 @@ from crawler.review.highlights import CharSpan
 from crawler.samples import is_sample
 from crawler.store import history
 from crawler.store.database import Table
-from crawler.store.layout import Row, StoredField
+from crawler.store.layout import Row, StoredField, ad_of
 from learner.ads.reader import Verdict
 from learner.core.cells import read_cell
 from learner.core.fields import Field, Unit
@@ -47,7 +47,7 @@ def version_of(table: Table, row: Row) -> str:
 
 
 def entries_of(kb: KnowledgeBase, table: Table, row: Row) -> list[Entry]:
-    verdicts = kb.reader.explain(row["text"] or "") if row["source"] == "text" else []
+    verdicts = kb.reader.explain(row["text"] or "") if ad_of(row).is_prose else []
     entries = []
     for each in kb.fields:
         if column := table.layout.stored.get(each.name):
@@ -79,7 +79,7 @@ def keep(kb: KnowledgeBase, table: Table, row: Row, entries: list[Entry]) -> Non
     """The row is corrected only if the example could be kept too."""
     values = {e.field.name: row[e.column.column] if e.typed == e.stored else e.unit for e in entries}
     # A table row is read by its columns, and the frames are scored on an ad's first record alone.
-    if row["text"] and row["source"] == "text" and "-" not in row["id"]:
+    if row["text"] and ad_of(row).is_prose and "-" not in row["id"]:
         labels = {name: value.value if isinstance(value, Unit) else value for name, value in values.items()}
         example = Document(row["id"], row["text"], url=row["url"], site=row["site"], fields=labels, identity=row["id"])
         teach(kb, [example], samples=is_sample(row["site"]))

@@ -68,7 +68,7 @@ def _relearn(kb: KnowledgeBase, store: Store, run: RelearnStatus) -> None:
         for example in kb.taught().values()
         if example.identity and example.text and example.fields
     }
-    scored = set(store.recall(kb.name, SCORED) or [])
+    scored = set(store.recall(kb.name, SCORED, list[str]) or [])
     fresh = [example for mark, example in reviews.items() if mark not in scored]
     run.comparison = compare(kb, fresh, run.part(0, 0.7))
     run.notes = learn(kb, progress=run.part(0.7, 0.85, "Learning from all reviews")).notes

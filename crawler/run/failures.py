@@ -6,6 +6,7 @@ from scrapy import exceptions
 from scrapy.http import Response, TextResponse
 from scrapy.spidermiddlewares.httperror import HttpError
 
+from learner.core.common import english, markup, wording
 from learner.core.errors import UserError
 from learner.core.urls import site_of
 from learner.pages.outline import text_of
@@ -18,27 +19,12 @@ NEEDS_SCRIPTS = "empty without JavaScript: set render = true on this site in dom
 NOTICE_LETTERS = 800
 SHELL_LETTERS = 200
 HEAD_BYTES = 16_384
-_CHALLENGES = (
-    "just a moment...",
-    "checking your browser",
-    "you are human",
-    "you are a human",
-    "are you a robot",
-    "are you a human",
-    "you are not a robot",
-    "unusual traffic",
-    "pardon our interruption",
-    "attention required!",
-    "request unsuccessful. incapsula",
-    "you have been blocked",
-    "complete the captcha",
-    "solve the captcha",
-)
+_CHALLENGES = english("challenges")
 # An ordinary page may hold these too, in a contact form, so they count only on a refusal or an empty listing.
-_WALL_MARKS = re.compile(r"captcha|cf-chl|cf_chl|datadome|perimeterx|incapsula|awswaf|access denied")
-_ASKS_FOR_SCRIPTS = re.compile(r"(?i)(?:enable|turn on|requires?|needs?) javascript|javascript (?:is|must be) \w+ed")
+_WALL_MARKS = re.compile(markup("wall"))
+_ASKS_FOR_SCRIPTS = re.compile(wording("asks_for_scripts"))
 _EMPTY_MOUNT = re.compile(
-    r"(?i)<(div|main|ul|tbody|section)\s[^<>]{0,200}\bid=[^<>]{1,200}>\s*(?:loading\W{0,3})?</\1>"
+    rf"<(div|main|ul|tbody|section)\s[^<>]{{0,200}}\bid=[^<>]{{1,200}}>\s*(?:{wording('loading')}\W{{0,3}})?</\1>"
 )
 _NETWORK = {
     exceptions.DownloadConnectionRefusedError: "unreachable: connection refused",

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from crawler.store.layout import Row
-from learner.core.urls import site_of
 
 USUAL_RUNS = 7  # "Usual" is the median of this many complete runs, so a lasting change stops alarming after four.
 FAR_BELOW = 0.5
@@ -38,6 +37,10 @@ class SiteHealth:
     @property
     def listed(self) -> int:
         return self.records + self.shared
+
+    def note(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
 
     def coverage(self, fields: Iterable[str]) -> dict[str, float]:
         return {name: round(self.filled[name] / self.records, 3) for name in fields if self.records}
@@ -77,21 +80,3 @@ class SiteHealth:
 
 def _far_below(count: float, usual: float) -> bool:
     return count < FAR_BELOW * usual and usual - count >= LEAST_LOSS
-
-
-class Health(dict[str, SiteHealth]):
-    """By start URL. `problems` are those of the run as a whole, such as a failed write."""
-
-    def __init__(self, start_urls: Iterable[str]) -> None:
-        super().__init__({url: SiteHealth(site_of(url)) for url in start_urls})
-        self.problems: list[str] = []
-
-    def troubles(self) -> list[str]:
-        """A site with several start URLs goes by those."""
-        starts = Counter(health.site for health in self.values())
-        lines = [
-            f"{url if starts[health.site] > 1 else health.site}: {trouble}"
-            for url, health in self.items()
-            if (trouble := health.trouble())
-        ]
-        return [*dict.fromkeys(self.problems), *lines]

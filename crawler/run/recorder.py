@@ -3,20 +3,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
-from typing import TYPE_CHECKING
 
-from crawler.run.health import USUAL_RUNS, SiteHealth
+from crawler.run.health import USUAL_RUNS
+from crawler.run.site import SiteRun
 from crawler.store import history, pages
-from crawler.store.database import BATCH, timestamp
+from crawler.store.database import BATCH, Table, timestamp
 from crawler.store.edits import fold_edits
 from crawler.store.layout import Row
 from crawler.store.links import link_pending
+from crawler.store.memory import remember_model, remember_sample
 from crawler.store.queries import runs_of
 from crawler.store.rereading import Rereader
 from learner.core.errors import UserError
-
-if TYPE_CHECKING:
-    from crawler.run.run import Run
+from learner.kb.folder import KnowledgeBase
 
 FLUSH_SECONDS = 30  # The most that a killed run of a slow site loses.
 FLUSH_BYTES = 8_000_000
@@ -25,20 +24,22 @@ FLUSH_BYTES = 8_000_000
 class Recorder:
     """A failed write is noted among the run's problems, and sets `failed`."""
 
-    def __init__(self, run: "Run") -> None:
-        self.run, self.started_at, self.failed = run, timestamp(), False
+    def __init__(self, kb: KnowledgeBase, table: Table, sites: list[SiteRun], problems: list[str]) -> None:
+        self.started_at, self.failed = timestamp(), False
+        self._table, self._store, self._problems = table, table.store, problems
+        self._sites = {site.url: site for site in sites}
         self._rows: list[Row] = []
         self._pages: list[pages.KeptPage] = []
-        self._unread: list[str] = []
         self._bytes, self._flushed = 0, monotonic()
-        self._reread = Rereader(run.kb, lambda: run.table)
+        self._saved_samples: set[tuple[str, str]] = set()
+        self._reread = Rereader(kb, table)
 
     def begin(self) -> None:
         """A run that is killed stays on record, as one that never finished."""
-        self.run.store.insert("runs", [self._run(url, health) for url, health in self.run.health.items()], "replace")
+        self._store.insert("runs", list(map(self._run, self._sites.values())), "replace")
 
     def add_row(self, row: Row) -> None:
-        health = self.run.health[row["start_url"]]
+        health = self._sites[row["start_url"]].health
         health.records += 1
         health.filled.update(row["evidence"].keys())
         self._rows.append(row)
@@ -48,55 +49,63 @@ class Recorder:
         self._pages.append(page)
         self._flush_if_due(len(page.body))
 
-    def add_unread(self, ad_id: str) -> None:
-        """An ad that is listed, though its own page failed."""
-        self._unread.append(ad_id)
-
     def flush(self) -> None:
-        rows, kept, unread = self._rows, self._pages, self._unread
-        self._rows, self._pages, self._unread, self._bytes = [], [], [], 0
-        with self._writing(), self.run.store.writing():
-            history.save(self.run.table, rows, self.started_at, self._reread)
-            pages.keep(self.run.store, kept)
-            for ad_id in unread:
-                history.mark_ad_seen(self.run.table, ad_id, self.started_at)
+        rows, kept = self._rows, self._pages
+        self._rows, self._pages, self._bytes = [], [], 0
+        with self._writing(), self._store.writing():
+            for site in self._sites.values():
+                self._remember(site)
+            history.save(self._table, rows, self.started_at, self._reread)
+            pages.keep(self._store, kept)
         self._flushed = monotonic()
 
     def finish(self, ran_out: bool) -> None:
-        """`ran_out` says that the crawl ended because nothing was left to fetch."""
         self.flush()
         with self._writing():
-            for url, health in self.run.health.items():
-                self._finish_site(url, health, ran_out and not self.failed and not health.awaited)
-            link_pending(self.run.table)
-            pages.forget_old(self.run.store)
+            for site in self._sites.values():
+                self._finish_site(site, ran_out and not self.failed and not site.health.awaited)
+            link_pending(self._table)
+            pages.forget_old(self._store)
 
-    def _finish_site(self, url: str, health: SiteHealth, ended: bool) -> None:
-        run, table = self.run, self.run.table
+    def _remember(self, site: SiteRun) -> None:
+        """Before its rows, which are read again by its samples and were read by its repairs."""
+        reader = site.reader
+        for key, rows in reader.columns.samples.items():
+            if (site.url, key) not in self._saved_samples:
+                self._saved_samples.add((site.url, key))
+                remember_sample(self._table, site.key, key, rows)
+        if reader.has_learned:
+            reader.has_learned = False
+            remember_model(self._table, site.url, reader.model)
+
+    def _finish_site(self, site: SiteRun, ended: bool) -> None:
+        table, health = self._table, site.health
+        health.notes += site.reader.notes
+        health.failures.update(site.reader.failures)
         if ended:
-            earlier = runs_of(table, url, USUAL_RUNS, f"complete and source = '{run.source}'")
-            health.judge(list(run.layout.column_of), earlier)
-        trouble = health.trouble() or (None if ended else next(iter(run.health.problems), None))
+            earlier = runs_of(table, site.url, USUAL_RUNS, f"complete and source = '{site.kind}'")
+            health.judge(list(table.layout.column_of), earlier)
+        trouble = health.trouble() or (None if ended else next(iter(self._problems), None))
         outcome = {"finished_at": timestamp(), "complete": ended and not health.failures, "trouble": trouble}
-        with run.store.writing():
+        with self._store.writing():
             if ended and not trouble:
-                fold_edits(table, url, self.started_at, self._reread)
-                if gone := history.mark_gone(table, url, run.source, self.started_at):
+                fold_edits(table, site.url, self.started_at, self._reread)
+                if gone := history.mark_gone(table, site.url, site.kind, self.started_at):
                     health.notes.append(f"{gone} gone")
-            run.store.insert("runs", [self._run(url, health) | outcome], "replace")
+            self._store.insert("runs", [self._run(site) | outcome], "replace")
 
-    def _run(self, url: str, health: SiteHealth) -> Row:
+    def _run(self, site: SiteRun) -> Row:
         return {
-            "domain": self.run.table.name,
-            "start_url": url,
+            "domain": self._table.name,
+            "start_url": site.url,
             "started_at": self.started_at,
-            "site": health.site,
-            "source": self.run.source,
-            "pages": health.pages,
-            "records": health.listed,
-            "coverage": health.coverage(self.run.layout.column_of),
+            "site": site.key,
+            "source": site.kind,
+            "pages": site.health.pages,
+            "records": site.health.listed,
+            "coverage": site.health.coverage(self._table.layout.column_of),
             "complete": False,
-            "notes": health.notes,
+            "notes": site.health.notes,
         }
 
     def _flush_if_due(self, added_bytes: int) -> None:
@@ -112,4 +121,4 @@ class Recorder:
             self.failed = True
             if not isinstance(error, UserError):
                 raise
-            self.run.health.problems.append(str(error))
+            self._problems.append(str(error))

@@ -1,46 +1,107 @@
 """One run of a spider: its knowledge base, database and sites, checked before anything is fetched."""
 
-from dataclasses import dataclass, field, replace
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from time import monotonic
 from urllib.parse import unquote, urlsplit
 
 from w3lib.http import basic_auth_header
 
-from crawler.run.health import Health
 from crawler.run.recorder import Recorder
 from crawler.run.rendering import find_browser
+from crawler.run.site import RowItem, SiteRun
 from crawler.samples import is_sample
 from crawler.store.database import DEFAULT_PATH, Store, Table
-from crawler.store.layout import TableLayout
 from learner.core.errors import UserError
+from learner.core.fields import Cells
 from learner.core.urls import site_of, without_login
+from learner.inputs.documents import Document
 from learner.kb.domain import Site, SiteKind
 from learner.kb.folder import KnowledgeBase
-from learner.kb.taught_sites import load_sites
-from learner.read.extraction import require_frames
+from learner.learn.inference import proposed_cells
+from learner.learn.learning import learn
+
+logger = logging.getLogger(__name__)
+# The frames read many ads for little more than one, so in a quick crawl an ad waits a moment for others.
+GATHER_SECONDS, GATHER_ADS = 0.2, 100
+MAX_CELL = 300  # A longer cell is a description. It teaches no value, and would be kept for every row.
 
 
-@dataclass
 class Run:
-    source: SiteKind
-    kb: KnowledgeBase
-    store: Store
-    sites: list[Site]
-    health: Health
-    samples: bool
-    # By scope: the scheme and the `Authorization` header that a start URL's user and password gave.
-    logins: dict[str, tuple[str, bytes]] = field(default_factory=dict, repr=False)
-    table: Table = field(init=False)
-    layout: TableLayout = field(init=False)
+    """`sites` are by start URL. `problems` are those of the run as a whole, such as a failed write."""
 
-    def __post_init__(self) -> None:
-        self.scopes = {site_of(site.url) for site in self.sites}
-        self.adopt_fields()
-        self.recorder = Recorder(self)
+    def __init__(self, kb: KnowledgeBase, store: Store, sites: list[Site]) -> None:
+        self.kb, self.store, self.problems = kb, store, list[str]()
+        # By site: the scheme and the `Authorization` header that a start URL's user and password gave.
+        self.logins = {site_of(site.url): login for site in sites if (login := _login(site.url))}
+        self._entries = [replace(site, url=without_login(site.url)) for site in sites]
+        self.table = self._prepared()
+        self.sites = {site.url: SiteRun(site, kb, self.table) for site in self._entries}
+        self.scopes = {site.key for site in self.sites.values()}
+        self.recorder = Recorder(kb, self.table, list(self.sites.values()), self.problems)
+        self._last_read = 0.0
 
-    def adopt_fields(self) -> None:
-        """Give the table a column for each field that the knowledge base now has."""
-        self.table = self.store.prepare(self.kb.name, self.kb.fields, self.kb.path)
-        self.layout = self.table.layout
+    def rows(self, site: SiteRun, gather: bool = True) -> Iterator[RowItem]:
+        """Those that are due now that a response of this site has been dealt with."""
+        if is_done := not site.health.awaited:
+            site.release()
+        if not self.kb.fields:
+            if site.can_propose_fields:
+                with site.blaming():
+                    self._propose_fields(site)
+                    yield from (row for each in self.sites.values() for row in each.rows())
+        elif site.ready and (
+            is_done or not gather or len(site.ready) >= GATHER_ADS or monotonic() - self._last_read > GATHER_SECONDS
+        ):
+            self._last_read = monotonic()
+            yield from site.rows()
+
+    def finish(self, ran_out: bool) -> None:
+        """`ran_out` says that the crawl ended because nothing was left to fetch. If not, ads may still be waiting."""
+        for site in self.sites.values() if self.kb.fields and not self.recorder.failed else ():
+            site.release()
+            for row in site.rows():
+                self.recorder.add_row(row | row.kept)
+        self.recorder.finish(ran_out)
+        try:
+            self._teach()
+        except UserError as error:
+            self.problems.append(str(error))
+
+    def troubles(self) -> list[str]:
+        """A site with several start URLs goes by those."""
+        starts = Counter(site.key for site in self.sites.values())
+        lines = [
+            f"{site.url if starts[site.key] > 1 else site.key}: {trouble}"
+            for site in self.sites.values()
+            if (trouble := site.health.trouble())
+        ]
+        return [*dict.fromkeys(self.problems), *lines]
+
+    def _prepared(self) -> Table:
+        return self.store.prepare(self.kb.name, self.kb.fields, self.kb.path)
+
+    def _propose_fields(self, site: SiteRun) -> None:
+        rows = zip(site.ready, proposed_cells([met.ad for met in site.ready]), strict=True)
+        examples = [_example(met.id, site.key, cells) for met, cells in rows]
+        learn(self.kb, examples, samples=self.kb.samples, sites=self._entries)
+        self.table.layout = self._prepared().layout
+        for each in self.sites.values():
+            each.reader.columns.clear()
+        logger.info("%s: proposed the fields %s", self.kb.path, ", ".join(self.kb.field_named))
+
+    def _teach(self) -> None:
+        """The one way in which a tabular site differs: its rows teach the knowledge base."""
+        teaching = [site.url for site in self.sites.values() if site.kind == "tabular"]
+        tonight = "start_url = ? and gone_at is null and last_seen >= ? and cells is not null and not instr(id, '-')"
+        batches = (rows for url in teaching for rows in self.table.batches(tonight, url, self.recorder.started_at))
+        if examples := [_example(row["id"], row["site"], row["cells"]) for rows in batches for row in rows]:
+            lesson = learn(self.kb, examples, samples=self.kb.samples)
+            for note in lesson.notes:
+                logger.info("%s", note)
+            logger.info("%s: %d frames, with %d rows taught", self.kb.path, lesson.frames, lesson.rows)
 
 
 def open_run(source: SiteKind, kb: str | None, start: str | None, db: str | None) -> Run:
@@ -48,22 +109,22 @@ def open_run(source: SiteKind, kb: str | None, start: str | None, db: str | None
         raise UserError("which knowledge base? Give one with -a kb=DIR, such as -a kb=kb/cars")
     knowledge = KnowledgeBase(kb, must_exist=source == "text" or not start)
     sites = _sites(source, knowledge, start)
-    samples = all(is_sample(site_of(site.url)) for site in sites)
-    if not samples:
-        sites = [site for site in sites if not is_sample(site_of(site.url))]
-    knowledge.samples = samples
-    if source == "text" and not load_sites(knowledge.model.files) and not any(site.selectors for site in sites):
-        require_frames(knowledge)
-    if any(site.render for site in sites):
+    own = [site for site in sites if not is_sample(site_of(site.url))]
+    knowledge.samples = not own
+    if source == "text" and not knowledge.taught_sites and not any(site.selectors for site in sites):
+        knowledge.require_frames()
+    if any(site.render for site in own):
         find_browser()
-    logins = {site_of(site.url): login for site in sites if (login := _login(site.url))}
-    sites = [replace(site, url=without_login(site.url)) for site in sites]
-    health = Health(site.url for site in sites)
-    run = Run(source, knowledge, Store(db or DEFAULT_PATH), sites, health, samples, logins)
-    if not samples:
+    run = Run(knowledge, Store(db or DEFAULT_PATH), own or sites)
+    if own:
         run.table.forget_samples()
     run.recorder.begin()
     return run
+
+
+def _example(identity: str, site: str, cells: Cells) -> Document:
+    short = {name: cell for name, cell in cells.items() if len(cell) <= MAX_CELL}
+    return Document(identity, cells=short, site=site, identity=identity)
 
 
 def _login(url: str) -> tuple[str, bytes] | None:

@@ -4,22 +4,25 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import msgspec
 import orjson
 from sqlite_utils import Database
 from sqlite_utils.db import quote_identifier as quote
 
 from crawler.samples import sample_hosts
 from crawler.store.layout import JSON_COLUMNS, Row, StoredField, TableLayout
-from crawler.store.schema import FORMAT, SHARED_TABLES, create_domain_table, migrations, retype_column
+from crawler.store.migrations import FORMAT, migrations
+from crawler.store.schema import SHARED_TABLES, create_domain_table, retype_column
 from learner.core.errors import UserError
 from learner.core.fields import Field
 
+T = TypeVar("T")
 DEFAULT_PATH = "framecrawl.db"
 CACHE_KILOBYTES = 48_000
 BUSY_SECONDS = 120
@@ -35,7 +38,8 @@ def timestamp(days_ago: float = 0) -> str:
 class Store:
     """One connection, for one thread."""
 
-    def __init__(self, path: str | Path, *, must_exist: bool = False) -> None:
+    def __init__(self, path: str | Path, *, must_exist: bool = False, as_copy: bool = False) -> None:
+        """With `as_copy`, an older database is upgraded in a temporary copy, as another machine may still write it."""
         self.path = path
         if must_exist and not Path(path).is_file():
             raise UserError(f"no database at {path}: run a crawl first, or name another file")
@@ -46,6 +50,10 @@ class Store:
                 raise UserError(f"{path} has format {version}, from a newer framecrawl; this one reads {FORMAT}")
             if version == 0 and must_exist:
                 raise UserError(f"{path} is not a framecrawl database")
+            if version < FORMAT and as_copy:
+                with closing(self.db.conn) as original:
+                    self.db = Database(sqlite3.connect(""), execute_plugins=False)
+                    original.backup(self.db.conn)
             if version < FORMAT:
                 self._migrate()
             # In WAL mode, a power cut can then cost the last batch, but never the file.
@@ -126,13 +134,16 @@ class Store:
             self.insert("domains", [{"name": domain, "kb": folder, "fields": described}], "replace")
         return Table(self, domain, layout)
 
-    def recall(self, site: str, kind: str) -> Any:
-        """What an earlier crawl worked out about a site, or None."""
+    def recall(self, site: str, kind: str, shape: type[T]) -> T | None:
+        """What an earlier crawl worked out about a site. What no longer has this `shape` is worked out again."""
         found = self.query("select value from site_memory where site = ? and kind = ?", site, kind)
-        return json.loads(found[0]["value"]) if found else None
+        with suppress(msgspec.ValidationError):
+            return msgspec.json.decode(found[0]["value"], type=shape) if found else None
+        return None
 
     def remember(self, site: str, kind: str, value: Any) -> None:
-        self.insert("site_memory", [{"site": site, "kind": kind, "value": json.dumps(value)}], "replace")
+        encoded = msgspec.json.encode(value, order="deterministic").decode()
+        self.insert("site_memory", [{"site": site, "kind": kind, "value": encoded}], "replace")
 
     def _stored_fields(self, domain: str) -> list[StoredField]:
         found = self.query("select fields from domains where name = ?", domain)
@@ -175,6 +186,10 @@ class Table:
 
     def get(self, record_id: str) -> Row | None:
         return next(iter(self.where("id = ?", record_id)), None)
+
+    def known_as(self, keys: list[str]) -> list[Row]:
+        """The rows that have one of these for their id or their alias."""
+        return self.where(f"id {AMONG} or alias {AMONG}", keys, keys)
 
     def batches(self, condition: str = "true", *parameters: Any) -> Iterator[list[Row]]:
         """Holds no read open between batches, so the caller may write."""

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from crawler.store.database import Table
 from crawler.store.history import Reread, correct, replace
 from crawler.store.identity import ad_and_place
-from crawler.store.layout import Row, TableLayout
+from crawler.store.layout import Row, TableLayout, ad_of
 from crawler.store.links import note_marks
 from crawler.store.queries import HEALTHY, changes_of
 from crawler.store.revisions import as_read, given_values
@@ -26,13 +26,14 @@ _WORD = re.compile(r"\d+|[^\W\d_]+")
 
 
 @dataclass(eq=False)
-class _Ad:
+class _Version:
     """`words` leave out the prices and the ad's age."""
 
     rows: list[Row]
     words: tuple[str, ...]
     prices: tuple[object, ...]
     values: dict[tuple[int, str], object]
+    is_table_row: bool
 
 
 def fold_edits(table: Table, start_url: str, started_at: str, reread: Reread) -> None:
@@ -61,7 +62,7 @@ def _fold(table: Table, old: Row, new: Row, reread: Reread) -> None:
         correct(table, old["id"], {name: given["value"] for name, given in given_values(new).items()})
 
 
-def _ads(table: Table, reread: Reread, condition: str, *parameters: str) -> list[_Ad]:
+def _ads(table: Table, reread: Reread, condition: str, *parameters: str) -> list[_Version]:
     parts = defaultdict(list)
     for rows in table.batches(condition, *parameters):
         for row in rows:
@@ -69,7 +70,7 @@ def _ads(table: Table, reread: Reread, condition: str, *parameters: str) -> list
     return [_ad(table.layout, rows, reread) for rows in parts.values()]
 
 
-def _ad(layout: TableLayout, rows: list[Row], reread: Reread) -> _Ad:
+def _ad(layout: TableLayout, rows: list[Row], reread: Reread) -> _Version:
     rows.sort(key=lambda row: ad_and_place(row["id"])[1])
     text, prices, values = rows[0]["text"], [], {}
     for place, row in enumerate(reread(as_read(layout, row)) for row in rows):
@@ -80,15 +81,17 @@ def _ad(layout: TableLayout, rows: list[Row], reread: Reread) -> _Ad:
             elif row[field.column] is not None:
                 values[place, field.name] = row[field.column]
     words = _WORD.findall(_THOUSANDS.sub("", _AGE.sub(" ", text)).casefold())
-    return _Ad(rows, tuple(words), tuple(prices), values)
+    return _Version(rows, tuple(words), tuple(prices), values, ad_of(rows[0]).card.is_table_row)
 
 
-def _pairs(vanished: list[_Ad], appeared: list[_Ad]) -> Iterator[tuple[_Ad, _Ad]]:
+def _pairs(vanished: list[_Version], appeared: list[_Version]) -> Iterator[tuple[_Version, _Version]]:
     """First those that were only reformatted, then those with a new price, and perhaps a few other words."""
-    reformatted = _sole_pairs(vanished, appeared, lambda ad: (ad.words, ad.prices))
-    yield from reformatted
-    paired = {ad for pair in reformatted for ad in pair}
-    vanished, appeared = ([ad for ad in ads if ad not in paired and _says_enough(ad)] for ads in (vanished, appeared))
+    for key in (lambda ad: "".join(ad.rows[0]["text"].split()), lambda ad: (ad.words, ad.prices)):
+        reformatted = _sole_pairs(vanished, appeared, key)
+        yield from reformatted
+        paired = {ad for pair in reformatted for ad in pair}
+        vanished, appeared = ([ad for ad in ads if ad not in paired] for ads in (vanished, appeared))
+    vanished, appeared = (list(filter(_says_enough, ads)) for ads in (vanished, appeared))
     for olds, news in _grouped(vanished, appeared, lambda ad: tuple(sorted(map(str, ad.values.items())))):
         if len(olds) <= MAX_ALIKE and len(news) <= MAX_ALIKE:
             matches = [(old, new) for old in olds for new in news if _reworded(old, new)]
@@ -98,25 +101,29 @@ def _pairs(vanished: list[_Ad], appeared: list[_Ad]) -> Iterator[tuple[_Ad, _Ad]
             yield from _sole_pairs(olds, news, lambda ad: ad.words)
 
 
-def _sole_pairs(olds: list[_Ad], news: list[_Ad], key: Callable[[_Ad], Hashable]) -> list[tuple[_Ad, _Ad]]:
+def _sole_pairs(
+    olds: list[_Version], news: list[_Version], key: Callable[[_Version], Hashable]
+) -> list[tuple[_Version, _Version]]:
     return [(one[0], other[0]) for one, other in _grouped(olds, news, key) if len(one) == len(other) == 1]
 
 
-def _says_enough(ad: _Ad) -> bool:
-    return len(ad.words) >= (1 if ad.rows[0]["cells"] else MIN_WORDS)
+def _says_enough(ad: _Version) -> bool:
+    return len(ad.words) >= (1 if ad.is_table_row else MIN_WORDS)
 
 
-def _grouped(olds: list[_Ad], news: list[_Ad], key: Callable[[_Ad], Hashable]) -> list[tuple[list[_Ad], list[_Ad]]]:
-    groups: dict[Hashable, tuple[list[_Ad], list[_Ad]]] = defaultdict(lambda: ([], []))
+def _grouped(
+    olds: list[_Version], news: list[_Version], key: Callable[[_Version], Hashable]
+) -> list[tuple[list[_Version], list[_Version]]]:
+    groups: dict[Hashable, tuple[list[_Version], list[_Version]]] = defaultdict(lambda: ([], []))
     for side, ads in enumerate((olds, news)):
         for ad in ads:
             groups[len(ad.rows), key(ad)][side].append(ad)
     return list(groups.values())
 
 
-def _reworded(old: _Ad, new: _Ad) -> bool:
+def _reworded(old: _Version, new: _Version) -> bool:
     """Words may be added or dropped, but none replaced: "red" for "blue" is another car, as is another phone number."""
-    if old.rows[0]["cells"] or new.rows[0]["cells"]:
+    if old.is_table_row or new.is_table_row:
         return old.words == new.words
     shorter, longer = sorted((Counter(old.words), Counter(new.words)), key=Counter.total)
     extra = longer - shorter

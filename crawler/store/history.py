@@ -1,14 +1,15 @@
 """Writes records, and keeps their history."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 
 from crawler.store.database import AMONG, Table, timestamp
 from crawler.store.identity import ad_and_place, id_of_part
-from crawler.store.layout import KEPT, Row, evidence_of
+from crawler.store.layout import AD, KEPT, Row, evidence_of
 from crawler.store.links import note_marks
 from crawler.store.revisions import as_read, given_values, revise, take, with_corrections
 from learner.core.errors import UserError
-from learner.core.fields import Unit
+from learner.core.fields import Source, Unit
 from learner.core.hashing import digest
 from learner.core.numbers import Value
 
@@ -22,16 +23,19 @@ def save(table: Table, rows: list[Row], seen_at: str, reread: Reread | None = No
     blank = dict.fromkeys(column for field in table.layout.fields for column in field.columns)
     crawled = {row["id"]: blank | row for row in rows}
     with table.store.writing():
-        stored = table.where(f"id {AMONG}", list(crawled)) + table.where(f"alias {AMONG}", list(crawled))
-        known, taken = {old["alias"] or old["id"]: old for old in stored}, {old["id"] for old in stored}
+        stored = table.known_as(list(crawled))
+        known, taken = defaultdict[str, dict[str, Row]](dict), {old["id"] for old in stored}
+        for old in stored:
+            known[old["alias"] or old["id"]][old["id"]] = old
         added, revised, seen = [], [], []
         for key, row in crawled.items():
-            if old := known.get(key):
+            # An ad has two rows if it was stored while "www." still made another site.
+            for old in known[key].values():
                 seen.append(old["id"])
-                row = row | {"id": old["id"]}
-                if any(old[column] != value for column, value in row.items()):
-                    revised.append(replace(table, old, row, seen_at, reread))
-            else:
+                again = row | {"id": old["id"]}
+                if any(old[column] != value for column, value in again.items()):
+                    revised.append(replace(table, old, again, seen_at, reread))
+            if not known[key]:
                 # An edited linkless record keeps the id of its first content, which may now be listed again.
                 ad_id, place = ad_and_place(key)
                 identity = {"id": id_of_part(digest(ad_id, seen_at), place), "alias": key} if key in taken else {}
@@ -43,7 +47,7 @@ def save(table: Table, rows: list[Row], seen_at: str, reread: Reread | None = No
 
 def replace(table: Table, old: Row, new: Row, at: str, reread: Reread | None = None) -> Row:
     """Write a later reading over a stored row, and log what the site changed."""
-    edited = (old["text"], old["cells"]) != (new["text"], new["cells"])
+    edited = (old["text"], old[AD]) != (new["text"], new[AD])
     baseline = reread(as_read(table.layout, old)) if reread and edited else None
     revised, changes = revise(table.layout, old, new, baseline)
     table.update(old["id"], revised, old)
@@ -57,12 +61,6 @@ def mark_seen(table: Table, ids: list[str], at: str) -> None:
     update = f"update {table.sql_name} set"
     table.store.execute(f"{update} last_seen = ? where id {AMONG} and last_seen < ?", at, ids, at)
     table.store.execute(f"{update} gone_at = null where id {AMONG} and +gone_at is not null", ids)
-
-
-def mark_ad_seen(table: Table, ad_id: str, at: str) -> None:
-    """For an ad that is still listed, though its own page could not be read."""
-    parts = table.where("id = ? or id > ? and id < ?", ad_id, f"{ad_id}-", f"{ad_id}.")
-    mark_seen(table, [row["id"] for row in parts], at)
 
 
 def mark_gone(table: Table, start_url: str, source: str, started_at: str) -> int:
@@ -92,7 +90,11 @@ def correct(table: Table, record_id: str, values: Mapping[str, Unit | Value | No
             else:
                 unit = value if isinstance(value, Unit) else Unit(value, str(value), "corrected", 1.0)
                 measures = current["measures"] | unit.measures
-                given[name] = {"value": unit.value, "measures": measures, "evidence": evidence_of(unit)}
+                given[name] = {
+                    "value": unit.value,
+                    "measures": measures,
+                    "evidence": evidence_of(unit) | {"source": Source.CORRECTION},
+                }
         row = with_corrections(table.layout, as_read(table.layout, old), given) | {"reviewed_at": timestamp()}
         table.update(record_id, row, old)
     return row

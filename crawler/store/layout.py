@@ -5,13 +5,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from crawler.items import Listed
+import msgspec
+from msgspec.structs import replace
+
 from learner.core.fields import Field, Unit, Units
+from learner.read.ad import Ad
 
 Row = dict[str, Any]
 
 LEADING = ("id", "source", "site", "start_url", "url")
-CONTENT = ("text", "html", "cells")
+AD = "_ad"  # No field's column starts so.
+CONTENT = ("text", "html", "cells", AD)
 # What the store adds to a crawled row.
 KEPT = ("first_seen", "last_seen", "gone_at", "reviewed_at", "corrections", "alias")
 JSON_COLUMNS = ("cells", "evidence", "corrections")
@@ -23,6 +27,8 @@ _TRAILING = (
 # SQLite answers to the row id's names in every table.
 RESERVED = frozenset((*LEADING, *_TRAILING, "rowid", "oid"))
 MAX_NAME = 60
+IN_COLUMN = "…"
+_ENCODER, _DECODER = msgspec.json.Encoder(), msgspec.json.Decoder(Ad)
 MAX_INTEGER = 2**63
 
 
@@ -67,10 +73,6 @@ class TableLayout:
             types |= dict.fromkeys(kept.columns, "TEXT") | {kept.column: "INTEGER" if kept.number else "TEXT"}
         return types | _TRAILING
 
-    def row(self, item: Listed, units: Units) -> Row:
-        row = {column: getattr(item, column) for column in LEADING} | self.reading(units)
-        return row | {"text": item.text, "html": item.html, "cells": item.cells, "linkless": int(item.linkless)}
-
     def reading(self, units: Units) -> Row:
         """The columns that the knowledge base decides."""
         row: Row = {}
@@ -89,6 +91,23 @@ class TableLayout:
             column += "_field"
         self._taken.add(column)
         return column
+
+
+def content_of(ad: Ad) -> Row:
+    """The columns that hold the ad. Its text and HTML, the bulk of it, stand in their own columns alone."""
+    if ad.page and ad.page.text:
+        rest = replace(ad, html=None, page=replace(ad.page, text=IN_COLUMN))
+    else:
+        rest = replace(ad, html=None, card=replace(ad.card, text=IN_COLUMN))
+    encoded = _ENCODER.encode(rest).decode()
+    return {"text": ad.text, "html": ad.html, "cells": ad.cells or None, AD: encoded, "linkless": int(not ad.link)}
+
+
+def ad_of(row: Row) -> Ad:
+    """Undoes `content_of`."""
+    ad = _DECODER.decode(row[AD])
+    (ad.page if ad.page and ad.page.text else ad.card).text, ad.html = row["text"] or "", row["html"]
+    return ad
 
 
 def evidence_of(unit: Unit) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from crawler.samples import is_sample
-from crawler.store.database import AMONG, Store, Table
+from crawler.store.database import Store, Table
 from crawler.store.edits import fold_edits
 from crawler.store.history import mark_gone
 from crawler.store.identity import ad_and_place, id_of_part
@@ -16,7 +16,7 @@ from learner.core.hashing import digest
 
 
 @dataclass
-class _Sighting:
+class _Account:
     """One database's account of a record."""
 
     row: Row
@@ -53,7 +53,7 @@ def _merge_rows(ours: Table, theirs: Table, rows: list[Row]) -> int:
     added, log, updated = [], [], []
     with ours.store.writing():
         wanted = [name for row in rows for name in {row["id"], _key(row)}]
-        stored = ours.where(f"id {AMONG}", wanted) + ours.where(f"alias {AMONG}", wanted)
+        stored = ours.known_as(wanted)
         by_id, by_key = {row["id"]: row for row in stored}, {_key(row): row for row in stored}
         for row in rows:
             namesake, alike = by_id.get(row["id"]), by_key.get(_key(row))
@@ -71,8 +71,8 @@ def _merge_rows(ours: Table, theirs: Table, rows: list[Row]) -> int:
             if alike and alike is not old:
                 # The source has since found that this record was an edit of the other.
                 ours.delete([alike["id"]])
-            before = _Sighting(old, changes_of(ours, old["id"]))
-            after = _combined(ours, before, _Sighting(row, changes))
+            before = _Account(old, changes_of(ours, old["id"]))
+            after = _combined(ours, before, _Account(row, changes))
             if after != before:
                 ours.update(old["id"], after.row, old)
                 ours.store.execute("delete from changes where domain = ? and record_id = ?", ours.name, old["id"])
@@ -103,7 +103,7 @@ def _log(table: Table, record_id: str, changes: list[Row]) -> list[Row]:
     return [change | {"domain": table.name, "record_id": record_id} for change in changes]
 
 
-def _combined(table: Table, ours: _Sighting, theirs: _Sighting) -> _Sighting:
+def _combined(table: Table, ours: _Account, theirs: _Account) -> _Account:
     layout = table.layout
     older, newer = (ours, theirs) if ours.row["last_seen"] < theirs.row["last_seen"] else (theirs, ours)
     carried, unlogged = revise(layout, older.row, as_read(layout, newer.row))
@@ -119,10 +119,10 @@ def _combined(table: Table, ours: _Sighting, theirs: _Sighting) -> _Sighting:
     }
     columns = {change["field"] for change in ours.changes + theirs.changes} | {column for column, *_ in unlogged}
     changes = [change for column in columns for change in _timeline(column, ours, theirs, newer)]
-    return _Sighting(row, sorted(changes, key=lambda change: (change["at"], change["field"])))
+    return _Account(row, sorted(changes, key=lambda change: (change["at"], change["field"])))
 
 
-def _timeline(column: str, ours: _Sighting, theirs: _Sighting, newer: _Sighting) -> list[Row]:
+def _timeline(column: str, ours: _Account, theirs: _Account, newer: _Account) -> list[Row]:
     """Both logs as one. A change that both saw counts once, and one that fell between them is added."""
     events: list[tuple[str, int, int, Any, Any]] = []
     first, logged, last = 1, 0, 2

@@ -76,12 +76,6 @@ def runs_of(table: Table, start_url: str, limit: int, condition: str = "true") -
     return [run | {name: json.loads(run[name]) for name in ("coverage", "notes")} for run in found]
 
 
-def stored_texts(table: Table, ids: list[str]) -> dict[str, dict[str, str]]:
-    """By record id, the words from which each field's stored value was read."""
-    rows = table.where(f"id {AMONG}", ids)
-    return {row["id"]: {name: found["text"] for name, found in row["evidence"].items()} for row in rows}
-
-
 def _drops(table: Table, since: str) -> tuple[str, list[str]]:
     """Each record's last cut. A price that changed its currency or period is not comparable."""
     price = next((field for field in table.layout.fields if field.is_money), None)

@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
-from crawler.store.layout import Row, StoredField, TableLayout, least_certainty
-from learner.core.folding import plain
+from crawler.store.layout import Row, StoredField, TableLayout, ad_of, least_certainty
+from learner.core.fields import Source
+from learner.core.folding import fold, plain
 
 # A column, with its old and its new value.
 Change = tuple[str, Any, Any]
@@ -25,11 +26,12 @@ def revise(layout: TableLayout, old: Row, new: Row, baseline: Row | None = None)
     that value, or an accepted price would never move again.
     """
     before, changes = baseline or as_read(layout, old), []
-    corrections = given_values(old)
+    corrections, old_ad, new_ad = given_values(old), ad_of(old), ad_of(new)
+    words = old_ad.seen_like(new_ad), new_ad.seen_like(old_ad)
     for field in layout.fields:
-        if _site_changed(field, before, new):
+        if _site_changed(field, before, new, *words):
             changes += _differences(field, old if corrections.pop(field.name, None) else before, new)
-        elif field.name in corrections and _no_longer_stated(old[field.column], old, new):
+        elif field.name in corrections and _no_longer_stated(old[field.column], *words):
             del corrections[field.name]
     revised = with_corrections(layout, new, corrections)
     if changes or len(corrections) < len(old["corrections"] or {}):
@@ -82,24 +84,23 @@ def _differences(field: StoredField, old: Row, new: Row) -> list[Change]:
     return found + [(column, was, now) for column, was, now in measures if was and now and was != now]
 
 
-def _site_changed(field: StoredField, old: Row, new: Row) -> bool:
+def _site_changed(field: StoredField, old: Row, new: Row, old_words: str, new_words: str) -> bool:
     """Whether the value differs because its words left the ad or came into it, and not because it is read otherwise."""
     if not _differences(field, old, new):
         return False
     was, now = old["evidence"].get(field.name), new["evidence"].get(field.name)
-    if was and now and was["frame"] == now["frame"] and not (was["span"] or now["span"]):
+    if was and now and was["frame"] == now["frame"] and was["source"] != Source.FRAMES:
         # The same column or wrapper, whose place on the page may lie outside the stored text.
         return plain(was["text"]) != plain(now["text"])
-    left = was and _mentions(new, was["text"]) < _mentions(old, was["text"])
-    return bool(left or (now and _mentions(old, now["text"]) < _mentions(new, now["text"])))
+    left = was and _mentions(new_words, was["text"]) < _mentions(old_words, was["text"])
+    return bool(left or (now and _mentions(old_words, now["text"]) < _mentions(new_words, now["text"])))
 
 
-def _no_longer_stated(value: object, old: Row, new: Row) -> bool:
-    return value is not None and _mentions(old, value) > 0 and _mentions(new, value) == 0
+def _no_longer_stated(value: object, old_words: str, new_words: str) -> bool:
+    return value is not None and _mentions(old_words, value) > 0 and _mentions(new_words, value) == 0
 
 
-def _mentions(row: Row, words: object) -> int:
-    """How often the ad holds these words, however they are spaced and punctuated."""
-    content = "\n".join([row["text"] or "", *(row["cells"] or {}).values()]).casefold()
+def _mentions(content: str, words: object) -> int:
+    """How often the content holds these words, however they are spaced and punctuated."""
     letters = r"[\W_]{0,2}".join(map(re.escape, plain(str(words))))
-    return len(re.findall(rf"(?<!\d){letters}(?!\d)", content)) if letters else 0
+    return len(re.findall(rf"(?<!\d){letters}(?!\d)", fold(content))) if letters else 0

@@ -1,10 +1,8 @@
-"""The database's tables. docs/database.md describes them. A released migration is never edited: add another."""
+"""The database's tables. docs/database.md describes them."""
 
-from sqlite_utils import Database, Migrations
+from sqlite_utils import Database
 from sqlite_utils.db import quote_identifier as quote
 
-# Kept in `pragma user_version`. Each release that adds a migration raises it.
-FORMAT = 1
 SHARED_TABLES = {
     "domains": "name text primary key collate nocase, kb text, fields text not null",
     # `old` and `new` have no declared type, so that numbers stay numbers and text stays text.
@@ -36,10 +34,7 @@ _DOMAIN_INDEXES = {
     "alias": "(alias) where alias is not null",
 }
 
-migrations = Migrations("framecrawl")
 
-
-@migrations()
 def create_shared_tables(db: Database) -> None:
     for name, columns in SHARED_TABLES.items():
         db.execute(f"create table {name} ({columns}){' without rowid' if name == 'link_marks' else ''}")

@@ -92,7 +92,7 @@ class TextReader:
                 features[row] += [] if c.own[row] else [(seen.feature, word)]
         return [
             Verdict(
-                *(name, unit.value, unit.text, unit.source, unit.certainty, self._outcome(weighed, row)),
+                *(name, unit.value, unit.text, unit.frame, unit.certainty, self._outcome(weighed, row)),
                 [(reason, round(weight, 2)) for reason, weight in self._weights.explain(name, features[row])],
             )
             for row, (_, name, unit) in enumerate(self._units([text], weighed, np.arange(len(c))))

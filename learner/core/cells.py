@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from learner.core.abbreviations import is_child, root
 from learner.core.common import FUNCTION_WORDS, NEGATORS, english, wording
-from learner.core.fields import NO, YES, Field, Unit
+from learner.core.fields import NO, YES, Field, Source, Unit
 from learner.core.numbers import Value
 from learner.core.tokens import BREAK, DIGITS, JOINERS, UPPER, Token, is_currency, key_of, tokenise
 
@@ -22,7 +22,9 @@ def is_placeholder(text: str) -> bool:
     return not _ALPHANUMERIC(text) or key_of(text) in PLACEHOLDERS
 
 
-def read_cell(field: Field, text: str, source: str, known: Mapping[str, str] | None = None) -> Unit | None:
+def read_cell(
+    field: Field, text: str, frame: str = "", known: Mapping[str, str] | None = None, source: Source = Source.CARD
+) -> Unit | None:
     """None where the cell states no single value. `known` gives the canonical form of a learned choice, by key."""
     text = " ".join(text.split())
     key = key_of(text)
@@ -38,7 +40,7 @@ def read_cell(field: Field, text: str, source: str, known: Mapping[str, str] | N
         value = field.value_of.get(key) or (known or {}).get(key, text)
     else:
         value = text
-    return None if value is None else Unit(value, text, source, 1.0, measures=measures)
+    return None if value is None else Unit(value, text, frame, 1.0, None, measures, source)
 
 
 def marks_beside(field: Field, tokens: list[Token], at: int) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """What a domain says about one field, and the typed value that comes out for it."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from functools import cached_property
 from typing import Any, Literal
 
@@ -79,20 +80,41 @@ def _spellings(dictionary: Dictionary) -> dict[str, str]:
     return {text: name for name, others in dictionary.items() for text in (name, *others)}
 
 
+class Source(StrEnum):
+    """Where a value came from. The order is the precedence."""
+
+    CORRECTION = auto()
+    SELECTOR = auto()
+    WRAPPER = auto()
+    FACTS = auto()  # The names and values on the ad's own page.
+    CARD = auto()
+    TRANSFER = auto()
+    FRAMES = auto()
+
+
 @dataclass(slots=True)
 class Unit:
-    """A knowledge unit: a typed value with its evidence. `source` is the frame, column or wrapper that gave it."""
+    """A knowledge unit: a typed value with its evidence. `frame` names the frame, column or XPath that gave it."""
 
     value: Value
     text: str
-    source: str
+    frame: str
     certainty: float
     span: tuple[int, int] | None = None
     measures: dict[str, str] = field(default_factory=dict)
+    source: Source = Source.FRAMES
 
     def evidence(self) -> dict[str, Any]:
-        certainty = int(1000 * self.certainty + 0.5) / 1000  # Several times faster than round().
-        return {"text": self.text, "span": self.span, "frame": self.source, "certainty": certainty, **self.measures}
+        return {
+            "text": self.text,
+            "span": self.span,
+            "source": self.source,
+            "frame": self.frame,
+            "certainty": int(1000 * self.certainty + 0.5) / 1000,  # Several times faster than round().
+            **self.measures,
+        }
 
 
 Units = dict[str, Unit]
+# A table's row, a card or a page's facts: texts by name.
+Cells = dict[str, str]

@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from learner.core.common import NUMBER_WORDS, english
-from learner.core.errors import UserError
+from learner.core.errors import UnreadableError
 from learner.core.folding import fold
 from learner.core.memo import Memo
 from learner.core.numbers import NUMBER, Number, read_number
@@ -64,7 +64,7 @@ _token_of = Memo(Token).__getitem__
 
 def check_length(text: str, where: str = "") -> None:
     if len(text) > MAX_CHARACTERS:
-        raise UserError(
+        raise UnreadableError(
             f"{where}a text of {len(text):,} characters is too long for an ad; the limit is {MAX_CHARACTERS:,}"
         )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from learner.core.folding import plain
 from learner.core.numbers import Value
 from learner.core.urls import site_of
 
@@ -43,6 +44,11 @@ class Document:
     def site_key(self) -> str:
         """That of its address, else its `site`."""
         return site_of(self.url) or self.site or ""
+
+    def accepted(self, name: str) -> set[str]:
+        """The right values of a field, folded."""
+        label = self.fields.get(name)
+        return set() if label is None else set(map(plain, [label, *self.also.get(name, [])]))
 
     def as_line(self) -> dict[str, Any]:
         return {slot.name: value for slot in fields(self) if (value := getattr(self, slot.name)) not in (None, {}, [])}

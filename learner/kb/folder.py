@@ -17,6 +17,7 @@ from learner.kb.atomic import read_folder, write_file, write_folder
 from learner.kb.domain import Domain, read_domain, write_domain
 from learner.kb.model import Model
 from learner.kb.taught import append_taught, read_taught, write_taught
+from learner.kb.taught_sites import TaughtSites, load_sites
 
 DOMAIN, OWN_FRAMES, TAUGHT = "domain.toml", "own-frames.txt", "taught/examples.jsonl"
 
@@ -52,6 +53,29 @@ class KnowledgeBase:
         """The declared fields, then those that only labels name."""
         declared = {field.name for field in self.domain.fields}
         return self.domain.fields + [field for field in self.model.fields if field.name not in declared]
+
+    @cached_property
+    def field_named(self) -> dict[str, Field]:
+        return {field.name: field for field in self.fields}
+
+    @cached_property
+    def framed(self) -> set[str]:
+        """The fields that frames can find in a text."""
+        return {frame.field for frame in (*self.model.frames, *self.own_frames)}
+
+    @cached_property
+    def taught_sites(self) -> TaughtSites:
+        return load_sites(self.model.files)
+
+    @cached_property
+    def readable_fields(self) -> list[Field]:
+        """Those that are known from more than labelled pages, and so can be read without a wrapper."""
+        from_pages = {name for kinds in self.taught_sites.values() for each in kinds.values() for name in each.profiles}
+        return [field for field in self.fields if field.name in self.framed or field.name not in from_pages]
+
+    def require_frames(self) -> None:
+        if not self.framed:
+            raise UserError(f"{self.path} has learned nothing about text yet: run a tabular crawl or `learn` first")
 
     @cached_property
     def own_frames(self) -> list[Frame]:

@@ -3,7 +3,6 @@
 import json
 import tomllib
 from dataclasses import asdict, dataclass, field
-from functools import lru_cache
 
 import tomli_w
 
@@ -66,11 +65,7 @@ def _quoted(text: str) -> str:
 
 
 def load_sites(files: Files) -> TaughtSites:
-    return _load(files.get(WRAPPERS, ""), files.get(PROFILES, "{}"))
-
-
-@lru_cache(maxsize=4)
-def _load(wrappers: str, profiles: str) -> TaughtSites:
+    wrappers, profiles = files.get(WRAPPERS, ""), files.get(PROFILES, "{}")
     sites: TaughtSites = {}
     try:
         for site, kinds in json.loads(profiles).items():

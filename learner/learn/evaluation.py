@@ -65,7 +65,7 @@ def evaluate(kb: KnowledgeBase, documents: Iterable[Document]) -> Evaluation:
         site = document.site or document.site_key or "(no site)"
         for name, label in document.fields.items():
             given = [record[name] for record in found[index] if name in record]
-            right = bool(given) and name in found[index][0] and plain(given[0]) in accepted(document, name)
+            right = bool(given) and name in found[index][0] and plain(given[0]) in document.accepted(name)
             for tally in (result.total, result.by_site[site], result.by_field[name]):
                 tally.right += right
                 tally.given += len(given)
@@ -73,8 +73,3 @@ def evaluate(kb: KnowledgeBase, documents: Iterable[Document]) -> Evaluation:
             if len(given) > right or (label is not None and not right):
                 result.misses.append(Miss(document.id, name, label, given))
     return result
-
-
-def accepted(document: Document, name: str) -> set[str]:
-    label = document.fields[name]
-    return set() if label is None else set(map(plain, [label, *document.also.get(name, [])]))

@@ -124,7 +124,7 @@ def _shown(field: Field, labels: list[Value], page: PageText) -> list[str]:
     """The texts by which the page states a label: "120k km" for 120000, "Auto" for automatic."""
     texts = [f"{label:.15g}" if isinstance(label, float) else str(label) for label in labels]
     found = [text for text in texts if page.find(text, limit=1) or page.metadata(text)]
-    if field.type == "text" or not (typed := read_cell(field, texts[0], "")):
+    if field.type == "text" or not (typed := read_cell(field, texts[0])):
         return found
     phrases = list(dict.fromkeys(_phrases(field, typed.value, page)))
     return phrases[:MAX_SPELLINGS] or found
@@ -140,7 +140,7 @@ def _phrases(field: Field, value: Value, page: PageText) -> Iterator[str]:
         if len(words) > 10 * MAX_WORDS:
             continue
         runs = (node.text[start:end] for at, (start, _) in enumerate(words) for _, end in words[at : at + MAX_WORDS])
-        units = [unit for run in runs if digits in plain(run) and (unit := read_cell(field, run, ""))]
+        units = [unit for run in runs if digits in plain(run) and (unit := read_cell(field, run))]
         if right := [
             unit for unit in units if unit.value == value or plain(str(unit.value)) == plain(str(value)) != ""
         ]:

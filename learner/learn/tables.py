@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from learner.ads.corpus_counts import Counts, no_counts
-from learner.core.fields import Field
+from learner.core.fields import Cells, Field
 from learner.core.tokens import key_of
 from learner.frames.names import base_names, names_in
 from learner.inputs.documents import Document
 from learner.kb.model import Knowledge
-from learner.read.columns import Cells, Columns
+from learner.read.columns import Columns
 
 DETERMINED = 0.93  # The share of rows in which a value has its usual companion, as a model has its make.
 LOPSIDED = 0.7  # A column that mostly holds one value goes with everything, and so with nothing.

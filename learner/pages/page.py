@@ -7,7 +7,7 @@ from urllib.parse import urljoin, urlsplit
 
 from lxml import etree
 
-from learner.core.errors import UserError
+from learner.core.errors import UnreadableError
 
 Element = etree._Element
 
@@ -32,7 +32,7 @@ class Page:
 
     @cached_property
     def root(self) -> Element:
-        """The tree, without comments or what a reader never sees. A page nested too deep is a `UserError`."""
+        """The tree, without comments or what a reader never sees. A page nested too deep is a `UnreadableError`."""
         root = whole_tree(self.html, self.url)
         etree.strip_elements(root, *UNSEEN, with_tail=False)
         return root
@@ -69,7 +69,7 @@ def whole_tree(html: str, url: str | None = None) -> Element:
     """The tree with its styles and scripts, but no comments. `url` only names the page in an error."""
     root = _parse(html)
     if root is None and (root := _parse(close_repeated_tags(html))) is None:
-        raise UserError(f"{url or 'the page'}: elements are nested more than {MAX_DEPTH:,} levels deep")
+        raise UnreadableError(f"{url or 'the page'}: elements are nested more than {MAX_DEPTH:,} levels deep")
     _gather_in_body(root)
     return root
 

@@ -2,21 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median
 from typing import NamedTuple
 
 from learner.core.abbreviations import root
 from learner.core.cells import is_placeholder, marks_beside, read_cell, values_spelled
 from learner.core.common import FUNCTION_WORDS, any_of, english
-from learner.core.fields import Field, Unit, Units
+from learner.core.fields import Cells, Field, Source, Unit, Units
+from learner.core.hashing import digest
 from learner.core.memo import Memo
 from learner.core.tokens import DIGITS, WORD_SHAPES, key_of, key_parts, tokenise
 from learner.frames.names import names_in
 from learner.frames.ranges import is_calendar
 from learner.kb.model import Knowledge
-from learner.pages.listing.cards import STRUCK
+from learner.pages.listing.cards import STRUCK, TITLE
 
 SAMPLE_ROWS = 200
 ALIAS, OWN_NAME, PARTIAL = 3.0, 2.5, 1.0  # How well a header names a field.
@@ -37,8 +39,6 @@ _RATE = re.compile(
     rf"(?i)(?:/ ?|(?<![a-z]){any_of(english('per'))}[-_ ]?)([^\W\d_]+)"
 ).search  # "Price/m²" is not the price.
 _YEAR = re.compile(r"(?:[^\W\d]{2,3}\.? )?(?:\d\d? ?[/.-] ?)?\d{4}").fullmatch  # "2019", "03/2019", "EZ 03/2019".
-
-Cells = Mapping[str, str]
 
 
 @dataclass
@@ -62,21 +62,32 @@ class _Fit(NamedTuple):
 
 
 class Columns:
-    """Reads the rows of one table, or the cells of one site's cards. `of` maps field names to headers.
+    """Reads the rows of one table, one site's cards, or the facts on its pages. `of` maps field names to headers.
 
-    With `sure_only`, a column that is only the likeliest guess is left unread, as it must be for learning.
+    `named` are the fields whose header says so, and `sure` also those whose cells leave no doubt. With `sure_only`,
+    the others are left unread, as they must be for learning.
     """
 
     def __init__(
-        self, fields: Sequence[Field], rows: Sequence[Cells], knowledge: Knowledge, *, sure_only: bool = False
+        self,
+        fields: Sequence[Field],
+        rows: Sequence[Cells],
+        knowledge: Knowledge,
+        source: Source = Source.CARD,
+        *,
+        sure_only: bool = False,
     ) -> None:
         sample = rows[:: max(1, len(rows) // SAMPLE_ROWS)]
         columns = _columns_of(sample)
         fits = [fit for field in fields for column in columns if (fit := _fit(field, column, len(sample), knowledge))]
         fits.sort(key=lambda fit: -fit.score)
+        self.source, self.title = source, TITLE
         self.of: dict[str, str] = {}
-        self.taken: set[str] = set()
+        self.taken, self.named, self.sure = set[str](), set[str](), set[str]()
+        # The headers whose cells say nothing but their field. A flag hides among other features.
+        self.spent = set[str]()
         self._readers: list[tuple[str, str, Memo[str, Unit | None]]] = []
+        self._usual_words: list[list[str]] = []
         filled: dict[str, set[int]] = defaultdict(set)
         for fit in fits:
             name, header, rows_filled = fit.field.name, fit.column.header, filled[fit.field.name]
@@ -84,16 +95,38 @@ class Columns:
             is_open = not rows_filled or (fit.is_plain and rows_filled.isdisjoint(fit.column.by_row))
             if is_open and header not in self.taken:
                 self.taken.add(header)
+                self.spent.update([header] * (not fit.field.is_flag))
                 rows_filled.update(fit.column.by_row)
-                if not sure_only or _is_sure(fit, fits):
+                if (is_sure := _is_sure(fit, fits)) or not sure_only:
                     self.of.setdefault(name, header)
-                    self._readers.append((name, header, _cell_reader(fit.field, header, fit.column.cells, knowledge)))
+                    self.sure.update([name] * is_sure)
+                    self.named.update([name] * fit.is_named)
+                    self._readers.append((name, header, self._cell_reader(fit, knowledge)))
+
+    @cached_property
+    def key(self) -> str:
+        """The same for two samples that are read alike."""
+        readers = [(*reader[:2], words) for reader, words in zip(self._readers, self._usual_words, strict=True)]
+        return f"{self.source} {digest(sorted(readers), self.title, sorted(self.sure), sorted(self.named))}"
 
     def read(self, row: Cells) -> Units:
         return {name: unit for name, header, read in self._readers if (unit := read[row.get(header, "")])}
 
     def has_cell(self, field: str, row: Cells) -> bool:
         return any(name == field and header in row for name, header, _ in self._readers)
+
+    def _cell_reader(self, fit: _Fit, knowledge: Knowledge) -> Memo[str, Unit | None]:
+        field, cells, source = fit.field, fit.column.cells, self.source
+        words = Counter(_foreign_word(field, cell) for cell in cells)
+        usual = {"", *(word for word, count in words.items() if count > STRAY_WORD * len(cells))}
+        self._usual_words.append(sorted(usual))
+        frame, known = (
+            f"{'pair' if source is Source.FACTS else 'column'} {fit.column.header}",
+            knowledge.values.get(field.name),
+        )
+        return Memo(
+            lambda cell: read_cell(field, cell, frame, known, source) if _foreign_word(field, cell) in usual else None
+        )
 
 
 def _columns_of(rows: Sequence[Cells]) -> list[_Column]:
@@ -111,17 +144,6 @@ def _is_sure(fit: _Fit, fits: list[_Fit]) -> bool:
     return fit.is_named or (fit.is_plain and fit.score - max(rivals, default=0) >= CLEAR_LEAD)
 
 
-def _cell_reader(field: Field, header: str, cells: list[str], knowledge: Knowledge) -> Memo[str, Unit | None]:
-    usual_words = Counter(_foreign_word(field, cell) for cell in cells)
-
-    def read(cell: str) -> Unit | None:
-        if (word := _foreign_word(field, cell)) and usual_words[word] <= STRAY_WORD * len(cells):
-            return None
-        return read_cell(field, cell, f"column {header}", knowledge.values.get(field.name))
-
-    return Memo(read)
-
-
 def _foreign_word(field: Field, cell: str) -> str:
     """The word after a lone number, if it is none of the field's own."""
     tokens = tokenise(cell) if field.type == "number" else []
@@ -137,9 +159,9 @@ def _fit(field: Field, column: _Column, rows: int, knowledge: Knowledge) -> _Fit
     if not named and field.type != "number" and len(column.by_row) < RARE * rows:
         return None
     # Most columns are plainly not most fields, and a few cells show it.
-    if STRUCK in header or not (named or field.is_flag or _recognised_in(field, header, cells[:GLANCE], knowledge)):
+    if STRUCK in header or not (named or field.is_flag or _recognised_in(field, cells[:GLANCE], knowledge)):
         return None
-    units = [unit for cell in cells if (unit := read_cell(field, cell, header))]
+    units = [unit for cell in cells if (unit := read_cell(field, cell))]
     if not units or (named < ALIAS and _off_scale(field, units, knowledge)):
         return None
     readable, recognised = len(units) / len(cells), _recognised(field, units, knowledge) / len(cells)
@@ -159,8 +181,8 @@ def _fit(field: Field, column: _Column, rows: int, knowledge: Knowledge) -> _Fit
     return _Fit(field, column, score, named >= OWN_NAME, is_plain)
 
 
-def _recognised_in(field: Field, header: str, cells: list[str], knowledge: Knowledge) -> int:
-    return _recognised(field, [unit for cell in cells if (unit := read_cell(field, cell, header))], knowledge)
+def _recognised_in(field: Field, cells: list[str], knowledge: Knowledge) -> int:
+    return _recognised(field, [unit for cell in cells if (unit := read_cell(field, cell))], knowledge)
 
 
 def _is_something_else(field: Field, header: str, cells: list[str]) -> bool:

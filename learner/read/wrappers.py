@@ -1,4 +1,4 @@
-"""Settles which wrappers read a site's detail pages: taught, remembered, repaired or transferred."""
+"""Settles which wrappers read a site's pages: taught, remembered, repaired or transferred."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,13 +18,13 @@ from learner.pages.wrappers.wrapper import Wrapper, first_value
 
 SURVEYED_PAGES = 12
 # By field: a digest of the taught wrappers, and any repaired ones that replace them.
-Memory = dict[str, dict[str, Any]]
+Repairs = dict[str, dict[str, Any]]
 
 
 @dataclass
 class CheckedWrappers:
     wrappers: Wrappers = field(default_factory=dict)
-    memory: Memory = field(default_factory=dict)
+    repairs: Repairs = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     # The fields whose stored values these same wrappers read. Older values may be the very mistakes that
@@ -32,14 +32,14 @@ class CheckedWrappers:
     proven: frozenset[str] = frozenset()
 
     @classmethod
-    def recalled(cls, taught: Taught, fields: Sequence[Field], memory: Memory) -> "CheckedWrappers":
+    def recalled(cls, taught: Taught, fields: Sequence[Field], repairs: Repairs) -> "CheckedWrappers":
         """The taught wrappers of `fields`, with the repairs that still apply to them."""
         own = {each.name: taught.wrappers[each.name] for each in fields if each.name in taught.wrappers}
         marks = {name: digest([wrapper.as_table() for wrapper in wrappers]) for name, wrappers in own.items()}
-        valid = {name: known for name, known in memory.items() if known["taught"] == marks.get(name)}
-        memory = {name: {"taught": mark, "repaired": []} for name, mark in marks.items()} | valid
-        wrappers = {name: [Wrapper(**table) for table in memory[name]["repaired"]] or own[name] for name in own}
-        return cls(wrappers, memory, proven=frozenset(valid))
+        valid = {name: known for name, known in repairs.items() if known["taught"] == marks.get(name)}
+        repairs = {name: {"taught": mark, "repaired": []} for name, mark in marks.items()} | valid
+        wrappers = {name: [Wrapper(**table) for table in repairs[name]["repaired"]] or own[name] for name in own}
+        return cls(wrappers, repairs, proven=frozenset(valid))
 
     def evidence(self, record: Mapping[str, str]) -> dict[str, str]:
         return {name: text for name, text in record.items() if name in self.proven}
@@ -48,7 +48,7 @@ class CheckedWrappers:
         """A wrapper that finds nothing may stay, since later pages may have the value; a wrong one may not."""
         if repaired:
             self.wrappers[name] = repaired
-            self.memory[name] = self.memory[name] | {"repaired": [wrapper.as_table() for wrapper in repaired]}
+            self.repairs[name] = self.repairs[name] | {"repaired": [wrapper.as_table() for wrapper in repaired]}
             self.notes.append(f"the wrapper of {name} {fault}; repaired as {repaired[0].xpath}")
             return
         if fault != EMPTY:
@@ -80,37 +80,37 @@ def fits(taught: Taught, page: Page) -> bool:
 
 
 def checked(
-    sites: TaughtSites, taught: Taught, fields: Sequence[Field], pages: Sequence[Page], stored: Stored, memory: Memory
+    sites: TaughtSites, taught: Taught, fields: Sequence[Field], pages: Sequence[Page], stored: Stored, repairs: Repairs
 ) -> CheckedWrappers:
     """The taught wrappers of `fields`, each repaired or dropped if the pages show it broken."""
-    settled = CheckedWrappers.recalled(taught, fields, memory)
-    stored = list(map(settled.evidence, stored))
-    if not (broken := faults(settled.wrappers, taught.profiles, pages, stored)):
-        return settled
+    outcome = CheckedWrappers.recalled(taught, fields, repairs)
+    stored = list(map(outcome.evidence, stored))
+    if not (broken := faults(outcome.wrappers, taught.profiles, pages, stored)):
+        return outcome
     texts = [PageText(page) for page in pages[:SURVEYED_PAGES]]
     mended = {name: found for name in broken if (found := from_stored(name, texts, stored))}
     if broken.keys() - mended.keys():
         # Every field competes, so that a broken one cannot take a healthy one's place.
         guessed = find_fields(
-            Survey(texts), _sought(sites, [each for each in fields if each.name in settled.wrappers]), sure=True
+            Survey(texts), _sought(sites, [each for each in fields if each.name in outcome.wrappers]), sure=True
         )
         guessed = {name: found for name, found in guessed.items() if name in broken and name not in mended}
         still = faults(guessed, taught.profiles, pages, stored)
         mended |= {name: found for name, found in guessed.items() if name not in still}
     for name, fault in broken.items():
-        settled.mend(name, fault, mended.get(name))
-    return settled
+        outcome.mend(name, fault, mended.get(name))
+    return outcome
 
 
 def checked_listing(
-    taught: Taught, fields: Sequence[Field], page: Page, stored: Mapping[str, Mapping[str, str]], memory: Memory
+    taught: Taught, fields: Sequence[Field], page: Page, stored: Mapping[str, Mapping[str, str]], repairs: Repairs
 ) -> CheckedWrappers:
     """The same for a page that is known to list records. `stored` is by their links."""
-    settled = CheckedWrappers.recalled(taught, fields, memory)
-    stored = {link: settled.evidence(record) for link, record in stored.items()}
-    for name, fault in listing_faults(settled.wrappers, taught.profiles, page, stored).items():
-        settled.mend(name, fault, listing_from_stored(name, page, stored))
-    return settled
+    outcome = CheckedWrappers.recalled(taught, fields, repairs)
+    stored = {link: outcome.evidence(record) for link, record in stored.items()}
+    for name, fault in listing_faults(outcome.wrappers, taught.profiles, page, stored).items():
+        outcome.mend(name, fault, listing_from_stored(name, page, stored))
+    return outcome
 
 
 def transferred(sites: TaughtSites, fields: Sequence[Field], pages: Sequence[Page]) -> Wrappers:

@@ -55,12 +55,12 @@ def _records(page: Page, outline: Outline, found: Repetition, known: ListLayout 
     layout = str(ListLayout(where, any(links), make_of(outline, blocks)))
     if found.cells:
         rows = zip(_table_cells(outline, found), links, strict=True)
-        return [_row(cells, layout, link) for cells, link in rows if cells]
+        return [table_row(cells, layout, link) for cells, link in rows if cells]
     cards = card_cells(outline, blocks) if _are_cards(outline, blocks) else [{} for _ in blocks]
     return [Record(outline.text(b), layout, link, cells) for b, link, cells in zip(blocks, links, cards, strict=True)]
 
 
-def _row(cells: dict[str, str], layout: str, link: str | None = None) -> Record:
+def table_row(cells: dict[str, str], layout: str = "", link: str | None = None) -> Record:
     return Record(" | ".join(cells.values()), layout, link, cells, True)
 
 
@@ -75,7 +75,7 @@ def _plain_table(page: Page, known: ListLayout) -> list[Record]:
     if not table or not table.header:
         return []
     rows = ({name: text for name, cell in row.cells.items() if (text := text_of(cell))} for row in table.rows)
-    return [_row(cells, layout) for cells in rows if cells]
+    return [table_row(cells, layout) for cells in rows if cells]
 
 
 def _runs_away(outline: Outline) -> bool:

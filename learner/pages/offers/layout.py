@@ -18,7 +18,6 @@ from learner.pages.page import Page
 SHARED = 0.6
 # A wider block is the description only if it adds this much to the score of one inside it.
 WIDENING = 1.04
-_SETS = ("shared", "fixed", "skipped")
 
 
 @dataclass
@@ -36,16 +35,6 @@ class OfferLayout:
     # Blocks that never held any of the offer, and need not be read.
     skipped: frozenset[int] = frozenset()
     window: Window = field(default_factory=Window)
-
-    def as_json(self) -> dict[str, Any]:
-        sets = {name: sorted(getattr(self, name)) for name in _SETS}
-        return vars(self) | sets | {"window": vars(self.window)}
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "OfferLayout":
-        sets = {name: frozenset(stored[name]) for name in _SETS}
-        values: dict[str, Any] = stored | sets | {"window": Window(**stored["window"])}
-        return cls(**values)
 
     def match(self, page: Page) -> Offer | None:
         """Reads as little of the page as gives the same offer as all of it."""

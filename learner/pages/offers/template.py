@@ -1,14 +1,12 @@
 """Learns once where a site's offers sit, applies that to each page, and keeps up as the site changes."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from learner.pages.offers.layout import OfferLayout, learn_layouts
 from learner.pages.offers.lines import Lines
 from learner.pages.offers.offer import Offer
 from learner.pages.page import Page
 
-FORMAT = 1
 # A layout learned from fewer pages is learned again when more come.
 ENOUGH_PAGES = 3
 # More pages change little, and reading a page whole is the main cost of learning. So large pages count for more.
@@ -66,16 +64,6 @@ class OfferTemplate:
             kept = max((len(layout.shared & text) for text in texts), default=0)
             if len(texts) >= ENOUGH_PAGES and kept < STILL_SHARED * len(layout.shared):
                 self.layouts = [other for other in self.layouts if other is not layout]
-
-    def as_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, "layouts": [layout.as_json() for layout in self.layouts]}
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any] | None) -> "OfferTemplate":
-        """Nothing, or another format, gives a template that has yet to learn."""
-        return cls(
-            [*map(OfferLayout.from_json, stored["layouts"])] if stored and stored.get("format") == FORMAT else []
-        )
 
     def _match(self, page: Page) -> tuple[int, Offer | None]:
         """The offer, after the number of pages that its layout was learned from."""

@@ -2,11 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from learner.core.errors import UserError
 from learner.inputs.documents import Document
 from learner.inputs.files import Report, refuse
 from learner.pages.markup import BOLD_TAGS, Furniture, furniture_of, is_label, names_of
@@ -66,26 +64,14 @@ def read_series(documents: Iterable[Document], report: Report = refuse) -> Itera
     def series_of(site: str) -> Series:
         return Series()
 
-    def learn(site: str, pages: list[Page]) -> Callable[[Page], dict[str, str] | UserError]:
-        sample, series = {}, series_of(site)
-        for page in pages:
-            with suppress(UserError):
-                sample[page] = Texts(page)
+    def learn(site: str, pages: list[Page]) -> Callable[[Page], dict[str, str]]:
+        sample, series = {page: Texts(page) for page in pages}, series_of(site)
         series.absorb(_learn(list(sample.values())))
+        return lambda page: with_structured_data(
+            series.shown(sample.pop(page) if page in sample else Texts(page)), page
+        )
 
-        def read(page: Page) -> dict[str, str] | UserError:
-            try:
-                return with_structured_data(series.shown(sample.pop(page) if page in sample else Texts(page)), page)
-            except UserError as error:
-                return error
-
-        return read
-
-    for document, fields in read_by_site(documents, learn, by_template=True):
-        if isinstance(fields, UserError):
-            report(f"{document.id}: {fields}")
-        else:
-            yield document, fields
+    return ((document, fields or {}) for document, fields in read_by_site(documents, learn, report, by_template=True))
 
 
 def _learn(sample: list[Texts]) -> Series:

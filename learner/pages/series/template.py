@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass, field
 from itertools import compress, pairwise
-from typing import Any
 
 from learner.core.folding import plain
 from learner.pages.embedded import structured_data
@@ -13,7 +12,6 @@ from learner.pages.series.pairs import MARKED, MAX_NAME, Pair
 from learner.pages.series.texts import Placed, Texts
 from learner.pages.series.vertical import NAME_CELLS, Vertical
 
-FORMAT = 1
 NEAR = 2  # Texts that may stand between two rows of one block, such as a subheading or a name without a value.
 
 
@@ -43,10 +41,6 @@ class Series:
     names: dict[str, dict[str, float]] = field(default_factory=dict)
     open_slots: set[str] = field(default_factory=set)
     places: Places = field(default_factory=Places)
-
-    @property
-    def names_anything(self) -> bool:
-        return any(any(shares.values()) for shares in self.names.values())
 
     def read(self, page: Page) -> dict[str, str]:
         """Values by name as shown, and then the page's structured data under names that are still free."""
@@ -80,20 +74,6 @@ class Series:
         self.open_slots |= other.open_slots
         self.places.absorb(other.places)
         self.pages = max(self.pages, other.pages)
-
-    def as_json(self) -> dict[str, Any]:
-        sets = {"constants": self.constants, "open_slots": self.open_slots, **vars(self.places)}
-        lists = {name: sorted(members) for name, members in sets.items()}
-        return {"format": FORMAT, "pages": self.pages, "names": self.names, **lists}
-
-    @classmethod
-    def from_json(cls, stored: Any) -> "Series":
-        """Nothing stored, or another format, gives an empty series, which is then learned afresh."""
-        if not isinstance(stored, dict) or stored.get("format") != FORMAT:
-            return cls()
-        constants, texts = ({(pattern, text) for pattern, text in stored[name]} for name in ("constants", "texts"))
-        places = Places(set(stored["patterns"]), set(stored["colons"]), texts)
-        return cls(stored["pages"], constants, stored["names"], set(stored["open_slots"]), places)
 
 
 def with_structured_data(shown: dict[str, str], page: Page) -> dict[str, str]:

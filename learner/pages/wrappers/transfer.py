@@ -101,6 +101,7 @@ class Sought:
             "late in a series": log1p(first.ordinal) / 3 * (not max(named, seen)),
             "in furniture": slot.is_furniture,
             "joined": first.joined,
+            "bias": 1,
         }
 
 

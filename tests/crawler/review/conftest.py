@@ -5,14 +5,15 @@ from contextlib import closing
 
 import pytest
 
-from crawler.items import Listed
 from crawler.review.app import create_app
 from crawler.store import history
 from crawler.store.database import Store, timestamp
+from crawler.store.layout import content_of
 from learner.core.hashing import digest
 from learner.inputs.documents import Document
 from learner.kb.folder import KnowledgeBase
 from learner.learn.learning import learn
+from learner.read.ad import Ad, Sighting
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -77,8 +78,12 @@ def store_ads(workspace):
         with closing(Store(workspace.path / "framecrawl.db")) as opened:
             table = opened.prepare(kb.name, kb.fields, kb.path)
             start = f"http://{site}/"
-            items = [Listed(key, "text", site, start, start + digest(key), text) for key, text in ads.items()]
-            rows = [table.layout.row(item, kb.reader.read(item.text)[0]) for item in items]
+            rows = [
+                {"id": key, "source": "text", "site": site, "start_url": start, "url": start + digest(key)}
+                | content_of(Ad(Sighting(text), link=start + digest(key)))
+                | table.layout.reading(kb.reader.read(text)[0])
+                for key, text in ads.items()
+            ]
             history.save(table, rows, timestamp(days_ago))
 
     return store

@@ -2,18 +2,22 @@ from itertools import count
 
 import pytest
 
-from crawler.items import Listed
 from crawler.run import recorder
-from crawler.run.health import Health
 from crawler.run.run import Run
 from crawler.store.database import Store
-from crawler.store.identity import id_of_part, record_id
-from learner.core.urls import site_of
 from learner.kb.domain import Site
+from learner.pages.listing.records import Record, table_row
+from learner.pages.page import Page
+
+
+def record_of(ad, url):
+    if isinstance(ad, dict):
+        return table_row(ad)
+    return Record(ad[1], "", url + ad[0]) if isinstance(ad, tuple) else Record(ad, "")
 
 
 class Node:
-    """A database, and crawls of it without the network. An ad is its text, or its link and its text."""
+    """A database, and crawls of it without the network. An ad is its text, its link and text, or cells."""
 
     def __init__(self, path, kb):
         self.store, self.kb = Store(path), kb
@@ -23,16 +27,16 @@ class Node:
         return self.store.table("cars")
 
     def crawl(self, *ads, url="http://a.test/", ran_out=True, blind_to=()):
-        run = Run("text", self.kb, self.store, [Site(url)], Health([url]), samples=False)
+        run = Run(self.kb, self.store, [Site(url)])
         run.recorder.begin()
-        for ad in ads:
-            link, text = (url + ad[0], ad[1]) if isinstance(ad, tuple) else (None, ad)
-            for place, units in enumerate(self.kb.reader.read(text)):
-                identity = id_of_part(record_id(site_of(url), link, text), place)
-                item = Listed(identity, "text", site_of(url), url, link or url, text, linkless=not link)
-                run.recorder.add_row(run.layout.row(item, {n: u for n, u in units.items() if n not in blind_to}))
-        run.recorder.finish(ran_out)
-        return run.health.troubles()
+        site = run.sites[url]
+        for met in site.unmet(site.reader.cards([record_of(ad, url) for ad in ads]), Page("", url), []):
+            site.add(met)
+        for row in site.rows():
+            evidence = {name: found for name, found in row["evidence"].items() if name not in blind_to}
+            run.recorder.add_row(row | row.kept | dict.fromkeys(blind_to) | {"evidence": evidence})
+        run.finish(ran_out)
+        return run.troubles()
 
     def rows(self, condition="true"):
         return self.table.where(f"{condition} order by first_seen, text")

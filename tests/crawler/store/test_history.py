@@ -2,10 +2,9 @@ import sqlite3
 
 import pytest
 
-from crawler.items import Listed
 from crawler.store import queries
 from crawler.store.database import Store
-from crawler.store.history import correct, save
+from crawler.store.history import correct
 from crawler.store.rereading import reextract
 from learner.core.errors import UserError
 from learner.core.fields import Field
@@ -179,10 +178,14 @@ def test_a_newer_database_is_refused_untouched(tmp_path):
 
 
 def test_rows_from_before_a_column_was_renamed_keep_their_values(node):
-    table = node.store.prepare("cars", node.kb.fields)
     for night, header in enumerate(["Mileage", "Odometer"]):
-        cells = {"Make": "Kia", header: f"{night + 5}0,123 km"}
-        item = Listed(f"r{night}", "tabular", "a.test", "http://a.test/", "", " | ".join(cells.values()), cells=cells)
-        save(table, [table.layout.row(item, {})], f"night {night}")
+        node.crawl({"Make": "Kia", header: f"{night + 5}0,123"}, blind_to=["distance"])
     reextract(node.store, node.kb)
     assert [row["distance"] for row in node.rows()] == [50123, 60123]
+
+
+def test_with_and_without_www_is_one_site_and_one_ad(node):
+    node.crawl(("1", CAMRY), JAZZ, url="http://www.a.test/")
+    node.crawl(("1", CUT), JAZZ, url="http://a.test:80/")
+    assert [(row["site"], row["price"]) for row in node.rows()] == [("a.test", 3200), ("a.test", 7200)]
+    assert node.changes() == [("price", 3500, 3200)]

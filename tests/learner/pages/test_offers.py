@@ -1,7 +1,7 @@
-import json
 from dataclasses import replace
 from html import escape
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,6 +12,7 @@ from learner.core.errors import UserError
 from learner.inputs.documents import Document
 from learner.pages.offers import OfferTemplate, expos, learn_template
 from learner.pages.offers.genetic import genetic_patterns
+from learner.pages.offers.layout import OfferLayout
 from learner.pages.offers.window import Window
 from learner.pages.page import Page
 
@@ -214,10 +215,9 @@ def test_a_stored_template_knows_what_one_page_cannot():
     def page(n, notice="Ask the seller a question"):
         return Page(ad(n, before=f"<p>{notice}</p>"))
 
-    stored = json.loads(json.dumps(learn_template([page(n) for n in range(4)]).as_json()))
+    stored = msgspec.json.encode(learn_template([page(n) for n in range(4)]).layouts)
     assert learn_template([page(5)]).apply(page(5)).text != plain(5)
-    assert OfferTemplate.from_json(stored).apply(page(5)).text == plain(5)
-    assert OfferTemplate.from_json(stored | {"format": 0}).layouts == []
+    assert OfferTemplate(msgspec.json.decode(stored, type=list[OfferLayout])).apply(page(5)).text == plain(5)
 
 
 def test_new_furniture_in_an_old_layout_is_relearned():

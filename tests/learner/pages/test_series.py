@@ -1,5 +1,4 @@
-import json
-
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,7 +6,6 @@ from hypothesis import strategies as st
 from learner.inputs.documents import Document
 from learner.pages.page import Page
 from learner.pages.series import Series, learn_series, read_series
-from learner.pages.series.joining import join_cells, proposed_columns
 
 TOWNS = ["Leeds", "York", "Bath", "Hull", "Derby", "Ely", "Ripon", "Wells", "Truro", "Luton"]
 
@@ -153,21 +151,6 @@ def test_templates_of_one_site_are_each_learned_however_late_they_come():
 
 def test_a_stored_series_reads_a_new_page_with_a_new_row():
     layout = LAYOUTS["a flat run of divs"]
-    stored = json.dumps(learn_series([page_of(layout(record(n)), n) for n in range(9)]).as_json())
+    stored = msgspec.json.encode(learn_series([page_of(layout(record(n)), n) for n in range(9)]))
     new = record(20) | {"Cellar": "dry"}
-    assert Series.from_json(json.loads(stored)).read(page_of(layout(new))) == new
-
-
-def test_a_card_keeps_its_cells_unless_it_cut_them_short():
-    joined = join_cells(
-        {"price": "€80", "about": "A quiet…"}, {"Price": "€80 a night", "About": "A quiet inn", "Beds": "2"}
-    )
-    assert joined == {"price": "€80", "about": "A quiet inn", "Beds": "2"}
-
-
-def test_a_repeated_or_stray_column_gets_no_field():
-    rows = [
-        {"title": town, "text": f"{n}", "Beds": f"{n}", "Baths": f"{n}", "name": town} for n, town in enumerate(TOWNS)
-    ]
-    rows[0]["Note"] = "new roof"
-    assert proposed_columns(rows, {"Beds", "Baths", "Note"}) == ["title", "Beds", "Baths"]
+    assert msgspec.json.decode(stored, type=Series).read(page_of(layout(new))) == new

@@ -1,9 +1,8 @@
 import pytest
 
+from learner.api import Document, extract
 from learner.core.cells import read_cell
-from learner.pages.page import Page
 from learner.read.columns import Columns
-from learner.read.listing_reading import read_listing
 
 CARS = [
     ("Volkswagen Golf 1.4 TSI", "12.500,- €", "81.000 km", "03/2017"),
@@ -14,8 +13,7 @@ CARS = [
 
 
 def read(kb, html):
-    found = read_listing(kb, Page(html, "http://autos.example/"))
-    return [{name: unit.value for name, unit in units.items()} for _, units in found]
+    return [record.fields for record in extract(kb, [Document(1, html=html, url="http://autos.example/")])]
 
 
 def test_a_headerless_german_card_is_typed(shipped):
@@ -42,7 +40,9 @@ def test_a_tables_title_column_fills_the_gaps(shipped):
 
 def test_the_paragraphs_of_one_ad_are_no_listing(shipped):
     ad = "<p>Selling my 2015 Ford Focus.</p><p>It has done 45,000 km so far.</p><p>I am asking $8,500 for it.</p>"
-    assert read(shipped["cars"], ad) == []
+    assert read(shipped["cars"], ad) == [
+        {"year": 2015, "make": "Ford", "model": "Focus", "distance": 45000, "price": 8500}
+    ]
 
 
 def test_a_guessed_column_is_read_but_does_not_teach(shipped):
@@ -89,6 +89,6 @@ def test_cells(shipped, domain, field, cell, value):
 def test_a_title_that_opens_with_a_number_is_no_amount(shipped):
     titles = ["2004 Toyota Camry", "2011 BMW X5", "2016 Kia Rio", "1998 Corolla"]
     card = '<div class="card"><h2><a href="/ad/{0}">{1}</a></h2><b class="price">$5,00{0}</b><p>8{0},000 km</p></div>'
-    page = Page("".join(card.format(*entry) for entry in enumerate(titles)), "http://a.example/")
-    found = [(units["year"].value, units["model"].value) for _, units in read_listing(shipped["cars"], page)]
+    page = "".join(card.format(*entry) for entry in enumerate(titles))
+    found = [(fields["year"], fields["model"]) for fields in read(shipped["cars"], page)]
     assert found == [(2004, "Camry"), (2011, "X5"), (2016, "Rio"), (1998, "Corolla")]

@@ -7,7 +7,7 @@ import pytest
 from learner.api import Document, KnowledgeBase, evaluate, extract, learn
 from learner.learn.learning import teach
 
-GUIDE = (Path(__file__).parents[2] / "docs/new-domain.md").read_text()
+GUIDE = (Path(__file__).parents[3] / "docs/new-domain.md").read_text()
 SYLLABLES = "ba ren tol mi zor que ldan fy wes kar nio pel".split()
 
 

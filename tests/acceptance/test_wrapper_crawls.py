@@ -46,8 +46,8 @@ def test_a_crawl_reads_by_wrappers_and_repairs_them_from_stored_values(workspace
     assert rows == LAMPS
     assert "the wrapper of colour no longer gives the stored values; repaired" in log
     assert "the wrapper of price finds nothing; repaired" in log
-    remembered = workspace.rows("select value from site_memory where kind like 'detail wrappers%'")
-    assert json.loads(remembered[0]["value"])["maker"]["repaired"]
+    remembered = workspace.rows("select value from site_memory where kind like 'model %'")
+    assert json.loads(remembered[0]["value"])["repairs"]["detail"]["maker"]["repaired"]
 
     log, rows = crawl()
     assert rows == LAMPS and "repaired" not in log

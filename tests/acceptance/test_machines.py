@@ -16,8 +16,7 @@ from urllib.request import urlopen
 import psutil
 import pytest
 
-from crawler.bulk import batches
-from learner.inputs.documents import Document
+from crawler.workers import BATCH_SIZE
 
 ROOT = Path(__file__).parents[2]
 ADS = ["2004 Toyota Camry, auto, $3500", "2011 Honda Jazz manual, 96,000 kms, $7,200", "2008 Ford Focus, $2,900"]
@@ -80,7 +79,7 @@ class Node:
 def test_scrapyd_nodes_crawl_and_their_databases_merge(workspace, serve, launch, tmp_path):
     nodes = [Node(tmp_path / name, launch, workspace.path / "kb/cars") for name in ("one", "two")]
     project = tmp_path / "project"
-    for package in ("crawler", "learner"):
+    for package in ("crawler", "learner", "kb/common"):
         shutil.copytree(ROOT / package, project / package, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "requirements.txt", "README.md"):
         shutil.copy(ROOT / name, project)
@@ -114,7 +113,7 @@ def test_scrapyd_nodes_crawl_and_their_databases_merge(workspace, serve, launch,
 @pytest.fixture
 def saved_pages(workspace):
     """Enough for eight batches, though quick to read; and what one process makes of them."""
-    padding = f"<script>{' ' * (batches.BATCH_SIZE // 15)}</script>"
+    padding = f"<script>{' ' * (BATCH_SIZE // 15)}</script>"
     pages = [
         {
             "id": n,
@@ -165,13 +164,6 @@ def test_a_dask_cluster(workspace, launch, saved_pages, tmp_path):
         launch(*command, cwd=elsewhere)
 
     assert extract_and_kill(workspace, launch, pages, ["--cluster", address], kill) == expected
-
-
-def test_a_site_with_few_pages_in_a_batch_brings_its_earlier_ones(monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_SIZE", 2 * batches.DOCUMENT_SIZE)
-    pages = [Document(n, html="<p>", url=f"http://{site}.test/") for n, site in enumerate("aabba")]
-    found = [([d.id for d in batch.documents], [d.id for d in batch.context]) for batch in batches.batches(pages)]
-    assert found == [([0, 1], []), ([2, 3], []), ([4], [0, 1])]
 
 
 def test_a_page_nested_too_deep_costs_no_other(workspace):

@@ -1,4 +1,7 @@
-"""Where batches are read. Each engine gives the outcomes in the order of the batches."""
+"""Extraction on local workers or a Dask cluster.
+
+This process only picks each template's sample. A page travels with that sample, so it is read the same in any batch.
+"""
 
 import multiprocessing
 import os
@@ -10,22 +13,33 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import ExitStack
 from functools import lru_cache, partial
 from itertools import groupby, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from crawler.bulk.batches import Batch, Outcome, batches, read_batch
-from learner.core.errors import UserError
+from learner.ads.batch import in_batches
+from learner.core.errors import UnreadableError, UserError
 from learner.inputs.documents import Document
 from learner.inputs.files import Report
 from learner.kb.atomic import read_folder
 from learner.kb.folder import DOMAIN, OWN_FRAMES, KnowledgeBase
-from learner.read.extraction import extract
+from learner.pages.page import Page
+from learner.pages.sampling import learned, read_by_site
+from learner.read.extraction import PageAds, TemplateReader, extract, records_of, table_of
+from learner.read.site_reader import SAMPLE_PAGES
 
-Engine = Callable[[Iterator[Batch]], Iterator[Outcome]]
+# Each document, and with a page its template's sample, packed.
+Batch = list[tuple[Document, bytes | None]]
+# The lines, and the problems to report.
+BatchOutput = tuple[list[dict[str, Any]], list[str]]
+# Gives the outputs in the order of the batches.
+Engine = Callable[[Iterator[Batch]], Iterator[BatchOutput]]
+BATCH_SIZE = 8_000_000  # Characters of HTML.
+DOCUMENT_SIZE = 1_000  # What even an empty document costs.
+TEXT_WEIGHT = 10  # Text is this much slower to read than HTML.
 AHEAD = 2  # Batches under way for each worker, so that none idles and memory stays flat.
 MAX_DEATHS = 3  # With no batch finished in between. It is then the input that kills them.
 PATIENCE = 30  # Seconds to wait for a scheduler, or for a cluster that has no worker.
@@ -34,27 +48,49 @@ PATIENCE = 30  # Seconds to wait for a scheduler, or for a cluster that has no w
 def extracted_lines(
     kb: KnowledgeBase, documents: Iterable[Document], report: Report, workers: int = 1, cluster: str | None = None
 ) -> Generator[dict[str, Any], None, None]:
-    with _open_engine(kb, workers, cluster) as engine:
-        for are_rows, group in groupby(documents, lambda document: document.cells is not None):
-            if are_rows:
-                # A table's columns are settled once for all its rows, which cost less to read than to send.
-                yield from (record.as_line(kb.fields) for record in extract(kb, group))
+    with ExitStack() as stack:
+        engine: Engine | None = None
+        if cluster:
+            engine = partial(_on_cluster, stack.enter_context(_connect(cluster)), _packed(kb))
+        elif workers > 1:
+            engine = partial(_on_processes, workers, _packed(kb))
+        for table, group in groupby(documents, table_of):
+            if table is not None or not engine:  # A table's rows cost less to read than to send.
+                yield from (record.as_line(kb.fields) for record in extract(kb, group, report))
                 continue
-            for outcome in engine(batches(group)):
-                for problem in outcome.problems:
+            sampled = read_by_site(group, _packed_sample, sample=SAMPLE_PAGES, by_template=True)
+            for lines, problems in engine(in_batches(sampled, _size, BATCH_SIZE)):
+                for problem in problems:
                     report(problem)
-                yield from outcome.lines
+                yield from lines
 
 
-@contextmanager
-def _open_engine(kb: KnowledgeBase, workers: int, cluster: str | None) -> Iterator[Engine]:
-    if cluster:
-        with _connect(cluster) as client:
-            yield partial(_on_cluster, client, _packed(kb))
-    elif workers > 1:
-        yield partial(_on_processes, workers, _packed(kb))
-    else:
-        yield partial(map, partial(read_batch, kb))
+def _packed_sample(site: str, pages: list[Page]) -> Callable[[Page], bytes]:
+    packed = zlib.compress(pickle.dumps((site, [(page.html, page.url) for page in pages])), 1)
+    return lambda page: packed
+
+
+def _size(entry: tuple[Document, bytes | None]) -> int:
+    return DOCUMENT_SIZE + len(entry[0].html or "") + TEXT_WEIGHT * len(entry[0].text or "")
+
+
+def _work(packed: bytes, batch: Batch) -> BatchOutput:
+    kb, problems = _unpacked(packed, threading.get_ident()), list[str]()
+
+    def found() -> Iterator[tuple[Document, PageAds | None]]:
+        for document, sample in batch:
+            try:
+                yield document, _reader(kb, sample)(Page(document.html or "", document.url)) if sample else None
+            except UnreadableError as error:
+                problems.append(f"{document.id}: {error}")
+
+    return [record.as_line(kb.fields) for record in records_of(kb, found())], problems
+
+
+@lru_cache(maxsize=256)
+def _reader(kb: KnowledgeBase, sample: bytes) -> Callable[[Page], PageAds]:
+    site, pages = pickle.loads(zlib.decompress(sample))
+    return learned(partial(TemplateReader, kb), site, [Page(*page) for page in pages])
 
 
 def _packed(kb: KnowledgeBase) -> bytes:
@@ -77,20 +113,16 @@ def _unpacked(packed: bytes, thread: int) -> KnowledgeBase:
 
 
 def _load(kb: KnowledgeBase) -> KnowledgeBase:
-    _ = kb.domain, kb.base, kb.model, kb.own_frames
+    _ = kb.domain, kb.base, kb.model, kb.own_frames, kb.taught_sites
     return kb
 
 
-def _work(packed: bytes, batch: Batch) -> Outcome:
-    return read_batch(_unpacked(packed, threading.get_ident()), batch)
-
-
-def _on_processes(workers: int, packed: bytes, waiting: Iterator[Batch]) -> Iterator[Outcome]:
+def _on_processes(workers: int, packed: bytes, waiting: Iterator[Batch]) -> Iterator[BatchOutput]:
     unfinished: deque[Batch] = deque()
     deaths = 0
     while deaths < MAX_DEATHS:
         pool = ProcessPoolExecutor(workers, initializer=_follow_parent)
-        futures: deque[Future[Outcome]] = deque()
+        futures: deque[Future[BatchOutput]] = deque()
         try:
             while True:
                 futures.extend(pool.submit(_work, packed, batch) for batch in [*unfinished][len(futures) :])
@@ -106,7 +138,7 @@ def _on_processes(workers: int, packed: bytes, waiting: Iterator[Batch]) -> Iter
             deaths += 1
         finally:
             pool.shutdown(cancel_futures=True)
-    raise UserError(f"workers keep dying near {unfinished[0].documents[0].id}; they may lack memory")
+    raise UserError(f"workers keep dying near {unfinished[0][0][0].id}; they may lack memory")
 
 
 def _follow_parent() -> None:
@@ -135,7 +167,7 @@ def _connect(address: str) -> Any:
         raise UserError(f"cannot reach a Dask scheduler at {address}: {error}") from None
 
 
-def _on_cluster(client: Any, packed: bytes, waiting: Iterator[Batch]) -> Iterator[Outcome]:
+def _on_cluster(client: Any, packed: bytes, waiting: Iterator[Batch]) -> Iterator[BatchOutput]:
     """Dask gives a dead worker's batches to another."""
     futures: deque[Any] = deque()
     try:
@@ -157,7 +189,7 @@ def _on_cluster(client: Any, packed: bytes, waiting: Iterator[Batch]) -> Iterato
         raise UserError(f"the cluster failed: {type(error).__name__}: {error}") from None
 
 
-def _work_on(packed: bytes, batch: bytes) -> Outcome:
+def _work_on(packed: bytes, batch: bytes) -> BatchOutput:
     return _work(packed, pickle.loads(batch))
 
 

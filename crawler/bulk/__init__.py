@@ -1,1 +1,0 @@
-"""Extraction of many documents: in this process, on local workers or on a Dask cluster."""

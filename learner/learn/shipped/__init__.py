@@ -1,0 +1,1 @@
+"""`make kb`: every shipped base and shared weight, rebuilt from the corpus."""

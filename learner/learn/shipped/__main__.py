@@ -1,0 +1,24 @@
+import sys
+from pathlib import Path
+
+from learner.core.errors import UserError
+from learner.kb.atomic import write_file
+from learner.learn.shipped.bases import RECIPE, build_base
+from learner.learn.shipped.corpus import Corpus
+from learner.learn.shipped.transfer import choices_by_domain, fit_transfer
+
+
+def rebuild(corpus: Corpus, kb: Path) -> None:
+    write_file(kb / "common/weights/transfer.tsv", [fit_transfer(choices_by_domain(corpus)).as_tsv().encode()])
+    for recipe in sorted(kb.glob(f"*/{RECIPE}")):
+        build_base(recipe.parent, corpus)
+    write_file(kb / "common/inputs.tsv", [corpus.record().encode()])
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit("usage: make kb CORPUS=DIR")
+    try:
+        rebuild(Corpus(Path(sys.argv[1])), Path(sys.argv[2]))
+    except UserError as error:
+        sys.exit(f"error: {error}")

@@ -1,0 +1,243 @@
+"""One site's pages to ads, for crawls and `extract` alike."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from learner.core.errors import UserError
+from learner.core.fields import Cells, Field, Source
+from learner.core.folding import plain
+from learner.core.tokens import check_length
+from learner.core.urls import site_of
+from learner.kb.folder import KnowledgeBase
+from learner.kb.taught_sites import DETAIL, LISTING, Taught, Wrappers
+from learner.pages.listing.cards import TITLE
+from learner.pages.listing.records import Record, find_records
+from learner.pages.offers import OfferTemplate
+from learner.pages.page import Page
+from learner.pages.series.learning import MANY_PAGES, learn_series
+from learner.pages.series.texts import Texts
+from learner.pages.wrappers.profiles import Profile
+from learner.pages.wrappers.rows import WrappedRecord, read_rows
+from learner.pages.wrappers.wrapper import Wrapper, first_value
+from learner.read.ad import Ad, Hit, Sighting
+from learner.read.columns import header_match
+from learner.read.site_model import SiteColumns, SiteModel
+from learner.read.wrappers import CheckedWrappers, checked, checked_listing, taught_for, transferred
+
+SAMPLE_PAGES = 12  # Of one template.
+
+# Given ads' links, the words from which each field's stored value was read.
+History = Callable[[Sequence[str]], list[dict[str, str]]]
+
+
+@dataclass
+class _Sample:
+    """The first rows of cards or of facts. Their columns read any later page that brings no new name."""
+
+    rows: list[Cells]
+    names: set[str]
+    key: str
+
+
+@dataclass
+class DetailTemplate:
+    """How the detail pages of one template are read."""
+
+    wrappers: Wrappers
+    transferred: Wrappers
+    profiles: Mapping[str, Profile]
+    reads_facts: bool
+    reads_text: bool
+    sample: _Sample | None = None
+
+
+class SiteReader:
+    """`url` is any address on the site, or the name of a site without one.
+
+    With a `history`, as in a crawl, wrappers are checked against it once, and an ad holds even what no field needs.
+    `notes` and `failures` tell of wrappers that had to be repaired.
+    """
+
+    def __init__(
+        self, kb: KnowledgeBase, url: str, model: SiteModel | None = None, history: History | None = None
+    ) -> None:
+        self.kb, self.site, self.model, self._history = kb, site_of(url) or url, model or SiteModel(), history
+        self.columns, self.notes, self.failures = SiteColumns(kb), list[str](), list[str]()
+        # Of several entries for one site, the one with this very URL has the last word.
+        entries = sorted((e for e in kb.domain.sites if site_of(e.url) == self.site), key=lambda e: e.url == url)
+        self.selectors = {n: [self._selector(n, text)] for entry in entries for n, text in entry.selectors.items()}
+        self.has_learned = False
+        self._first_cards: _Sample | None = None
+        self._checked: dict[int, Wrappers] = {}
+
+    @property
+    def _unselected(self) -> list[Field]:
+        return [each for each in self.kb.fields if each.name not in self.selectors]
+
+    def taught(self, kind: str, page: Page) -> Taught | None:
+        return taught_for(self.kb.taught_sites, self.site, kind, page)
+
+    def listed(self, page: Page) -> tuple[list[Record], Wrappers]:
+        """The records of what may be a listing page, and the wrappers that read it."""
+        records = find_records(page, self.model.layout)
+        if not (taught := self.taught(LISTING, page)):
+            return records, {}
+        links = [record.link for record in records if record.link]
+        return records, self._wrappers(
+            LISTING,
+            taught,
+            links,
+            lambda stored, repairs: checked_listing(
+                taught, self._unselected, page, dict(zip(links, stored, strict=False)), repairs
+            ),
+        )
+
+    def ads(self, page: Page, records: list[Record], wrappers: Wrappers) -> list[Ad]:
+        """An ad for each record, with what wrappers and selectors find in its place, or in a place of their own."""
+        found = [row for row in read_rows(page, wrappers | self.selectors) if row.values]
+        is_taught = any(row.values.keys() & wrappers.keys() for row in found)
+        matched, strays = _matched(records, found)
+        if is_taught and (len(found) > 1 or not records):
+            if len(matched) < len(strays):  # The page's main list is not the one that was taught.
+                records, matched, strays = [], {}, found
+            matched |= dict(enumerate(strays, len(records)))
+            records = records + [Record(" | ".join(text for text, _ in r.values.values()), "", r.link) for r in strays]
+        reserved = (wrappers if is_taught else {}) | self.selectors
+        ads = self.cards(records)
+        for number, ad in enumerate(ads if reserved else ()):
+            ad.card.hits = self._hits(reserved, matched[number].values if number in matched else {})
+        return ads
+
+    def cards(self, records: Sequence[Record]) -> list[Ad]:
+        # An entry that is nothing but a link has its words for a title, unless all say the same.
+        are_titles = len({record.text for record in records}) > len(records) / 2
+        rows = [r.cells or ({TITLE: r.text} if are_titles and r.link and "\n" not in r.text else {}) for r in records]
+        key = ""
+        if filled := [row for row in rows if row]:
+            self._first_cards = self._first_cards or self._sample(filled, Source.CARD)
+            is_new = any(name not in self._first_cards.names for row in filled for name in row)
+            key = self._widened(self._first_cards, filled, Source.CARD) if is_new else self._first_cards.key
+        return [
+            Ad(Sighting(record.text, row, key if row else "", is_table_row=record.tabular), link=record.link)
+            for record, row in zip(records, rows, strict=True)
+        ]
+
+    def study(self, pages: Sequence[Page], links: Sequence[str] = ()) -> DetailTemplate:
+        """Learns from a few detail pages of one template. `links` are those of their ads."""
+        kb, fields, model = self.kb, self._unselected, self.model
+        wrappers, self.has_learned = {}, True
+        if taught := self.taught(DETAIL, pages[0]):
+            wrappers = self._wrappers(
+                DETAIL,
+                taught,
+                links,
+                lambda stored, repairs: checked(kb.taught_sites, taught, fields, pages, stored, repairs),
+            )
+        unwrapped = {each.name for each in kb.readable_fields} - wrappers.keys() - self.selectors.keys()
+        template = DetailTemplate(
+            wrappers | self.selectors,
+            {} if taught else transferred(kb.taught_sites, fields, pages),
+            taught.profiles if taught else {},
+            reads_facts=bool(self._history or unwrapped),
+            reads_text=bool(self._history or unwrapped & kb.framed),
+        )
+        if template.reads_facts:
+            # A few pages would add only what chance makes them share, unless they are of a new template.
+            if len(pages) >= min(MANY_PAGES, model.series.pages + 1) or not model.series.shown(Texts(pages[0])):
+                model.series.absorb(learn_series(pages))
+            template.sample = self._sample([model.series.read(page) for page in pages], Source.FACTS)
+        if template.reads_text:
+            offers = OfferTemplate(model.offers)
+            offers.forget_redesigned(pages)
+            offers.learn(pages)
+            model.offers = offers.layouts
+        return template
+
+    def completed(self, ad: Ad, page: Page, template: DetailTemplate) -> Ad:
+        """The ad with what its own page shows."""
+        seen, html = Sighting(hits=self.hits_on(page, template)), None
+        if (sample := template.sample) and (cells := self.model.series.read(page)):
+            # Pages have all sorts of rare facts, so only one that may be a field's is worth new columns.
+            is_new = any(header_match(f, name) for name in cells.keys() - sample.names for f in self.kb.fields)
+            seen.cells, seen.columns = cells, self._widened(sample, [cells], Source.FACTS) if is_new else sample.key
+        if template.reads_text and (offer := OfferTemplate(self.model.offers).apply(page)).lines:
+            seen.text, html = offer.text, offer.html if self._history else None
+            check_length(seen.text)
+        return replace(ad, page=seen, html=html)
+
+    def hits_on(self, page: Page, template: DetailTemplate) -> dict[str, Hit]:
+        values = {}
+        for name, alternatives in (template.transferred | template.wrappers).items():
+            if value := first_value(alternatives, page):
+                # A counted position gives a neighbour's value on a page that lacks a row.
+                is_doubtful = name not in self.selectors and (value[1].counts or value[1] is not alternatives[0])
+                if not is_doubtful or template.profiles.get(name, Profile([])).likeness.admits(value[0]):
+                    values[name] = value
+        return self._hits(template.wrappers, values)
+
+    def _hits(self, reserved: Wrappers, values: Mapping[str, tuple[str, Wrapper]]) -> dict[str, Hit]:
+        """A `reserved` field is its wrapper's alone, so it has a hit even where that finds nothing."""
+        hits = {}
+        for name in (*reserved, *(name for name in values if name not in reserved)):
+            text, wrapper = values.get(name) or ("", reserved[name][0])
+            source = Source.SELECTOR if name in self.selectors else Source.WRAPPER
+            hits[name] = Hit(source if name in reserved else Source.TRANSFER, f"{source} {wrapper.xpath}", text)
+        return hits
+
+    def _wrappers(
+        self, kind: str, taught: Taught, links: Sequence[str], check: Callable[..., CheckedWrappers]
+    ) -> Wrappers:
+        if id(taught) in self._checked:
+            return self._checked[id(taught)]
+        repairs = self.model.repairs.get(kind, {})
+        outcome = check(self._history(links) if self._history and repairs else [], repairs)
+        self.notes += outcome.notes
+        self.failures += outcome.failures
+        if self._history:
+            self.has_learned = True
+            self.model.repairs[kind], self._checked[id(taught)] = outcome.repairs, outcome.wrappers
+        return outcome.wrappers
+
+    def _sample(self, rows: list[Cells], source: Source) -> _Sample:
+        return _Sample(rows, set(_names(rows)), self.columns.key_for(rows, source))
+
+    def _widened(self, first: _Sample, rows: list[Cells], source: Source) -> str:
+        """The key for rows with new names. It depends on them and on the first rows alone, not on those between."""
+        names = set(_names(rows))
+        is_alike = 2 * len(names & first.names) >= min(len(names), len(first.names))
+        return self.columns.key_for(first.rows * is_alike + rows, source)
+
+    def _selector(self, name: str, text: str) -> Wrapper:
+        where = f"{self.kb.path}/domain.toml: the selector of {name} for {self.site}"
+        if name not in self.kb.field_named:
+            raise UserError(f"{where} names no field; there are {', '.join(self.kb.field_named)}")
+        try:
+            return Wrapper.from_selector(text)
+        except UserError as error:
+            raise UserError(f"{where}: {error}") from None
+
+
+def _names(rows: list[Cells]) -> Iterable[str]:
+    return (name for row in rows for name in row)
+
+
+def _matched(records: list[Record], rows: list[WrappedRecord]) -> tuple[dict[int, WrappedRecord], list[WrappedRecord]]:
+    """Rows by the number of their record, and those that have none. They meet by link, by position or by words."""
+    by_link = {record.link: number for number, record in enumerate(records) if record.link}
+    if len(rows) == len(records) and by_link.keys().isdisjoint(row.link for row in rows):
+        return dict(enumerate(rows)), []
+    matched, strays = dict[int, WrappedRecord](), []
+    texts = [plain(record.text) for record in records] if rows else []
+    for row in rows:
+        values = [plain(text) for text, _ in row.values.values()]
+        showing = (n for n, text in enumerate(texts) if n not in matched and all(value in text for value in values))
+        number = by_link.get(row.link or "")
+        if number is None or number in matched:
+            number = next(showing, None)
+        if number is None:
+            strays.append(row)
+        else:
+            matched[number] = row
+    return matched, strays
