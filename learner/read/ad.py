@@ -56,6 +56,14 @@ class Ad(Struct, omit_defaults=True):
         spelling = {plain(name): name for name in self.card.cells}
         return self.card.cells | {spelling.get(plain(name), name): text for name, text in self.page.cells.items()}
 
+    def with_page(self, page: Sighting, html: str | None) -> "Ad":
+        """Unless the page shares nothing with a card that says plenty, as a notice does not."""
+        says_plenty = len(self.card.cells) > 1
+        states_nothing = not page.cells and not any(hit.text for hit in page.hits.values())
+        if says_plenty and states_nothing and page.text and not _repeats(page.text, *self.card.cells.values()):
+            return self
+        return replace(self, page=page, html=html)
+
     def after(self, earlier: "Ad") -> "Ad":
         """With the page as it was last read, if it is missing now or a notice has come in its place."""
         if not earlier.page or (self.page and self._is_same_page(self.page, earlier.page)):
@@ -78,9 +86,13 @@ class Ad(Struct, omit_defaults=True):
     def _is_same_page(self, page: Sighting, earlier: Sighting) -> bool:
         if page == earlier or not page.cells.keys().isdisjoint(earlier.cells):
             return True
-        words = _words(page.text)
-        known = filter(None, (_words(earlier.text), _words(self.card.text)))
-        return any(len(words & each) >= STILL_ITS_PAGE * len(each) for each in known)
+        return _repeats(page.text, earlier.text, self.card.text)
+
+
+def _repeats(text: str, *known: str) -> bool:
+    """Whether the text has much of any of the `known` ones."""
+    words = _words(text)
+    return any(len(words & each) >= STILL_ITS_PAGE * len(each) for each in map(_words, known) if each)
 
 
 def _words(text: str) -> set[str]:

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from msgspec.structs import replace
-
 from learner.core.errors import UserError
 from learner.core.fields import Cells, Field, Source
 from learner.core.folding import plain
@@ -165,7 +163,7 @@ class SiteReader:
         if template.reads_text and (offer := OfferTemplate(self.model.offers).apply(page)).lines:
             seen.text, html = offer.text, offer.html if self._history else None
             check_length(seen.text)
-        return replace(ad, page=seen, html=html)
+        return ad.with_page(seen, html)
 
     def hits_on(self, page: Page, template: DetailTemplate) -> dict[str, Hit]:
         values = {}

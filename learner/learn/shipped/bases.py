@@ -32,6 +32,7 @@ class Composed(msgspec.Struct, forbid_unknown_fields=True):
     count: int
     columns: list[str]  # These teach through the ads alone.
     parts: list[list[str]]
+    cells: dict[str, list[str]] = {}  # In place of a column's own.
 
 
 class Recipe(msgspec.Struct, forbid_unknown_fields=True):
@@ -64,7 +65,7 @@ def build_base(folder: Path, corpus: Corpus) -> None:
 
 def _composed(kb: KnowledgeBase, composed: Composed, rows: list[Document]) -> Iterator[Document]:
     """Each value is drawn by itself, so that none is learned from the company that it keeps in a row."""
-    chance, values = random.Random(0), dict[str, list[str]]()
+    chance, values = random.Random(0), dict(composed.cells)
     for number in range(composed.count):
         layout = "".join(chance.choice(part) for part in composed.parts)
         cells = {}

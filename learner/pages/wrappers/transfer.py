@@ -18,9 +18,8 @@ from learner.pages.wrappers.wrapper import Wrapper
 
 MIN_COVERAGE = 0.2
 MAX_CELLS = 8  # Of a slot's texts, those compared with the known values.
-ENOUGH = 0.6  # Below this, the best slot is more often another thing than the field.
 # A repair knows the site's own labels and values, so the right slot scores well and a weak one is another thing.
-SURE, CLEAR_LEAD = 2.6, 1.5
+SURE, CLEAR_LEAD = 2.0, 1.5
 GROUP = "slot"
 _TOKENS = re.compile(r"[^\W\d_]+|[^\w\s]")
 
@@ -143,7 +142,7 @@ def find_fields(survey: Survey, sought: Mapping[str, Sought], *, sure: bool = Fa
     scores = (
         (weights.score(GROUP, each.features(slot)), name, slot) for name, each in sought.items() for slot in slots
     )
-    scored = sorted((entry for entry in scores if entry[0] >= ENOUGH), key=lambda entry: -entry[0])
+    scored = sorted((entry for entry in scores if entry[0] >= 0), key=lambda entry: -entry[0])
     taken: dict[tuple[int, int], str] = {}
     found: dict[str, list[Wrapper]] = {}
     for score, name, slot in scored:
