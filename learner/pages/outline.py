@@ -8,9 +8,10 @@ from collections.abc import Container, Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from operator import add
+from typing import NamedTuple
 from zlib import crc32
 
-from learner.pages.markup import is_button
+from learner.pages.markup import Furniture, furniture_of, is_button
 from learner.pages.page import BLOCKS, Element, is_page
 
 # What parts a text from the one before. Only a style parts two that abut, as in a row of tags.
@@ -22,10 +23,18 @@ NO_CONTENT = frozenset({"nav", "footer", "button", "textarea", "dialog", "title"
 
 _GAPS = dict.fromkeys(BLOCKS, BLOCK) | {"br": LINE, "hr": WALL}
 _WITHIN_WORDS = frozenset({"sub", "sup", "wbr"})  # They do not end a text: m², CO₂.
-# Empty, a container may still be the description of an ad that has none.
-_KEPT_EMPTY = frozenset({"a", "br", "hr", "div", "section", "article"})
+# Empty, a rule still parts records and a link leads on. A container may be the description of an ad that has none.
+_KEPT_EMPTY, _CONTAINERS = frozenset({"a", "br", "hr"}), frozenset({"div", "section", "article"})
 _NO_CHILDREN: Iterator[Element] = iter(())
 _DIGITS = re.compile(r"\d+")
+
+
+class BlockRole(NamedTuple):
+    """Elements in one role on pages of one template share a `path`: the tags, first classes and ids down to them."""
+
+    path: int
+    is_named: bool
+    furniture: int
 
 
 class Span:
@@ -42,16 +51,16 @@ class Span:
 class Node(Span):
     """An element. The walk fills the slots itself, which is quicker than a constructor.
 
-    Only a walk by paths gives `path` and `block`, and only a listing's outline the slots after them.
+    Only a walk by paths gives `role` and `block`, and only a listing's outline the slots after them.
     """
 
-    __slots__ = ("block", "children", "classes", "depth", "element", "kind", "parent", "path", "shape", "tag")
+    __slots__ = ("block", "children", "classes", "depth", "element", "kind", "parent", "role", "shape", "tag")
 
     element: Element
     tag: str
     depth: int
     parent: "Node"
-    path: int
+    role: BlockRole
     block: int
     children: list["Node"]
     classes: str
@@ -84,7 +93,8 @@ class Outline:
         self.links: list[Node] = []
         self.top = node = Node()
         node.element, node.tag, node.parent, node.depth = top, str(top.tag), _ABOVE, 1
-        node.start = node.link_start = node.path = node.block = 0
+        node.start = node.link_start = node.block = 0
+        node.role = BlockRole(0, False, Furniture.NONE)
         self.nodes: list[Node] = []  # Children before their parent.
         self.blocks = [node]  # Parents before their children.
         self.stopped = False
@@ -113,46 +123,40 @@ class Outline:
     def _walk(self, without: Container[str], skipped: Container[int] | None, stop: int | None) -> None:
         """One flat loop, as it runs for every element of every page: a call costs as much as the rest of a step."""
         texts, gaps, owners, joins, sources = self.texts, self.gaps, self.owners, self.joins, self.sources
-        links, nodes, blocks, node = self.links, self.nodes, self.blocks, self.top
-        source = node.element
+        links, nodes, blocks, node, gap_of = self.links, self.nodes, self.blocks, self.top, _GAPS.get
+        source, kept_empty = node.element, _KEPT_EMPTY if skipped is None else _CONTAINERS
         children, outer, raw = iter(source), list[Iterator[Element]](), source.text
         gap, join, depth, count, link_count, preformatted = WALL, 0, 1, 0, 0, int(node.tag == "pre")
         while True:
-            if not raw:
-                pass
-            elif preformatted or not raw.isspace():
-                for part in raw.split("\n") if preformatted else (raw,):
-                    if text := " ".join(part.split()):
-                        if gap < SPACE:
-                            gap = SPACE if part[0].isspace() else gap and _abuts(texts[-1], text)
-                        texts.append(text)
-                        gaps.append(gap)
-                        owners.append(node)
-                        joins.append(join)
-                        sources.append(source)
-                        count += 1
-                        gap, join = SPACE if part[-1].isspace() else TOUCHING, depth
-                    before_break = gap
-                    if preformatted and gap < LINE:
-                        gap = LINE
-                gap = before_break
-            elif gap < SPACE:
-                gap = SPACE
+            if raw:
+                if preformatted:
+                    raw, is_broken, rest = raw.partition("\n")
+                if words := raw.split():
+                    if gap < SPACE:
+                        gap = SPACE if raw[0].isspace() else gap and _abuts(texts[-1], raw)
+                    texts.append(" ".join(words))
+                    gaps.append(gap)
+                    owners.append(node)
+                    joins.append(join)
+                    sources.append(source)
+                    gap, join, count = SPACE if raw[-1].isspace() else TOUCHING, depth, count + 1
+                elif gap < SPACE:
+                    gap = SPACE
+                if preformatted and is_broken:
+                    raw, gap = rest, max(gap, LINE)
+                    continue
 
-            element = next(children, None)
-            if element is None:
+            if children is _NO_CHILDREN or (element := next(children, None)) is None:
                 node.end, node.link_end = count, link_count
                 nodes.append(node)
                 if not outer:
                     return
                 tag, source = node.tag, node.element
-                if tag in _GAPS:
-                    if _GAPS[tag] > gap:
-                        gap = _GAPS[tag]
-                    if preformatted and tag == "pre":
-                        preformatted -= 1
-                depth -= 1
-                if depth < join:
+                if gap < BLOCK and (edge := gap_of(tag, 0)) > gap:
+                    gap = edge
+                if preformatted and tag == "pre":
+                    preformatted -= 1
+                if (depth := depth - 1) < join:
                     join = depth
                 node, children, raw = node.parent, outer.pop(), None if self.stopped else source.tail
                 continue
@@ -161,35 +165,34 @@ class Outline:
             if tag in without and not (tag == "footer" and _is_in_article(element)):
                 gap, source, raw = WALL, element, element.tail
                 continue
-            if is_block := tag in _GAPS:
-                if _GAPS[tag] > gap:
-                    gap = _GAPS[tag]
+            if (edge := gap_of(tag, 0)) > gap:
+                gap = edge
             elif tag in _WITHIN_WORDS and not size and gap < LINE and owners[-1] is node:
                 texts[-1], gap = _with_raised(texts[-1], gap, inner or "", element.tail or "")
                 raw = None
                 continue
-            if not (size or inner or tag in _KEPT_EMPTY):
+            if not (size or inner or tag in kept_empty):
                 source, raw = element, element.tail
                 continue
 
-            child = Node()
             if skipped is None:
-                pass
-            elif is_block and tag != "br":
-                child.path = path = path_of(node.path, tag, element.get("class"), element.get("id"))
-                if path in skipped:
+                child = Node()
+            elif edge:
+                role = role_of(node.role.path, tag, element.get("class"), element.get("id"))
+                if role.path in skipped:
                     source, raw = element, element.tail
-                    if path == stop:
-                        self.stopped, children, raw = True, _NO_CHILDREN, None
-                        outer = [_NO_CHILDREN] * len(outer)
+                    if role.path == stop:
+                        self.stopped, children, raw, outer = True, _NO_CHILDREN, None, [_NO_CHILDREN] * len(outer)
                     continue
-                child.block = len(blocks)
+                child = Node()
+                child.role, child.block = role, len(blocks)
                 blocks.append(child)
             elif (tag == "a" or tag == "span") and (classes := element.get("class")) and is_button(classes):
                 source, raw = element, element.tail
                 continue
             else:
-                child.path, child.block = node.path, node.block
+                child = Node()
+                child.role, child.block = node.role, node.block
             child.element, child.tag, child.parent = element, tag, node
             child.start, child.link_start, child.depth = count, link_count, (depth := depth + 1)
             if not gap and not raw and source is not node.element and _is_set_apart(source, element):
@@ -212,22 +215,12 @@ def text_of(element: Element) -> str:
 
 
 @lru_cache(maxsize=1 << 14)
-def path_of(parent: int, tag: str, classes: str | None, identifier: str | None) -> int:
-    """A number for the tags, first classes and ids down to an element. Those in one role in one template share it."""
-    return crc32("/{}.{}#{}".format(tag, *role_names(classes, identifier)).encode(), parent)
-
-
-def role_names(classes: str | None, identifier: str | None) -> tuple[str, str]:
-    """The first class and the id. Later classes and numbers tend to tell states and records apart, not roles."""
+def role_of(parent: int, tag: str, classes: str | None, identifier: str | None) -> BlockRole:
+    """Later classes and numbers tend to tell states and records apart, not roles."""
     first_class = _DIGITS.sub("", "".join((classes or "").split(maxsplit=1)[:1]))
-    return first_class, identifier if identifier and not _DIGITS.search(identifier) else ""
-
-
-def is_hidden(element: Element) -> bool:
-    for name in element.keys():  # noqa: SIM118
-        if name == "hidden" or (name == "style" and "display:none" in element.get(name, "").replace(" ", "")):
-            return True
-    return False
+    identifier = identifier if identifier and not _DIGITS.search(identifier) else ""
+    path = crc32(f"/{tag}.{first_class}#{identifier}".encode(), parent)
+    return BlockRole(path, bool(classes or identifier), int(furniture_of(tag, f"{first_class} {identifier}")))
 
 
 def _is_in_article(element: Element) -> bool:
@@ -249,3 +242,7 @@ def _with_raised(text: str, gap: int, raised: str, tail: str) -> tuple[str, int]
         between = "." if len(raised.strip()) == 2 else " "  # Two raised digits after an amount are its cents.
     whole = text + between + raised + tail
     return " ".join(whole.split()), SPACE if whole[-1].isspace() else TOUCHING
+
+
+def is_hidden(element: Element) -> bool:
+    return element.get("hidden") is not None or "display:none" in element.get("style", "").replace(" ", "").lower()

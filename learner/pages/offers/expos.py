@@ -132,4 +132,4 @@ def _without(line: Line, removed: Mask) -> Line:
         (holder, "".join(character for character in text if character.isspace() or not next(dropped)))
         for holder, text in line.pieces
     ]
-    return replace(line, text=" ".join(word for word, gone in words if not gone), pieces=pieces)
+    return replace(line, text=" ".join(word for word, gone in words if not gone), trimmed=pieces)

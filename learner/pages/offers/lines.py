@@ -2,20 +2,20 @@
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, compress, count, pairwise
+from operator import add
 
 from learner.pages.markup import Furniture, furniture_of
-from learner.pages.outline import LINE, NO_CONTENT, Outline, is_hidden, role_names
+from learner.pages.outline import AS_TEXT, LINE, NO_CONTENT, Outline, is_hidden
 from learner.pages.page import Element, Page
 
 # A text, after a space if one parts it from the last, with the element that holds it.
 Piece = tuple[Element, str]
 
-_MARGINAL = Furniture.TRAIL | Furniture.FOOTER | Furniture.OVERLAY | Furniture.PROMPT
-_MARGINAL |= Furniture.COMMENTS | Furniture.RELATED
+_MARGINAL = int(~(Furniture.NAVIGATION | Furniture.SHARING | Furniture.FORM | Furniture.SIDEBAR | Furniture.HEADER))
+_TELLING = frozenset({"hidden", "style", "role"})
 # These also name tabs and wrappers.
-_SUSPECT = Furniture.NAVIGATION | Furniture.SHARING | Furniture.FORM
+_SUSPECT = int(Furniture.NAVIGATION | Furniture.SHARING | Furniture.FORM)
 
 
 @dataclass(slots=True, eq=False)
@@ -46,10 +46,21 @@ class Block:
 
 @dataclass(slots=True, eq=False)
 class Line:
+    """The outline's texts from `start` to before `end`. `trimmed` is what is left of them, if words were taken out."""
+
     text: str
     block: Block
-    pieces: list[Piece]
     linked: bool
+    outline: Outline
+    start: int
+    end: int
+    trimmed: list[Piece] | None = None
+
+    @property
+    def pieces(self) -> list[Piece]:
+        texts, gaps, owners = self.outline.texts, self.outline.gaps, self.outline.owners
+        whole = ((owners[at].element, " " * (0 < gaps[at] < LINE) + texts[at]) for at in range(self.start, self.end))
+        return self.trimmed or list(whole)
 
 
 class Lines:
@@ -57,44 +68,35 @@ class Lines:
 
     def __init__(self, page: Page, skipped: Container[int] = (), stop: int | None = None) -> None:
         outline = Outline(page.body, NO_CONTENT, skipped, stop)
-        self.page, self.stopped, texts, gaps, owners = (
-            page,
-            outline.stopped,
-            outline.texts,
-            outline.gaps,
-            outline.owners,
-        )
-        starts = [at for at, gap in enumerate(gaps) if gap >= LINE]
-        starts.append(len(texts))
-        line_at = {at: number for number, at in enumerate(starts)}
+        self.page, self.stopped, texts, gaps = page, outline.stopped, outline.texts, outline.gaps
+        opens_line = list(map(LINE.__le__, gaps))
+        lines_before = [0, *accumulate(opens_line)]
         # In document order, so a block comes after its parent.
-        self.blocks = blocks = [Block(page.body, "body", 0, None, 0, len(starts) - 1)]
+        self.blocks = blocks = [Block(page.body, "body", 0, None, 0, lines_before[-1])]
         for node in outline.blocks[1:]:
-            element, start, end = node.element, line_at[node.start], line_at[node.end]
-            get = element.get
-            named, marginal, suspect = _role(node.tag, get("class"), get("id"), get("role"))
-            marginal = marginal or (end > start and is_hidden(element))
+            element, start, end = node.element, lines_before[node.start], lines_before[node.end]
+            path, named, furniture = node.role
+            marginal = furniture & _MARGINAL > 0
+            if end > start and not _TELLING.isdisjoint(element.keys()):
+                marginal = marginal or _is_set_aside(element)
             parent = blocks[node.parent.block]
-            blocks.append(Block(element, node.tag, node.path, parent, start, end, named, marginal, suspect))
+            blocks.append(Block(element, node.tag, path, parent, start, end, named, marginal, furniture & _SUSPECT > 0))
         linked = [0] * len(texts)
         for link in outline.links:
             if link.element.get("href") is not None:
                 linked[link.start : link.end] = map(len, texts[link.start : link.end])
         self.lines: list[Line] = []
-        for start, end in pairwise(starts):
-            owner, text, in_links = owners[start], texts[start], linked[start]
-            pieces = [(owner.element, text)]
-            if end > start + 1:
-                pieces += [
-                    (owners[at].element, " " + texts[at] if gaps[at] else texts[at]) for at in range(start + 1, end)
-                ]
-                text, in_links = "".join([piece for _, piece in pieces]), sum(linked[start:end])
-            self.lines.append(Line(text, blocks[owner.block], pieces, 2 * in_links > len(text)))
+        owners, spaced = outline.owners, list(map(add, map(AS_TEXT.__getitem__, gaps), texts))
+        for start, end in pairwise([*compress(count(), opens_line), len(texts)]):
+            if end == start + 1:
+                text, is_linked = texts[start], linked[start] > 0
+            else:
+                text = "".join(spaced[start:end])[1:]
+                is_linked = 2 * sum(linked[start:end]) > len(text)
+            self.lines.append(Line(text, blocks[owners[start].block], is_linked, outline, start, end))
 
 
-@lru_cache(maxsize=1 << 14)
-def _role(tag: str, classes: str | None, identifier: str | None, role: str | None) -> tuple[bool, bool, bool]:
-    """Whether a block is named, marginal and suspect."""
-    names = role_names(classes, identifier)
-    kinds, is_announced = furniture_of(tag, " ".join(names)), bool(furniture_of("", role or "") & ~Furniture.SIDEBAR)
-    return bool(classes or names[1]), is_announced or bool(kinds & _MARGINAL), bool(kinds & _SUSPECT)
+def _is_set_aside(element: Element) -> bool:
+    """Hidden, or furniture by its own word."""
+    role = element.get("role")
+    return is_hidden(element) or bool(role and furniture_of("", role) & ~Furniture.SIDEBAR)

@@ -12,7 +12,7 @@ from lxml import etree
 
 from learner.core.folding import plain
 from learner.pages.markup import COLONS, MARGIN_TAGS, split_label
-from learner.pages.outline import path_of, text_of
+from learner.pages.outline import role_of, text_of
 from learner.pages.page import BLOCKS, Element
 from learner.pages.wrappers.anchors import MAX_ANCHOR, looks_like_label
 from learner.pages.wrappers.spots import PageText
@@ -224,5 +224,5 @@ def _path(element: Element, known: dict[Element, int]) -> int:
     path = 0 if step is None else known[step]
     for each in reversed(pending):
         name = "" if each.tag in ("html", "body") else each.get("itemprop") or "".join(classes(each)[:1])
-        path = known[each] = path_of(path, str(each.tag), name, None)
+        path = known[each] = role_of(path, str(each.tag), name, None).path
     return path

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from learner.core.folding import plain
-from learner.pages.outline import Outline, path_of, text_of
+from learner.pages.outline import Outline, role_of, text_of
 from learner.pages.page import BLOCKS, Element, Page
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
@@ -140,4 +140,4 @@ def block_of(element: Element) -> Element:
 
 
 def path_down_to(element: Element) -> int:
-    return reduce(lambda path, step: path_of(path, str(step.tag), step.get("class"), None), lineage(element), 0)
+    return reduce(lambda path, step: role_of(path, str(step.tag), step.get("class"), None).path, lineage(element), 0)
