@@ -4,20 +4,27 @@ import gc
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
+from crawler.settings import DEFAULT_DB
 from crawler.terminal import say
 from learner.core.errors import UserError
 
 if TYPE_CHECKING:
     from learner.inputs.documents import Document
 
-FILES_HELP = "CSV, TSV or xlsx tables, .txt, .html, folders, WARC or JSON Lines (also .gz, .xz); - is standard input"
-PAGES_HELP = ".html files, folders, WARC or JSON Lines of pages (also .gz, .xz); - is standard input"
+
+_ALSO = "folders, WARC or JSON Lines (also .gz, .xz); - is standard input"
+# The arguments that several commands take: a name, and what argparse is told of it.
+Argument = tuple[str, dict[str, Any]]
+KB: Argument = "kb", {"metavar": "KB", "help": "the knowledge base's folder, such as kb/cars"}
+DB: Argument = "--db", {"metavar": "FILE", "default": DEFAULT_DB, "help": f"the database (default: {DEFAULT_DB})"}
+FILES: Argument = "files", {"metavar": "FILE", "nargs": "+", "help": f"CSV, TSV or xlsx tables, .txt, .html, {_ALSO}"}
+PAGES: Argument = "files", FILES[1] | {"help": f".html files, {_ALSO}"}
 
 
 def collect_less_often(young_objects: int) -> None:
@@ -31,6 +38,7 @@ class Command(ScrapyCommand):
 
     requires_crawler_process = False
     usage: ClassVar[str]
+    arguments: ClassVar[Sequence[Argument]] = ()
 
     def syntax(self) -> str:
         return self.usage
@@ -43,6 +51,8 @@ class Command(ScrapyCommand):
 
     def add_options(self, parser: ArgumentParser) -> None:
         """Scrapy's own options are about crawls, so they are left out."""
+        for name, details in self.arguments:
+            parser.add_argument(name, **details)
 
     def process_options(self, args: list[str], opts: Namespace) -> None:
         if args:

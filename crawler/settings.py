@@ -7,6 +7,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 BOT_NAME = "framecrawl"
 USER_AGENT = "framecrawl/0.1 (listing crawler)"
+DEFAULT_DB = "framecrawl.db"
+
 SPIDER_MODULES = ["crawler.spiders"]
 COMMANDS_MODULE = "crawler.commands"
 

@@ -14,7 +14,7 @@ def status_lines(table: Table, since: str, runs: int, limit: int) -> Iterator[Ro
     for history in queries.runs(table, runs).values():
         yield from ({"kind": "run"} | run | {"complete": bool(run["complete"])} for run in history)
     yield {"kind": "summary", "domain": table.name, "since": since} | queries.counts(table, since)
-    for kind, query in {"new": queries.new, "cheaper": queries.cheaper, "gone": queries.gone}.items():
+    for kind, query in queries.KINDS.items():
         for offset in range(0, limit, PAGE):
             rows = query(table, since, min(PAGE, limit - offset), offset)
             yield from (_ad_line(table, kind, row) for row in rows)

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from crawler.command import PAGES_HELP, Command
+from crawler.command import PAGES, Command
 from crawler.terminal import emit
 
 
@@ -11,9 +11,10 @@ class Content(Command):
     """
 
     usage = "FILE ... [--method METHOD] [--html]"
+    arguments = (PAGES,)
 
     def add_options(self, parser: ArgumentParser) -> None:
-        parser.add_argument("files", metavar="FILE", nargs="+", help=PAGES_HELP)
+        super().add_options(parser)
         parser.add_argument(
             "--method",
             type=str.lower,

@@ -1,6 +1,6 @@
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
-from crawler.command import Command
+from crawler.command import FILES, KB, Command
 from crawler.terminal import emit, say
 
 
@@ -11,10 +11,7 @@ class Evaluate(Command):
     """
 
     usage = "KB FILE ..."
-
-    def add_options(self, parser: ArgumentParser) -> None:
-        parser.add_argument("kb", metavar="KB", help="the knowledge base's folder, such as kb/cars")
-        parser.add_argument("files", metavar="FILE", nargs="+", help='JSON Lines with labels in "fields"')
+    arguments = (KB, FILES)
 
     def execute(self, options: Namespace) -> None:
         from learner.kb.folder import KnowledgeBase

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from crawler.command import Command
+from crawler.command import KB, Command
 from crawler.terminal import JsonLine, emit
 
 REASONS_SHOWN = 4
@@ -13,9 +13,10 @@ class Explain(Command):
     """
 
     usage = 'KB "ad text"'
+    arguments = (KB,)
 
     def add_options(self, parser: ArgumentParser) -> None:
-        parser.add_argument("kb", metavar="KB", help="the knowledge base's folder, such as kb/cars")
+        super().add_options(parser)
         parser.add_argument("text", help="the ad, in quotes")
 
     def execute(self, options: Namespace) -> None:

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
-from crawler.command import FILES_HELP, Command
+from crawler.command import FILES, KB, Command
 from crawler.terminal import emit
 from learner.core.errors import UserError
 
@@ -15,10 +15,10 @@ class Extract(Command):
     """
 
     usage = "KB FILE ... [--workers N | --cluster ADDRESS]"
+    arguments = (KB, FILES)
 
     def add_options(self, parser: ArgumentParser) -> None:
-        parser.add_argument("kb", metavar="KB", help="the knowledge base's folder, such as kb/cars")
-        parser.add_argument("files", metavar="FILE", nargs="+", help=FILES_HELP)
+        super().add_options(parser)
         where = parser.add_mutually_exclusive_group()
         where.add_argument("--workers", metavar="N", type=int, default=1, help="read on N local processes")
         where.add_argument("--cluster", metavar="ADDRESS", help="read on a Dask cluster, given its scheduler's address")

@@ -5,13 +5,13 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crawler.command import Command
+from crawler.command import KB, Command
 from crawler.terminal import JsonLine, emit, say
 from learner.core.errors import UserError
 
 if TYPE_CHECKING:
     from learner.kb.folder import KnowledgeBase
-    from learner.ontology.api import StoredRows
+    from learner.ontology.api import Role, StoredRows
 
 SQLITE_START = b"SQLite format 3\0"
 MOST_WARNINGS = 30
@@ -24,9 +24,10 @@ class Graph(Command):
     """
 
     usage = "KB FILE ... [--format ttl|nt|jsonld] | KB --roles"
+    arguments = (KB,)
 
     def add_options(self, parser: ArgumentParser) -> None:
-        parser.add_argument("kb", metavar="KB", help="the knowledge base's folder, such as kb/cars")
+        super().add_options(parser)
         parser.add_argument(
             "files", metavar="FILE", nargs="*", help="a database, or .html, folders, WARC or JSON Lines"
         )
@@ -81,22 +82,18 @@ def _hypotheses(kb: "KnowledgeBase") -> Iterator[JsonLine]:
         say(f"{kb.path}: no marked page relates two concepts")
     for question in questions:
         if question.settled and all(each.role != question.settled for each in question.hypotheses):
-            yield {
-                "subject": question.settled.subject,
-                "role": question.settled.name,
-                "object": question.settled.object,
-                "settled": True,
-            }
+            yield _role(question.settled) | {"settled": True}
         elif not question.hypotheses:
             say(f"the ontology suggests no role between {' and '.join(question.concepts)}")
         for rank, each in enumerate(question.hypotheses, 1):
-            yield {
-                "subject": each.role.subject,
-                "role": each.role.name,
-                "object": each.role.object,
+            yield _role(each.role) | {
                 "settled": each.role == question.settled,
                 "rank": rank,
                 "subject_is": " or ".join(each.subject_classes) or None,
                 "object_is": " or ".join(each.object_classes) or None,
                 "reason": each.reason,
             }
+
+
+def _role(role: "Role") -> dict[str, object]:
+    return {"subject": role.subject, "role": role.name, "object": role.object}

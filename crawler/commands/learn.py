@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from crawler.command import FILES_HELP, Command
+from crawler.command import FILES, KB, Command
 from crawler.terminal import progress_bar, say
 
 if TYPE_CHECKING:
@@ -15,10 +15,11 @@ class Learn(Command):
     """
 
     usage = "KB [FILE ...] [--ontology FILE] [--role SUBJECT ROLE OBJECT]"
+    arguments = (KB,)
 
     def add_options(self, parser: ArgumentParser) -> None:
-        parser.add_argument("kb", metavar="KB", help="the knowledge base's folder, such as kb/cars")
-        parser.add_argument("files", metavar="FILE", nargs="*", help=FILES_HELP)
+        super().add_options(parser)
+        parser.add_argument("files", metavar="FILE", nargs="*", help=FILES[1]["help"])
         parser.add_argument(
             "--ontology", metavar="FILE", help="RDF/XML or Turtle, whose concepts the pages mark; the KB keeps a copy"
         )

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from crawler.command import Command
+from crawler.command import DB, Command
 from crawler.terminal import say
 from learner.core.errors import UserError
 
@@ -13,16 +13,17 @@ class Merge(Command):
     """
 
     usage = "SOURCE ... [--db FILE]"
+    arguments = (DB,)
 
     def add_options(self, parser: ArgumentParser) -> None:
+        super().add_options(parser)
         parser.add_argument("sources", metavar="SOURCE", nargs="+", help="a database that a crawl wrote")
-        parser.add_argument("--db", metavar="FILE", help="where they go; created if missing (default: framecrawl.db)")
 
     def execute(self, options: Namespace) -> None:
-        from crawler.store.database import DEFAULT_PATH, Store
+        from crawler.store.database import Store
         from crawler.store.merging import merge
 
-        path = Path(options.db or DEFAULT_PATH)
+        path = Path(options.db)
         sources = [Store(source, must_exist=True, as_copy=True) for source in options.sources]
         if path.exists() and any(path.samefile(source.path) for source in sources):
             raise UserError(f"{path} is both a source and the target; name the target with --db")

@@ -1,7 +1,7 @@
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterator
 
-from crawler.command import PAGES_HELP, Command
+from crawler.command import PAGES, Command
 from crawler.terminal import JsonLine, emit
 from learner.core.errors import UserError
 
@@ -13,9 +13,7 @@ class Records(Command):
     """
 
     usage = "FILE ..."
-
-    def add_options(self, parser: ArgumentParser) -> None:
-        parser.add_argument("files", metavar="FILE", nargs="+", help=PAGES_HELP)
+    arguments = (PAGES,)
 
     def execute(self, options: Namespace) -> None:
         emit(self._lines(options.files), _as_rows)

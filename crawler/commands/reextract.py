@@ -1,6 +1,6 @@
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
-from crawler.command import Command
+from crawler.command import DB, KB, Command
 from crawler.terminal import progress_bar, say
 
 
@@ -11,17 +11,14 @@ class Reextract(Command):
     """
 
     usage = "KB [--db FILE]"
-
-    def add_options(self, parser: ArgumentParser) -> None:
-        parser.add_argument("kb", metavar="KB", help="the knowledge base's folder, such as kb/cars")
-        parser.add_argument("--db", metavar="FILE", help="the database (default: framecrawl.db)")
+    arguments = (KB, DB)
 
     def execute(self, options: Namespace) -> None:
-        from crawler.store.database import DEFAULT_PATH, Store
+        from crawler.store.database import Store
         from crawler.store.rereading import reextract
         from learner.kb.folder import KnowledgeBase
 
-        kb, store = KnowledgeBase(options.kb), Store(options.db or DEFAULT_PATH, must_exist=True)
+        kb, store = KnowledgeBase(options.kb), Store(options.db, must_exist=True)
         with progress_bar() as progress:
             altered = reextract(store, kb, progress)
         say(f"{kb.name}: {altered} records now have other values")

@@ -2,7 +2,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from crawler.command import Command
+from crawler.command import DB, Command
 from crawler.terminal import say
 from learner.core.errors import UserError
 
@@ -17,10 +17,11 @@ class Review(Command):
     """
 
     usage = "[KB ...] [--db FILE] [--pages FILE ...] [--port N] [--no-browser]"
+    arguments = (DB,)
 
     def add_options(self, parser: ArgumentParser) -> None:
+        super().add_options(parser)
         parser.add_argument("kbs", metavar="KB", nargs="*", type=Path, help="default: each one in kb/ or the database")
-        parser.add_argument("--db", metavar="FILE", type=Path, help="default: framecrawl.db")
         parser.add_argument("--pages", metavar="FILE", nargs="+", default=[], help="saved pages to mark")
         parser.add_argument("--port", metavar="N", type=int, default=PORT, help=f"default: {PORT}; 0 takes a free one")
         parser.add_argument("--no-browser", action="store_true", help="only print the address")
@@ -34,9 +35,8 @@ class Review(Command):
 
         from crawler.review.app import create_app
         from crawler.review.guards import LOOPBACK
-        from crawler.store.database import DEFAULT_PATH
 
-        db = options.db or Path(DEFAULT_PATH)
+        db = Path(options.db)
         pages = [document for document in self.documents(options.pages) if document.html]
         if options.pages and not pages:
             raise UserError('--pages names no web page: give .html files, WARC, or JSON Lines with "html"')

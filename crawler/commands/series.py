@@ -1,6 +1,6 @@
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
-from crawler.command import PAGES_HELP, Command
+from crawler.command import PAGES, Command
 from crawler.terminal import emit
 
 
@@ -11,12 +11,10 @@ class Series(Command):
     """
 
     usage = "FILE ..."
-
-    def add_options(self, parser: ArgumentParser) -> None:
-        parser.add_argument("files", metavar="FILE", nargs="+", help=PAGES_HELP)
+    arguments = (PAGES,)
 
     def execute(self, options: Namespace) -> None:
-        from learner.pages.series import read_series
+        from learner.pages.series.learning import read_series
 
         emit(
             ({"id": page.id, "fields": fields} for page, fields in read_series(self.pages(options.files), self.report)),

@@ -5,10 +5,9 @@ from flask import Blueprint, render_template, request
 from crawler.review.project import project
 from crawler.store import queries
 from crawler.store.database import Table, timestamp
-from crawler.store.layout import Row, StoredField
+from crawler.store.layout import Row
 
 routes = Blueprint("overview", __name__)
-KINDS = {"new": queries.new, "cheaper": queries.cheaper, "gone": queries.gone}
 PERIODS = {1: "24 hours", 7: "7 days", 30: "30 days"}
 USUAL_DAYS = 7
 RUNS_SHOWN, LATEST, PAGE = 30, 5, 50
@@ -24,18 +23,18 @@ def summary() -> str:
         days=days,
         periods=PERIODS,
         counts=queries.counts(table, since),
-        latest={kind: query(table, since, LATEST) for kind, query in KINDS.items()},
+        latest={kind: query(table, since, LATEST) for kind, query in queries.KINDS.items()},
         sites=queries.runs(table, RUNS_SHOWN),
         runs_shown=RUNS_SHOWN,
         fields=table.layout.fields,
-        price=money_field(table),
+        price=table.layout.price,
     )
 
 
 @routes.get("/<any(new, cheaper, gone):kind>")
 def listing(kind: str) -> str:
     table, days = project.table, _days()
-    rows = KINDS[kind](table, timestamp(days), PAGE + 1, offset_in("offset"))
+    rows = queries.KINDS[kind](table, timestamp(days), PAGE + 1, offset_in("offset"))
     return _list(table, f"{kind.capitalize()} in the last {PERIODS[days]}", rows, kind=kind, days=days)
 
 
@@ -43,10 +42,6 @@ def listing(kind: str) -> str:
 def search() -> str:
     table, words = project.table, request.args.get("q", "")
     return _list(table, f"Ads with “{words}”", queries.search(table, words, PAGE + 1, offset_in("offset")), q=words)
-
-
-def money_field(table: Table) -> StoredField | None:
-    return next((field for field in table.layout.fields if field.is_money), None)
 
 
 def offset_in(parameter: str) -> int:
@@ -67,5 +62,5 @@ def _list(table: Table, title: str, rows: list[Row], **address: object) -> str:
         size=PAGE,
         offset=offset_in("offset"),
         address=address,
-        price=money_field(table),
+        price=table.layout.price,
     )

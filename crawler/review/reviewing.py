@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from crawler.review import corrections
 from crawler.review.corrections import Entry
 from crawler.review.highlights import stretches
-from crawler.review.overview import money_field, offset_in
+from crawler.review.overview import offset_in
 from crawler.review.plots import StepPlot, step_plot
 from crawler.review.project import colours, project
 from crawler.store import queries
@@ -84,7 +84,7 @@ def _page(table: Table, row: Row, entries: list[Entry], skip: int | None, proble
         problem=problem,
         up_next=[] if skip is None else queries.least_certain(table, UP_NEXT, skip + 1),
         changes=changes,
-        price=money_field(table),
+        price=table.layout.price,
         plot=_price_plot(table, row, changes) if skip is None else None,
         elsewhere=queries.linked_to(table, row["id"]),
     )
@@ -92,7 +92,7 @@ def _page(table: Table, row: Row, entries: list[Entry], skip: int | None, proble
 
 def _price_plot(table: Table, row: Row, changes: list[Row]) -> StepPlot | None:
     """Since the price last changed its currency or period, as amounts before that are not comparable."""
-    if not (price := money_field(table)):
+    if not (price := table.layout.price):
         return None
     since = max(
         (change["at"] for change in changes if change["field"] in price.measures.values()), default=row["first_seen"]

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +11,7 @@ from learner.core.hashing import digest
 from learner.core.progress import Progress
 from learner.inputs.documents import Document
 from learner.kb.folder import KnowledgeBase
-from learner.learn.evaluation import Evaluation, Tally, evaluate
+from learner.learn.evaluation import Evaluation, evaluate
 from learner.learn.learning import learn
 
 # Each fold costs a whole learning run, and the user is waiting.
@@ -19,24 +19,11 @@ FOLDS = 3
 
 
 @dataclass
-class Score:
-    total: Tally = field(default_factory=Tally)
-    by_field: dict[str, Tally] = field(default_factory=dict)
-
-    def add(self, evaluation: Evaluation) -> None:
-        pairs = [(self.by_field.setdefault(name, Tally()), tally) for name, tally in evaluation.by_field.items()]
-        for own, other in [(self.total, evaluation.total), *pairs]:
-            own.right += other.right
-            own.given += other.given
-            own.wanted += other.wanted
-
-
-@dataclass
 class Comparison:
     ads: int
     folds: int
-    before: Score
-    after: Score
+    before: Evaluation
+    after: Evaluation
 
 
 def compare(kb: KnowledgeBase, ads: Sequence[Document], progress: Progress) -> Comparison | None:
@@ -45,24 +32,26 @@ def compare(kb: KnowledgeBase, ads: Sequence[Document], progress: Progress) -> C
     if (count := min(FOLDS, len(wordings))) < 2:
         return None
     taught = list(kb.taught().values())
-    comparison = Comparison(len(ads), count, Score(), Score())
+    comparison = Comparison(len(ads), count, Evaluation(), Evaluation())
     trials = [(comparison.before, wordings), *((comparison.after, wordings[fold::count]) for fold in range(count))]
     for number, (score, held_out) in enumerate(trials):
         progress(
             f"Scoring fold {number} of {count}" if number else "Scoring without the new reviews", number / len(trials)
         )
-        score.add(_held_out(kb, taught, ads, set(held_out)))
+        _held_out(kb, taught, ads, set(held_out), score)
     return comparison
 
 
-def _held_out(kb: KnowledgeBase, taught: list[Document], ads: Sequence[Document], wordings: set[str]) -> Evaluation:
+def _held_out(
+    kb: KnowledgeBase, taught: list[Document], ads: Sequence[Document], wordings: set[str], score: Evaluation
+) -> None:
     training = [example for example in taught if example.text is None or _wording(example) not in wordings]
     with TemporaryDirectory(prefix="framecrawl-") as folder:
         copy = Path(folder, kb.name)
         shutil.copytree(kb.path, copy, ignore=shutil.ignore_patterns("learned*", "taught*", ".*"))
         trial = KnowledgeBase(copy)
         learn(trial, training)
-        return evaluate(trial, [ad for ad in ads if _wording(ad) in wordings])
+        evaluate(trial, [ad for ad in ads if _wording(ad) in wordings], score)
 
 
 def _wording(ad: Document) -> str:

@@ -13,7 +13,8 @@ from crawler.run.recorder import Recorder
 from crawler.run.rendering import find_browser
 from crawler.run.site import RowItem, SiteRun
 from crawler.samples import is_sample
-from crawler.store.database import DEFAULT_PATH, Store, Table
+from crawler.settings import DEFAULT_DB
+from crawler.store.database import Store, Table
 from learner.core.errors import UserError
 from learner.core.fields import Cells
 from learner.core.urls import site_of, without_login
@@ -115,7 +116,7 @@ def open_run(source: SiteKind, kb: str | None, start: str | None, db: str | None
         knowledge.require_frames()
     if any(site.render for site in own):
         find_browser()
-    run = Run(knowledge, Store(db or DEFAULT_PATH), own or sites)
+    run = Run(knowledge, Store(db or DEFAULT_DB), own or sites)
     if own:
         run.table.forget_samples()
     run.recorder.begin()

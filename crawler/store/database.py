@@ -23,7 +23,6 @@ from learner.core.errors import UserError
 from learner.core.fields import Field
 
 T = TypeVar("T")
-DEFAULT_PATH = "framecrawl.db"
 CACHE_KILOBYTES = 48_000
 BUSY_SECONDS = 120
 BATCH = 500

@@ -67,6 +67,10 @@ class TableLayout:
         return kept
 
     @property
+    def price(self) -> StoredField | None:
+        return next((kept for kept in self.fields if kept.is_money), None)
+
+    @property
     def types(self) -> dict[str, str]:
         types = dict.fromkeys(LEADING, "TEXT")
         for kept in self.stored.values():

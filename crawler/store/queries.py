@@ -33,6 +33,9 @@ def cheaper(table: Table, since: str, limit: int = 50, offset: int = 0) -> list[
     return [rows[drop["id"]] | {"drop": drop} for drop in drops if drop["id"] in rows]
 
 
+KINDS = {"new": new, "cheaper": cheaper, "gone": gone}
+
+
 def counts(table: Table, since: str) -> dict[str, int]:
     """How many records are listed now, and how many are new, cheaper and gone."""
     count, (drops, parameters) = f"select count(*) as n from {table.sql_name}", _drops(table, since)
@@ -78,8 +81,7 @@ def runs_of(table: Table, start_url: str, limit: int, condition: str = "true") -
 
 def _drops(table: Table, since: str) -> tuple[str, list[str]]:
     """Each record's last cut. A price that changed its currency or period is not comparable."""
-    price = next((field for field in table.layout.fields if field.is_money), None)
-    if not price:
+    if not (price := table.layout.price):
         return "select * from (select '' as id, '' as at) as cut where false", []
     same = "from changes as other where other.domain = cut.domain and other.record_id = cut.record_id"
     column, now = price.column, f"record.{quote(price.column)}"

@@ -1,3 +1,7 @@
+import tomllib
+from pathlib import Path
+from typing import Any
+
 from charset_normalizer import from_bytes
 
 from learner.core.errors import UserError
@@ -12,3 +16,10 @@ def decode(data: bytes, name: str) -> str:
         raise UserError(f"{name}: not text in UTF-8, UTF-16 or Windows-1252")
     # Bytes that are valid UTF-8 are UTF-8, whichever reading the library finds more like a language.
     return str(min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset))
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(decode(path.read_bytes(), str(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path}: {error}") from None

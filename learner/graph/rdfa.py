@@ -11,21 +11,19 @@ from learner.graph.ontology import Ontology
 from learner.graph.reasoner.vocabulary import LABEL, SOURCE, local_name
 from learner.inputs.documents import Document
 from learner.pages.outline import text_of
-from learner.pages.page import UNSEEN, Element, whole_tree
+from learner.pages.page import CONTROLS, UNSEEN, Element, whole_tree
 from learner.pages.wrappers.spots import span_of
 
 _ATTRIBUTES = {"about", "resource", "typeof", "property", "content", "datatype", "vocab", "prefix"}
 _NAMING = {"label", "name", "title"}
 _UNMARKED = "unmarked"
-# The parser takes these, but lxml refuses to set text that holds one.
-_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _HIDING = " or ".join(f"ancestor::{tag}" for tag in (*UNSEEN, "textarea", f"span[@property='{LABEL}']"))
 _SHOWN_TEXT = f".//text()[normalize-space()][not({_HIDING})]"
 
 
 def embed(ontology: Ontology, document: Document) -> str:
     """An instance that markup splits in two cannot be wrapped, so a `meta` element names it."""
-    root = whole_tree(_CONTROLS.sub(" ", document.html or ""), document.url)
+    root = whole_tree(CONTROLS.sub(" ", document.html or ""), document.url)
     body = next(root.iter("body"), root)
     for concept, names in document.instances.items():
         kind = ontology.concepts.iri(concept)

@@ -1,11 +1,10 @@
 """`roles.toml`: the roles that the user has settled."""
 
-import tomllib
 from collections.abc import Iterable
 
 import tomli_w
 
-from learner.core.decoding import decode
+from learner.core.decoding import read_toml
 from learner.core.errors import UserError
 from learner.graph.abduction import Role
 from learner.graph.ontology import Ontology
@@ -36,10 +35,8 @@ def read_roles(kb: KnowledgeBase) -> list[Role]:
     if not path.exists():
         return []
     try:
-        tables = tomllib.loads(decode(path.read_bytes(), str(path))).get("roles", [])
+        tables = read_toml(path).get("roles", [])
         return [Role(*(table[key].strip() for key in Role._fields)) for table in tables]
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path}: {error}") from None
     except (KeyError, TypeError, AttributeError):
         raise UserError(f"{path}: each [[roles]] table needs a subject, a name and an object, in quotes") from None
 

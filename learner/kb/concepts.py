@@ -60,18 +60,6 @@ def learn_concepts(pages: Iterable[Document], notes: list[str]) -> Files:
     return {CONCEPTS: json.dumps(tables, indent=1, ensure_ascii=False) + "\n"} if tables else {}
 
 
-def read_templates(files: Files) -> list[ConceptWrappers]:
-    try:
-        return [
-            ConceptWrappers(
-                table["url"], {c: Wrapper(**w).checked() for c, w in table["wrappers"].items()}, table["related"]
-            )
-            for table in json.loads(files.get(CONCEPTS, "[]"))
-        ]
-    except (ValueError, KeyError, TypeError) as error:
-        raise UserError(f"learned/{CONCEPTS} is damaged ({error}); learn again") from None
-
-
 def find_instances(templates: list[ConceptWrappers], page: Page) -> dict[str, list[Match]]:
     """By the template nearest in address that finds each of its concepts. One of another site is never used."""
     from rapidfuzz.distance import Prefix
@@ -84,3 +72,13 @@ def find_instances(templates: list[ConceptWrappers], page: Page) -> dict[str, li
         if all((found := each.apply(page)).values())
     ]
     return max(results, key=lambda result: result[0])[1] if results else {}
+
+
+def read_templates(files: Files) -> list[ConceptWrappers]:
+    try:
+        return [
+            ConceptWrappers(t["url"], {c: Wrapper(**w).checked() for c, w in t["wrappers"].items()}, t["related"])
+            for t in json.loads(files.get(CONCEPTS, "[]"))
+        ]
+    except (ValueError, KeyError, TypeError) as error:
+        raise UserError(f"learned/{CONCEPTS} is damaged ({error}); learn again") from None

@@ -1,13 +1,13 @@
 """`domain.toml`: the user's description of a domain's fields and sites."""
 
-import tomllib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
+import msgspec
 import tomli_w
 
-from learner.core.decoding import decode
+from learner.core.decoding import read_toml
 from learner.core.errors import UserError
 from learner.core.fields import Field
 
@@ -31,10 +31,7 @@ class Domain:
 
 
 def read_domain(path: Path) -> Domain:
-    try:
-        settings = tomllib.loads(decode(path.read_bytes(), str(path)))
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path}: {error}") from None
+    settings = read_toml(path)
     declared, sites = settings.pop("fields", {}), settings.pop("sites", [])
     if settings or not isinstance(declared, dict) or not isinstance(sites, list):
         found = f", not {next(iter(settings))!r}" if settings else ""
@@ -61,23 +58,14 @@ def _build(kind: type[T], table: object, where: str, **given: Any) -> T:
     for name, value in table.items():
         if name not in hints:
             raise UserError(f"{where} has no setting {name!r}; it takes {', '.join(hints)}")
-        if not _conforms(value, hints[name]):
-            raise UserError(f"{where}: {name} must be {_describe(hints[name])}")
+        try:
+            msgspec.convert(value, hints[name])
+        except msgspec.ValidationError:
+            raise UserError(f"{where}: {name} must be {_describe(hints[name])}") from None
     try:
         return kind(**table, **given)
     except TypeError:
         raise UserError(f"{where} needs its {fields(kind)[0].name}") from None  # type: ignore[arg-type]
-
-
-def _conforms(value: object, hint: Any) -> bool:
-    origin, arguments = get_origin(hint), get_args(hint)
-    if origin is Literal:
-        return value in arguments
-    if origin is list:
-        return isinstance(value, list) and all(_conforms(member, arguments[0]) for member in value)
-    if origin is dict:
-        return isinstance(value, dict) and all(_conforms(member, arguments[1]) for member in value.values())
-    return isinstance(value, int | float if hint is float else hint)
 
 
 def _describe(hint: Any) -> str:

@@ -51,8 +51,8 @@ class Evaluation:
     seen: int = 0
 
 
-def evaluate(kb: KnowledgeBase, documents: Iterable[Document]) -> Evaluation:
-    """A document's first record is judged; values in any further record count as false."""
+def evaluate(kb: KnowledgeBase, documents: Iterable[Document], result: Evaluation | None = None) -> Evaluation:
+    """A document's first record is judged; values in any further record count as false. They add to `result`."""
     labelled = [document for document in documents if document.fields]
     if not labelled:
         raise UserError('nothing to evaluate: no document has labels in "fields"')
@@ -60,7 +60,8 @@ def evaluate(kb: KnowledgeBase, documents: Iterable[Document]) -> Evaluation:
     for record in extract(kb, (replace(document, id=index) for index, document in enumerate(labelled))):
         found[record.id].append(record.fields)
     taught = {identity for identity, document in kb.taught().items() if document.fields}
-    result = Evaluation(seen=sum(identity_of(document) in taught for document in labelled))
+    result = result or Evaluation()
+    result.seen += sum(identity_of(document) in taught for document in labelled)
     for index, document in enumerate(labelled):
         site = document.site or document.site_key or "(no site)"
         for name, label in document.fields.items():

@@ -19,7 +19,9 @@ UNSEEN = ("script", "style", "noscript", "template", "select", "svg", "iframe")
 MAX_DEPTH = 2048  # libxml2's own limit, past which it drops the rest of the page.
 _HEAD_TAGS = frozenset({"title", "meta", "link", "base"})
 _NEED_NO_END = frozenset("area base br col embed hr img input link meta param source track wbr".split())
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")  # The parser takes them, but lxml's setters refuse.
+CONTROLS = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
+)  # The parser takes them, but lxml's setters refuse.
 _NO_PAGE = re.compile(r"\s*(?:$|#|mailto:|tel:|sms:|javascript:)|[^?]*\.(?:jpe?g|png|gif|webp)(?:$|\?)", re.I).match
 _PLAIN_ADDRESS = re.compile(r"https?://[a-z0-9.-]+(?::\d+)?/(?!.*/\.)[!-~]*").fullmatch  # Joining would not change it.
 _TAGS = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9-]*+)([^<>]*+)>")
@@ -100,7 +102,7 @@ def _gather_in_body(root: Element) -> None:
     late = [*body.itersiblings(), *root.itersiblings()]
     if (body.tail or "").strip():
         late.insert(0, holder := etree.Element("html"))
-        holder.text, body.tail = _CONTROLS.sub(" ", body.tail or ""), None
+        holder.text, body.tail = CONTROLS.sub(" ", body.tail or ""), None
     if late:
         body.extend(late)
         etree.strip_tags(body, "html", "body")

@@ -8,8 +8,9 @@ from learner.core.fields import Cells, Source
 from learner.core.hashing import digest
 from learner.kb.folder import KnowledgeBase
 from learner.pages.listing.cards import TITLE
+from learner.pages.listing.layout import ListLayout
 from learner.pages.offers.layout import OfferLayout
-from learner.pages.series import Series
+from learner.pages.series.template import Series
 from learner.read.columns import SAMPLE_ROWS, Columns
 from learner.read.wrappers import Repairs
 
@@ -18,7 +19,7 @@ TITLE_SAMPLE = 10
 
 class SiteModel(Struct, omit_defaults=True):
     # How the last listing page held its records.
-    layout: str | None = None
+    layout: ListLayout | None = None
     series: Series = field(default_factory=Series)
     offers: list[OfferLayout] = []
     # By kind of page.

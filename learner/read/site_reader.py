@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from learner.core.errors import UserError
 from learner.core.fields import Cells, Field, Source
@@ -12,7 +13,7 @@ from learner.kb.folder import KnowledgeBase
 from learner.kb.taught_sites import DETAIL, LISTING, Taught, Wrappers
 from learner.pages.listing.cards import TITLE
 from learner.pages.listing.records import Record, find_records
-from learner.pages.offers import OfferTemplate
+from learner.pages.offers.template import OfferTemplate
 from learner.pages.page import Page
 from learner.pages.series.learning import MANY_PAGES, learn_series
 from learner.pages.series.texts import Texts
@@ -22,7 +23,7 @@ from learner.pages.wrappers.wrapper import Wrapper, first_value
 from learner.read.ad import Ad, Hit, Sighting
 from learner.read.columns import header_match
 from learner.read.site_model import SiteColumns, SiteModel
-from learner.read.wrappers import CheckedWrappers, checked, checked_listing, taught_for, transferred
+from learner.read.wrappers import CheckedWrappers, check_details, check_listing, taught_for, transferred
 
 SAMPLE_PAGES = 12  # Of one template.
 
@@ -83,14 +84,7 @@ class SiteReader:
         if not (taught := self.taught(LISTING, page)):
             return records, {}
         links = [record.link for record in records if record.link]
-        return records, self._wrappers(
-            LISTING,
-            taught,
-            links,
-            lambda stored, repairs: checked_listing(
-                taught, self._unselected, page, dict(zip(links, stored, strict=False)), repairs
-            ),
-        )
+        return records, self._wrappers(LISTING, taught, links, partial(check_listing, page, links))
 
     def ads(self, page: Page, records: list[Record], wrappers: Wrappers) -> list[Ad]:
         """An ad for each record, with what wrappers and selectors find in its place, or in a place of their own."""
@@ -101,7 +95,9 @@ class SiteReader:
             if len(matched) < len(strays):  # The page's main list is not the one that was taught.
                 records, matched, strays = [], {}, found
             matched |= dict(enumerate(strays, len(records)))
-            records = records + [Record(" | ".join(text for text, _ in r.values.values()), "", r.link) for r in strays]
+            records = records + [
+                Record(" | ".join(text for text, _ in r.values.values()), None, r.link) for r in strays
+            ]
         reserved = (wrappers if is_taught else {}) | self.selectors
         ads = self.cards(records)
         for number, ad in enumerate(ads if reserved else ()):
@@ -127,12 +123,7 @@ class SiteReader:
         kb, fields, model = self.kb, self._unselected, self.model
         wrappers, self.has_learned = {}, True
         if taught := self.taught(DETAIL, pages[0]):
-            wrappers = self._wrappers(
-                DETAIL,
-                taught,
-                links,
-                lambda stored, repairs: checked(kb.taught_sites, taught, fields, pages, stored, repairs),
-            )
+            wrappers = self._wrappers(DETAIL, taught, links, partial(check_details, kb.taught_sites, fields, pages))
         unwrapped = {each.name for each in kb.readable_fields} - wrappers.keys() - self.selectors.keys()
         template = DetailTemplate(
             wrappers | self.selectors,
@@ -184,13 +175,13 @@ class SiteReader:
             hits[name] = Hit(source if name in reserved else Source.TRANSFER, f"{source} {wrapper.xpath}", text)
         return hits
 
-    def _wrappers(
-        self, kind: str, taught: Taught, links: Sequence[str], check: Callable[..., CheckedWrappers]
-    ) -> Wrappers:
+    def _wrappers(self, kind: str, taught: Taught, links: Sequence[str], check: Callable[..., None]) -> Wrappers:
         if id(taught) in self._checked:
             return self._checked[id(taught)]
         repairs = self.model.repairs.get(kind, {})
-        outcome = check(self._history(links) if self._history and repairs else [], repairs)
+        outcome = CheckedWrappers.recalled(taught, self._unselected, repairs)
+        stored = self._history(links) if self._history and repairs else []
+        check(outcome, taught, list(map(outcome.evidence, stored)))
         self.notes += outcome.notes
         self.failures += outcome.failures
         if self._history:

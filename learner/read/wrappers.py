@@ -79,14 +79,17 @@ def fits(taught: Taught, page: Page) -> bool:
     return 2 * sum(plausible) > len(taught.wrappers)
 
 
-def checked(
-    sites: TaughtSites, taught: Taught, fields: Sequence[Field], pages: Sequence[Page], stored: Stored, repairs: Repairs
-) -> CheckedWrappers:
-    """The taught wrappers of `fields`, each repaired or dropped if the pages show it broken."""
-    outcome = CheckedWrappers.recalled(taught, fields, repairs)
-    stored = list(map(outcome.evidence, stored))
+def check_details(
+    sites: TaughtSites,
+    fields: Sequence[Field],
+    pages: Sequence[Page],
+    outcome: CheckedWrappers,
+    taught: Taught,
+    stored: Stored,
+) -> None:
+    """Repairs or drops each wrapper that the pages show broken."""
     if not (broken := faults(outcome.wrappers, taught.profiles, pages, stored)):
-        return outcome
+        return
     texts = [PageText(page) for page in pages[:SURVEYED_PAGES]]
     mended = {name: found for name in broken if (found := from_stored(name, texts, stored))}
     if broken.keys() - mended.keys():
@@ -99,18 +102,13 @@ def checked(
         mended |= {name: found for name, found in guessed.items() if name not in still}
     for name, fault in broken.items():
         outcome.mend(name, fault, mended.get(name))
-    return outcome
 
 
-def checked_listing(
-    taught: Taught, fields: Sequence[Field], page: Page, stored: Mapping[str, Mapping[str, str]], repairs: Repairs
-) -> CheckedWrappers:
-    """The same for a page that is known to list records. `stored` is by their links."""
-    outcome = CheckedWrappers.recalled(taught, fields, repairs)
-    stored = {link: outcome.evidence(record) for link, record in stored.items()}
-    for name, fault in listing_faults(outcome.wrappers, taught.profiles, page, stored).items():
-        outcome.mend(name, fault, listing_from_stored(name, page, stored))
-    return outcome
+def check_listing(page: Page, links: Sequence[str], outcome: CheckedWrappers, taught: Taught, stored: Stored) -> None:
+    """The same for a page that lists records with these links."""
+    by_link = dict(zip(links, stored, strict=False))
+    for name, fault in listing_faults(outcome.wrappers, taught.profiles, page, by_link).items():
+        outcome.mend(name, fault, listing_from_stored(name, page, by_link))
 
 
 def transferred(sites: TaughtSites, fields: Sequence[Field], pages: Sequence[Page]) -> Wrappers:

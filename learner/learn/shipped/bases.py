@@ -3,7 +3,6 @@
 import random
 import shutil
 import string
-import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from tempfile import TemporaryDirectory
 import msgspec
 
 from learner.core.cells import is_placeholder, read_cell
+from learner.core.decoding import read_toml
 from learner.core.errors import UserError
 from learner.inputs.documents import Document
 from learner.inputs.files import read_documents
@@ -42,8 +42,8 @@ class Recipe(msgspec.Struct, forbid_unknown_fields=True):
 
 def build_base(folder: Path, corpus: Corpus) -> None:
     try:
-        recipe = msgspec.convert(tomllib.loads((folder / RECIPE).read_text(encoding="utf-8")), Recipe)
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        recipe = msgspec.convert(read_toml(folder / RECIPE), Recipe)
+    except msgspec.ValidationError as error:
         raise UserError(f"{folder / RECIPE}: {error}") from None
     paths = [path for pattern in recipe.inputs for path in corpus.files(pattern, f"{folder.name}/base")]
     with TemporaryDirectory() as scratch:

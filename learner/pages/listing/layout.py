@@ -1,8 +1,8 @@
-"""How a site holds its records, as one line of text that a crawl hands from each page to the next."""
+"""How a site holds its records, which a crawl hands from each page to the next."""
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from learner.pages.listing.outline import Region
 from learner.pages.outline import Outline
@@ -18,14 +18,6 @@ class ListLayout(NamedTuple):
     where: str
     is_linked: bool
     make: frozenset[str]
-
-    def __str__(self) -> str:
-        return f"{self.where}; {'linked' if self.is_linked else 'linkless'}; {' '.join(sorted(self.make))}"
-
-    @classmethod
-    def parse(cls, text: str | None) -> Self | None:
-        parts = (text or "").rsplit("; ", 2)
-        return cls(parts[0], parts[1] == "linked", frozenset(parts[2].split())) if len(parts) == 3 else None
 
     def fits(self, outline: Outline, blocks: Sequence[Region]) -> bool:
         """Whether the blocks are of this make, and not just in the place where the records were."""

@@ -28,15 +28,14 @@ class Record:
     """
 
     text: str
-    layout: str
+    layout: ListLayout | None = None
     link: str | None = None
     cells: dict[str, str] = field(default_factory=dict)
     tabular: bool = False
 
 
-def find_records(page: Page, layout: str | None = None) -> list[Record]:
-    """The page's main list. Given the `layout` of the page before, a last page with a single record reads right."""
-    known = ListLayout.parse(layout)
+def find_records(page: Page, known: ListLayout | None = None) -> list[Record]:
+    """The page's main list. Given the layout of the page before, a last page with a single record reads right."""
     if known and (records := _plain_table(page, known)):
         return records
     outline = ListOutline(page.body)
@@ -52,7 +51,7 @@ def _records(page: Page, outline: Outline, found: Repetition, known: ListLayout 
     # An ad or two cannot show that a link is just a part of their text.
     is_linkless = known and known.where == where and not known.is_linked and len(blocks) < 3
     links = [None] * len(blocks) if is_linkless else detail_links(page, outline, blocks)
-    layout = str(ListLayout(where, any(links), make_of(outline, blocks)))
+    layout = ListLayout(where, any(links), make_of(outline, blocks))
     if found.cells:
         rows = zip(_table_cells(outline, found), links, strict=True)
         return [table_row(cells, layout, link) for cells, link in rows if cells]
@@ -60,7 +59,7 @@ def _records(page: Page, outline: Outline, found: Repetition, known: ListLayout 
     return [Record(outline.text(b), layout, link, cells) for b, link, cells in zip(blocks, links, cards, strict=True)]
 
 
-def table_row(cells: dict[str, str], layout: str = "", link: str | None = None) -> Record:
+def table_row(cells: dict[str, str], layout: ListLayout | None = None, link: str | None = None) -> Record:
     return Record(" | ".join(cells.values()), layout, link, cells, True)
 
 
@@ -68,14 +67,14 @@ def _plain_table(page: Page, known: ListLayout) -> list[Record]:
     """The short way through a further page of a site whose only table holds nothing but text."""
     if known.is_linked or not known.where.endswith(" rows"):
         return []
-    tables, layout = list(islice(page.body.iter("table"), 2)), str(known)
+    tables = list(islice(page.body.iter("table"), 2))
     if len(tables) != 1 or tables[0].xpath("boolean(.//td/*)"):
         return []
     table = read_table(tables[0])
     if not table or not table.header:
         return []
     rows = ({name: text for name, cell in row.cells.items() if (text := text_of(cell))} for row in table.rows)
-    return [table_row(cells, layout) for cells in rows if cells]
+    return [table_row(cells, known) for cells in rows if cells]
 
 
 def _runs_away(outline: Outline) -> bool:

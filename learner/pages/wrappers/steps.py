@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from learner.core.common import markup
-from learner.pages.page import Element
+from learner.pages.page import CONTROLS, Element
 
 # Attributes that say what an element means, and so outlive a restyling.
 MEANINGFUL = ("itemprop", "property", "data-testid", "data-test", "data-qa", "data-cy", "data-field", "data-label")
@@ -12,12 +12,11 @@ _DESCRIPTIVE = ("name", "rel", "headers", "role", "title", "aria-label")
 # Record ids, and the hashes that build tools make up.
 _GENERATED = re.compile(rf"\d{{4}}|^{markup('generated')}-|(?:\d+[a-zA-Z]+){{2}}\d")
 _NAME = re.compile(r"[a-zA-Z][\w-]*", re.ASCII)
-_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 MAX_ATTRIBUTE = 80
 
 
 def literal(text: str) -> str:
-    text = _CONTROL.sub("", text)
+    text = CONTROLS.sub("", text)
     if "'" not in text:
         return f"'{text}'"
     return f'"{text}"' if '"' not in text else "concat('" + text.replace("'", "', \"'\", '") + "')"

@@ -13,7 +13,7 @@ from learner.pages.page import Page
 def record_of(ad, url):
     if isinstance(ad, dict):
         return table_row(ad)
-    return Record(ad[1], "", url + ad[0]) if isinstance(ad, tuple) else Record(ad, "")
+    return Record(ad[1], None, url + ad[0]) if isinstance(ad, tuple) else Record(ad)
 
 
 class Node:

@@ -10,9 +10,10 @@ from lxml.html import fragment_fromstring
 from learner.content import read_offers
 from learner.core.errors import UserError
 from learner.inputs.documents import Document
-from learner.pages.offers import OfferTemplate, expos, learn_template
+from learner.pages.offers import expos
 from learner.pages.offers.genetic import genetic_patterns
 from learner.pages.offers.layout import OfferLayout
+from learner.pages.offers.template import OfferTemplate, learn_template
 from learner.pages.offers.window import Window
 from learner.pages.page import Page
 

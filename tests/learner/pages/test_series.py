@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from learner.inputs.documents import Document
 from learner.pages.page import Page
-from learner.pages.series import Series, learn_series, read_series
+from learner.pages.series.learning import learn_series, read_series
+from learner.pages.series.template import Series
 
 TOWNS = ["Leeds", "York", "Bath", "Hull", "Derby", "Ely", "Ripon", "Wells", "Truro", "Luton"]
 
