@@ -20,7 +20,7 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.features
 
 # One thread, so that every sum is taken in the same order.
-kb: .venv/installed
+kb: .venv/installed-kb
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m learner.learn.shipped $(CORPUS) kb
 
 $(BIN)/python:
@@ -28,6 +28,10 @@ $(BIN)/python:
 
 .venv/installed: requirements.txt pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-kb: requirements.txt pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable ".[kb]"
 	touch $@
 
 .venv/installed-dev: requirements.txt pyproject.toml | $(BIN)/python

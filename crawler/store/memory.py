@@ -4,7 +4,8 @@ from crawler.store.database import Table
 from learner.core.fields import Cells
 from learner.core.urls import site_of
 from learner.kb.folder import KnowledgeBase
-from learner.read.site_model import SiteColumns, SiteModel
+from learner.read.site_columns import SiteColumns
+from learner.read.site_model import SiteModel
 
 
 def recall_model(table: Table, start_url: str) -> SiteModel:

@@ -3,11 +3,11 @@
 import re
 from functools import lru_cache
 
-from learner.core.common import FUNCTION_WORDS, wording
+from learner.core.common import FUNCTION_WORDS, any_of, language
 from learner.core.folding import fold
 
 _LETTERS = re.compile(r"[^\W\d_]+").findall
-_ENDINGS = re.compile(rf"(?<=\w\w){wording('endings')}$")
+_ENDINGS = re.compile(rf"(?<=\w\w){any_of(language('en')['patterns']['endings'])}$")
 
 
 @lru_cache(maxsize=100_000)

@@ -16,13 +16,36 @@ def table(name: str) -> dict[str, Any]:
     return tomllib.loads((FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
 
 
+@cache
+def language(code: str) -> dict[str, Any]:
+    """All the files in a language's folder as one table. It is empty for a language that has none."""
+    folder, found = FOLDER / "languages" / code, dict[str, Any]()
+    for name in sorted(file.name for file in folder.iterdir()) if code in language_codes() else ():
+        if name.endswith(".toml"):
+            found = joined(found, table(f"languages/{code}/{name.removesuffix('.toml')}"))
+    return found
+
+
+@cache
+def language_codes() -> list[str]:
+    return sorted(folder.name for folder in (FOLDER / "languages").iterdir() if folder.is_dir())
+
+
+def joined(one: Any, other: Any) -> Any:
+    """Tables and lists add up. Of two plain values, the first stands."""
+    if isinstance(one, dict):
+        return one | {key: joined(one[key], value) if key in one else value for key, value in other.items()}
+    return one + [member for member in other if member not in one] if isinstance(one, list) else one
+
+
 def english(kind: str) -> frozenset[str]:
-    return frozenset(table("languages/en")["words"][kind])
+    return frozenset(language("en")["words"][kind])
 
 
 def wording(kind: str) -> str:
     """A regular expression for this kind of phrase in any language."""
-    return any_of(pattern for language in _languages() for pattern in language["patterns"].get(kind, ()))
+    tables = (table(f"languages/{code}/pages") for code in language_codes())
+    return any_of(pattern for each in tables for pattern in each["patterns"].get(kind, ()))
 
 
 def markup(kind: str, section: str = "names") -> str:
@@ -34,12 +57,6 @@ def any_of(patterns: Iterable[str]) -> str:
     return f"(?:{'|'.join(dict.fromkeys(patterns))})"
 
 
-@cache
-def _languages() -> list[dict[str, Any]]:
-    names = sorted(file.name for file in (FOLDER / "languages").iterdir() if file.name.endswith(".toml"))
-    return [table(f"languages/{name.removesuffix('.toml')}") for name in names]
-
-
-NUMBER_WORDS: dict[str, int] = table("languages/en")["numbers"]
-MULTIPLIERS: dict[str, int] = table("languages/en")["multipliers"]
+NUMBER_WORDS: dict[str, int] = language("en")["numbers"]
+MULTIPLIERS: dict[str, int] = language("en")["multipliers"]
 FUNCTION_WORDS, PREPOSITIONS, NEGATORS = english("function"), english("prepositions"), english("negators")

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from learner.core.common import MULTIPLIERS, NUMBER_WORDS, wording
+from learner.core.common import MULTIPLIERS, NUMBER_WORDS, any_of, language
 
 Number = int | float
 Value = str | Number
@@ -21,7 +21,7 @@ _MASKED = r"[0-9]{1,3}(?:[., ]?[xX*]{3}|[.,][oO]{3}|[.,]?[0-9](?:[xX]{2}|[oO]{2}
 _PLAIN = r"[0-9]+(?:\.[0-9]+|,[0-9]{1,2}(?![0-9]))?"
 # A capitalised word after a space is more likely a name ("2004 Grand Cherokee") than a multiplier.
 _NAMES = "|".join(sorted((word for word in MULTIPLIERS if len(word) > 1), key=len, reverse=True))
-_FALSE = wording("false_multipliers")
+_FALSE = any_of(language("en")["patterns"]["false_multipliers"])
 _MULTIPLIER = rf"(?: ?[kK](?![a-jl-z]|[A-JL-Z](?![a-z]))|[mM](?![^\W_]|²)|(?i: ?(?!{_FALSE})(?:{_NAMES}))\b)?"
 # Two digits with a cross between them are one code, even with a long number glued on.
 _CROSSED = r"[1-9][xX][1-9](?![0-9](?![0-9]|[.,][0-9]{3}|[kK]))"

@@ -20,6 +20,8 @@ class Site:
     url: str
     kind: SiteKind = "text"
     render: bool = False
+    # Language and country, such as "de_AT", where the site does not make them plain.
+    locale: str = ""
     # The user's own XPath or CSS selector, by field.
     selectors: dict[str, str] = field(default_factory=dict)
 

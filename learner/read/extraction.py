@@ -23,7 +23,7 @@ from learner.pages.sampling import read_by_site
 from learner.read.ad import Ad, Sighting
 from learner.read.columns import SAMPLE_ROWS
 from learner.read.reader import read
-from learner.read.site_model import SiteColumns
+from learner.read.site_columns import SiteColumns
 from learner.read.site_reader import SAMPLE_PAGES, SiteReader
 from learner.read.wrappers import fits
 

@@ -9,7 +9,7 @@ from learner.core.fields import Source, Unit, Units
 from learner.kb.folder import KnowledgeBase
 from learner.read.ad import Ad, Hit, Sighting
 from learner.read.columns import Columns
-from learner.read.site_model import SiteColumns
+from learner.read.site_columns import SiteColumns
 
 PROSE_WORDS = 6  # A cell of this many words is read as an ad's text.
 _NO_PLACEHOLDER = re.compile(r"\d|[^\W_].{15}").search

@@ -22,7 +22,8 @@ from learner.pages.wrappers.rows import WrappedRecord, read_rows
 from learner.pages.wrappers.wrapper import Wrapper, first_value
 from learner.read.ad import Ad, Hit, Sighting
 from learner.read.columns import header_match
-from learner.read.site_model import SiteColumns, SiteModel
+from learner.read.site_columns import SiteColumns
+from learner.read.site_model import SiteModel
 from learner.read.wrappers import CheckedWrappers, check_details, check_listing, taught_for, transferred
 
 SAMPLE_PAGES = 12  # Of one template.

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
 
-from learner.core.common import any_of, table, wording
+from learner.core.common import any_of, language, wording
 from learner.core.errors import UserError
 from learner.core.folding import plain
 from learner.pages.page import Page
@@ -17,7 +17,7 @@ from learner.pages.wrappers.repeated import generalise
 from learner.pages.wrappers.spots import PageText, Spot, block_of, lineage
 from learner.pages.wrappers.wrapper import Wrapper
 
-_AND, _HONORIFICS = wording("and"), table("languages/en")["patterns"]["honorifics"]
+_AND, _HONORIFICS = wording("and"), language("en")["patterns"]["honorifics"]
 # A full stop that does not end an initial.
 _STOP = r"(?<![\s.-][^\W\d_])(?<!^[^\W\d_])" + "".join(rf"(?<!\b{word})" for word in _HONORIFICS) + r"\.\s"
 _YEAR = r"\b(?:19|20)\d\d[a-z]?\b"

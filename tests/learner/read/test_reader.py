@@ -5,7 +5,7 @@ from learner.core.fields import Source, Unit
 from learner.learn.inference import proposed_cells
 from learner.read.ad import Ad, Hit, Sighting
 from learner.read.reader import merged, read
-from learner.read.site_model import SiteColumns
+from learner.read.site_columns import SiteColumns
 
 
 @pytest.fixture
