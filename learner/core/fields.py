@@ -1,16 +1,20 @@
 """What a domain says about one field, and the typed value that comes out for it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from functools import cached_property
 from typing import Any, Literal
 
+from learner.core.common import joined, language
 from learner.core.numbers import Value, read_number
 from learner.core.tokens import key_of
 
 FieldType = Literal["number", "choice", "text"]
 MEASURES = ("currency", "period", "unit")
 YES, NO = "yes", "no"
+UPPER_END = "_max"
+_WORDED = ("headers", "choices", "synonyms", *MEASURES, "marks", "cues", "not_after", "not_before", "exceptions")
 # Canonical word to its other spellings.
 Dictionary = dict[str, list[str]]
 
@@ -34,6 +38,38 @@ class Field:
     exceptions: list[str] = field(default_factory=list)
     base_name: bool = False
     min_certainty: float = 0.0
+    words: str = ""
+    in_prose: bool = True
+
+    @property
+    def concept(self) -> str:
+        """The name under which `kb/common` knows the field."""
+        return self.words or self.name
+
+    @property
+    def lower_end(self) -> str | None:
+        """For the upper end of a range, the name of the field that holds the lower."""
+        return self.name.removesuffix(UPPER_END) if self.type == "number" and self.name.endswith(UPPER_END) else None
+
+    def in_languages(self, codes: Sequence[str]) -> "Field":
+        """With these languages' labels, and their spellings of the choices and measures that the field declares."""
+        if (key := tuple(codes)) not in self._translations:
+            settings = {name: getattr(self, name) for name in _WORDED}
+            for code in codes:
+                words = language(code)
+                shared = words.get("fields", {}).get(self.concept, {}) | words.get("measures", {})
+                for name in shared.keys() & settings.keys():
+                    more = shared[name]
+                    if name in ("choices", "period", "unit"):
+                        more = {value: more[value] for value in more if value in settings[name]}
+                    if name != "currency" or self.currency:
+                        settings[name] = joined(settings[name], more)
+            self._translations[key] = replace(self, **settings)
+        return self._translations[key]
+
+    @cached_property
+    def _translations(self) -> dict[tuple[str, ...], "Field"]:
+        return {}
 
     @property
     def is_open(self) -> bool:

@@ -108,7 +108,7 @@ class SiteReader:
     def cards(self, records: Sequence[Record]) -> list[Ad]:
         # An entry that is nothing but a link has its words for a title, unless all say the same.
         are_titles = len({record.text for record in records}) > len(records) / 2
-        rows = [r.cells or ({TITLE: r.text} if are_titles and r.link and "\n" not in r.text else {}) for r in records]
+        rows = [r.cells or ({TITLE: r.text} if are_titles and r.link and _is_title(r.text) else {}) for r in records]
         key = ""
         if filled := [row for row in rows if row]:
             self._first_cards = self._first_cards or self._sample(filled, Source.CARD)
@@ -207,6 +207,11 @@ class SiteReader:
             return Wrapper.from_selector(text)
         except UserError as error:
             raise UserError(f"{where}: {error}") from None
+
+
+def _is_title(text: str) -> bool:
+    """One line, and no whole ad with its clauses."""
+    return "\n" not in text and text.count(", ") < 3
 
 
 def _names(rows: list[Cells]) -> Iterable[str]:

@@ -13,7 +13,8 @@ CARS = [
 
 
 def read(kb, html):
-    return [record.fields for record in extract(kb, [Document(1, html=html, url="http://autos.example/")])]
+    records = extract(kb, [Document(1, html=html, url="http://autos.example/")])
+    return [{name: value for name, value in record.fields.items() if name != "title"} for record in records]
 
 
 def test_a_headerless_german_card_is_typed(shipped):
