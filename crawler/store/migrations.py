@@ -43,6 +43,19 @@ def store_ads_and_site_keys(db: Database) -> None:
     db.execute("delete from site_memory where kind glob '* template http*' or kind glob '* wrappers * http*'")
 
 
+@migrations()
+def note_reach_and_stock(db: Database) -> None:
+    """Format 2. A healthy run saw its whole listing, and what a start URL had up to the first of them was stock."""
+    db.execute("alter table runs add column reach text")
+    db.execute("update runs set reach = 'whole' where complete and trouble is null")
+    for (domain,) in db.execute("select name from domains").fetchall():
+        table = quote(domain)
+        for column in ("_looked_at text", "_page_at text", "_unlisted_at text", "first_crawl integer"):
+            db.execute(f"alter table {table} add column {column}")
+        first = f"select min(started_at) from runs where domain = ? and start_url = {table}.start_url and reach > ''"
+        db.execute(f"update {table} set first_crawl = first_seen <= coalesce(({first}), first_seen)", [domain])
+
+
 class _GrowingSample:
     def __init__(self) -> None:
         self.rows, self.names = list[dict[str, str]](), set[str]()

@@ -19,6 +19,8 @@ SiteKind = Literal["tabular", "text"]
 class Site:
     url: str
     kind: SiteKind = "text"
+    # What to call it, in place of its host.
+    name: str = ""
     render: bool = False
     # Language and country, such as "de_AT", where the site does not make them plain.
     locale: str = ""

@@ -27,6 +27,8 @@ class Sighting(Struct, omit_defaults=True):
     columns: str = ""
     hits: dict[str, Hit] = {}
     is_table_row: bool = False
+    # What attributes and scripts say of it, unseen by a reader.
+    data: Cells = {}
 
 
 class Ad(Struct, omit_defaults=True):
@@ -38,6 +40,8 @@ class Ad(Struct, omit_defaults=True):
     html: str | None = None
     # The card that stood beside `page`, if it has changed since and the page could not be read again.
     card_before: Sighting | None = None
+    # Its site's, as `Locale.parse` reads it.
+    locale: str = ""
 
     @property
     def text(self) -> str:
@@ -69,7 +73,7 @@ class Ad(Struct, omit_defaults=True):
         if not earlier.page or (self.page and self._is_same_page(self.page, earlier.page)):
             return self
         before = earlier.card_before or earlier.card
-        has_changed = bool(before.text) and before != self.card
+        has_changed = bool(before.text) and replace(before, data={}) != replace(self.card, data={})
         return replace(self, page=earlier.page, html=earlier.html, card_before=before if has_changed else None)
 
     def seen_like(self, other: "Ad") -> str:
