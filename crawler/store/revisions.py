@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from crawler.store.following import followed
 from crawler.store.layout import Row, StoredField, TableLayout, ad_of, least_certainty
 from learner.core.fields import Source
 from learner.core.folding import fold, plain
@@ -22,17 +23,30 @@ def as_read(layout: TableLayout, row: Row) -> Row:
 def revise(layout: TableLayout, old: Row, new: Row, baseline: Row | None = None) -> tuple[Row, list[Change]]:
     """`new` with the corrections that still hold, and what the site changed.
 
-    `baseline` is the old content as today's knowledge base reads it. A correction lapses when the site changes
-    that value, or an accepted price would never move again.
+    `baseline` is the old content as today's knowledge base reads it. A correction follows its words, and lapses
+    when the site changes that value in another way, or an accepted price would never move again.
     """
     before, changes = baseline or as_read(layout, old), []
     corrections, old_ad, new_ad = given_values(old), ad_of(old), ad_of(new)
     words = old_ad.seen_like(new_ad), new_ad.seen_like(old_ad)
     for field in layout.fields:
-        if _site_changed(field, before, new, *words):
-            changes += _differences(field, old if corrections.pop(field.name, None) else before, new)
-        elif field.name in corrections and _no_longer_stated(old[field.column], *words):
-            del corrections[field.name]
+        given = corrections.pop(field.name, None)
+        is_changed = _site_changed(field, before, new, *words)
+        now = given and followed(given, old_ad.text, new_ad.text)
+        if given and now and now["value"] != given["value"]:
+            changes.append((field.column, given["value"], now["value"]))
+            if now["value"] != new[field.column]:
+                corrections[field.name] = now
+        elif given and now and (not is_changed or _is_overruled_edit(field, given, before, new)):
+            corrections[field.name] = now
+        elif is_changed:
+            changes += _differences(field, old if given else before, new)
+        elif given and not _no_longer_stated(given, *words):
+            corrections[field.name] = given
+        elif given and given["value"] != before.get(field.column):
+            changes.append((field.column, given["value"], None))
+            if new[field.column] is not None:  # The user has turned that reading down already.
+                corrections[field.name] = {"value": None, "measures": {}, "evidence": None}
     revised = with_corrections(layout, new, corrections)
     if changes or len(corrections) < len(old["corrections"] or {}):
         revised["reviewed_at"] = None
@@ -81,7 +95,8 @@ def _differences(field: StoredField, old: Row, new: Row) -> list[Change]:
     found = [] if was == now or reformatted else [(field.column, was, now)]
     # A currency sign that is added or left out is formatting too.
     measures = [(column, old.get(column), new[column]) for column in field.measures.values()]
-    return found + [(column, was, now) for column, was, now in measures if was and now and was != now]
+    came_or_went = (was is None) != (now is None)  # Then its measures are logged too, so that an old price keeps them.
+    return found + [(column, a, b) for column, a, b in measures if a != b and (came_or_went or (a and b))]
 
 
 def _site_changed(field: StoredField, old: Row, new: Row, old_words: str, new_words: str) -> bool:
@@ -96,8 +111,17 @@ def _site_changed(field: StoredField, old: Row, new: Row, old_words: str, new_wo
     return bool(left or (now and _mentions(old_words, now["text"]) < _mentions(new_words, now["text"])))
 
 
-def _no_longer_stated(value: object, old_words: str, new_words: str) -> bool:
-    return value is not None and _mentions(old_words, value) > 0 and _mentions(new_words, value) == 0
+def _is_overruled_edit(field: StoredField, given: Row, before: Row, new: Row) -> bool:
+    """Whether the site edited only the number that the user had turned down, such as a deposit."""
+    overruled = take(before, field)
+    now = followed(overruled, before["text"], new["text"]) if overruled["value"] != given["value"] else None
+    return now is not None and now["value"] == new[field.column]
+
+
+def _no_longer_stated(given: Row, old_words: str, new_words: str) -> bool:
+    spellings = [] if given["value"] is None else [given["value"], (given["evidence"] or {}).get("text", "")]
+    was, now = (any(_mentions(words, each) for each in spellings) for words in (old_words, new_words))
+    return was and not now
 
 
 def _mentions(content: str, words: object) -> int:
