@@ -1,0 +1,1 @@
+"""The filter language of `find`, watches and the web page. docs/alerts.md describes it."""

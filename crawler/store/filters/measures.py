@@ -1,0 +1,87 @@
+"""Currencies, periods and units: which of them convert, and which a number means when it names none."""
+
+import re
+from collections import Counter, defaultdict
+from contextlib import suppress
+from functools import cache
+
+from sqlite_utils.db import quote_identifier as quote
+
+from crawler.store.database import Table
+from crawler.store.filters.census import remembered
+from crawler.store.layout import StoredField
+from learner.core import common
+
+CLEAR_SHARE = 0.8  # A few ads in another currency leave no doubt of what a bare number means.
+
+
+def factor(kind: str, given: str | None, wanted: str | None) -> float | None:
+    """What turns an amount in `given` into one in `wanted`. None if they cannot be compared."""
+    if not given or not wanted or given == wanted:
+        return 1
+    if kind == "currency":
+        return 1 if given.casefold() in signs_of(wanted) or wanted.casefold() in signs_of(given) else None
+    one, other = given.casefold(), wanted.casefold()
+    return next((sizes[one] / sizes[other] for sizes in unit_sizes(kind) if one in sizes and other in sizes), None)
+
+
+def unit_sizes(kind: str) -> list[dict[str, float]]:
+    return [sizes for name, sizes in common.table("units").items() if (name == "period") == (kind == "period")]
+
+
+def is_code(currency: str) -> bool:
+    return bool(re.fullmatch("[A-Z]{3}", currency))
+
+
+@cache
+def signs_of(code: str) -> frozenset[str]:
+    """How an ISO 4217 currency is written at home and in English, in lower case."""
+    if not is_code(code):
+        return frozenset()
+    from babel import Locale, UnknownLocaleError
+    from babel.numbers import get_currency_symbol
+
+    signs = {get_currency_symbol(code, "en")}
+    with suppress(UnknownLocaleError, ValueError):
+        signs.add(get_currency_symbol(code, Locale.parse(f"und_{code[:2]}")))
+    bare = {re.sub(r"^[A-Z]+(?=\W$)", "", sign) for sign in signs}
+    return frozenset(sign.casefold().rstrip(".") for sign in signs | bare)
+
+
+class MeasureUse:
+    """How the rows of a table use one of a field's measures."""
+
+    def __init__(self, table: Table, field: StoredField, kind: str) -> None:
+        self.kind, self.column = kind, quote(field.measures[kind])
+        sql = f"""select site, {self.column} as measure, count(*) as n, sum(gone_at is null) as listed
+            from {table.sql_name} where {quote(field.column)} is not null group by 1, 2"""
+        self.listed = Counter[str]()
+        sites = defaultdict[str, Counter[str | None]](Counter)
+        for row in remembered(table, sql):
+            if row["measure"]:
+                self.listed[row["measure"]] += row["listed"]
+            # A price with no period may be a sale, so there silence has a vote.
+            if row["measure"] or kind == "period":
+                sites[row["site"]][row["measure"]] = row["n"]
+        # What an ad that names none is taken to mean.
+        self.usual_at = {site: usual for site, counts in sites.items() if (usual := counts.most_common(1)[0][0])}
+
+    def candidates(self, typed: str | None = None) -> Counter[str]:
+        """What a number may mean, with the count of listed ads. A sign counts with the codes that it stands for."""
+        if typed and (self.kind != "currency" or is_code(typed)):
+            return Counter({typed: 1})
+        found = Counter({name: n for name, n in sorted(self.listed.items()) if n and factor(self.kind, name, typed)})
+        for sign in [name for name in found if self.kind == "currency" and not is_code(name)]:
+            if codes := [code for code, _ in found.most_common() if sign.casefold() in signs_of(code)]:
+                found[codes[0]] += found.pop(sign)
+        return found
+
+    def factor_sql(self, wanted: str | None) -> tuple[str, list[object]]:
+        """A row's `factor`, or null."""
+        stated = {name: factor(self.kind, name, wanted) for name in self.listed}
+        if set(stated.values()) <= {1}:
+            return "1", []
+        silent = {site: stated[usual] for site, usual in self.usual_at.items() if stated[usual] != 1}
+        otherwise = f"case site {'when ? then ? ' * len(silent)}else 1 end" if silent else "1"
+        sql = f"case {self.column} {'when ? then ? ' * len(stated)}else {otherwise} end"
+        return sql, [each for pair in (*stated.items(), *silent.items()) for each in pair]
