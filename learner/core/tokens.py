@@ -2,26 +2,23 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 from learner.core.common import NUMBER_WORDS, english
 from learner.core.errors import UnreadableError
 from learner.core.folding import fold
 from learner.core.memo import Memo
-from learner.core.numbers import NUMBER, Number, read_number
+from learner.core.numbers import Number, number_pattern, read_number
 
 MAX_CHARACTERS = 1_000_000
 
-_UPPER = "A-ZÀ-ÖØ-Þ"
+_UPPER = "A-ZÀ-ÖØ-ÞЀ-ЯҐ" + "".join(filter(str.isupper, map(chr, range(0x100, 0x180))))
 _UNSPACED_SCRIPTS = "\u3040-\u30ff\u3400-\u9fff"  # One token a character.
 _LOWER = rf"(?:[^\W\d_²³{_UPPER}{_UNSPACED_SCRIPTS}]|[\u0300-\u036f])"  # An accent may follow its letter.
 # A change of case ends a word, which parts "seatsManual" where a site lost its line breaks.
 _WORD = rf"[{_UPPER}]?{_LOWER}+|[{_UPPER}]+s?(?!{_LOWER})"
 _TAG = r"</?[A-Za-z][^<>\n]{0,200}>"
-# The first two choices are only short cuts for the commonest pieces.
-_PIECES = re.compile(
-    rf" [A-Za-z][a-z]++(?![^\x00-\x39\x3b-\x7f])|[.,!]|[^\S\n]*+(?:https?://[!-~]{{1,500}}|{_WORD}|(?=[0-9])(?:{NUMBER})|\n(?:\s*\n)?|{_TAG}|\S)"
-).findall
 _FULL_WIDTH = re.compile("[\uff01-\uff5e]+")  # Each has a plain twin, so spans stay true.
 _ZEROS = str.maketrans("123456789", "0" * 9)
 _PLAIN_NAME = re.compile(r"(?:[A-Za-z][a-z]*+(?: |$))++").fullmatch
@@ -69,10 +66,23 @@ def check_length(text: str, where: str = "") -> None:
         )
 
 
-def pieces_of(text: str) -> list[str]:
-    if not text.isascii():
-        text = _FULL_WIDTH.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
-    return _PIECES(text.rstrip())
+@cache
+def splitter(number: str) -> Callable[[str], list[str]]:
+    """Cuts a text into pieces, given the pattern of a number."""
+    # The first two choices are only short cuts for the commonest pieces.
+    find = re.compile(
+        rf" [A-Za-z][a-z]++(?![^\x00-\x39\x3b-\x7f])|[.,!]|[^\S\n]*+(?:https?://[!-~]{{1,500}}|{_WORD}|(?=[0-9])(?:{number})|\n(?:\s*\n)?|{_TAG}|\S)"
+    ).findall
+
+    def pieces(text: str) -> list[str]:
+        if not text.isascii():
+            text = _FULL_WIDTH.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
+        return find(text.rstrip())
+
+    return pieces
+
+
+pieces_of = splitter(number_pattern())
 
 
 def tokenise(text: str) -> list[Token]:

@@ -29,6 +29,7 @@ LEARNED_LENGTH = 20_000  # Characters of one ad that are learned from.
 
 def learn_text(fields: list[Field], base: Model, taught: list[Document], notes: list[str], progress: Progress) -> Model:
     progress("reading tables", 0)
+    fields = [each for each in fields if each.in_prose and not each.lower_end]
     # Headers alone name enough columns to teach what the others hold, so the tables are read twice.
     from_base = base.examples()
     first = induce(fields, _sum(from_base["tables"], harvest(fields, taught, base.knowledge).examples))
