@@ -41,6 +41,9 @@ def number_pattern(multipliers: str = "") -> str:
     return rf"{_CROSSED}|[0-9]{{1,3}}{_FRACTION}|(?:{_MASKED}|{_GROUPED}|{_SPACED}|{_PLAIN})(?:{multiplier})?"
 
 
+NUMBER = number_pattern()
+
+
 def read_number(text: str) -> Number | None:
     """The value of one number token. The last separator is a decimal point unless three digits follow it."""
     if len(text) <= MAX_DIGITS and text.isascii() and text.isdigit():

@@ -9,7 +9,7 @@ from learner.core.common import NUMBER_WORDS, english
 from learner.core.errors import UnreadableError
 from learner.core.folding import fold
 from learner.core.memo import Memo
-from learner.core.numbers import Number, number_pattern, read_number
+from learner.core.numbers import NUMBER, Number, read_number
 
 MAX_CHARACTERS = 1_000_000
 
@@ -82,7 +82,7 @@ def splitter(number: str) -> Callable[[str], list[str]]:
     return pieces
 
 
-pieces_of = splitter(number_pattern())
+pieces_of = splitter(NUMBER)
 
 
 def tokenise(text: str) -> list[Token]:
