@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import cached_property
+from typing import Literal
 from urllib.parse import urljoin, urlsplit
 
 from lxml import etree
@@ -16,21 +17,35 @@ BLOCKS = frozenset(
     h2 h3 h4 h5 h6 header hr li main nav ol p pre section summary table tbody td tfoot th thead tr ul""".split()
 )
 UNSEEN = ("script", "style", "noscript", "template", "select", "svg", "iframe")
+ROUTES = ("#/", "#!/")  # Fragments that a script takes for pages.
 MAX_DEPTH = 2048  # libxml2's own limit, past which it drops the rest of the page.
 _HEAD_TAGS = frozenset({"title", "meta", "link", "base"})
 _NEED_NO_END = frozenset("area base br col embed hr img input link meta param source track wbr".split())
 CONTROLS = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 )  # The parser takes them, but lxml's setters refuse.
-_NO_PAGE = re.compile(r"\s*(?:$|#|mailto:|tel:|sms:|javascript:)|[^?]*\.(?:jpe?g|png|gif|webp)(?:$|\?)", re.I).match
+_NO_PAGE = re.compile(
+    r"\s*(?:$|#(?!!?/.)|mailto:|tel:|sms:|javascript:)|[^?]*\.(?:jpe?g|png|gif|webp)(?:$|\?)", re.I
+).match
 _PLAIN_ADDRESS = re.compile(r"https?://[a-z0-9.-]+(?::\d+)?/(?!.*/\.)[!-~]*").fullmatch  # Joining would not change it.
 _TAGS = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9-]*+)([^<>]*+)>")
+_SYNTAX = re.compile(
+    r"""[\s\ufeff]*+(?:(?P<json>\{\s*["}]|\[\s*[{\]])|(?:<\?[^>]*>\s*+|<!--(?s:.*?)-->\s*+)*+
+    <(?:(?P<feed>rss|feed|rdf:RDF)|(?P<sitemap>urlset|sitemapindex))[\s>])""",
+    re.VERBOSE,
+)
 _CLASS = re.compile(r"""class\s*=\s*["']?([a-z_-]*)""", re.IGNORECASE)
 
 
 class Page:
     def __init__(self, html: str, url: str | None = None) -> None:
         self.html, self.url = html, url
+
+    @cached_property
+    def syntax(self) -> Literal["html", "json", "feed", "sitemap"]:
+        """By how it opens, since servers name all of these wrongly."""
+        found = _SYNTAX.match(self.html)
+        return found.lastgroup if found else "html"  # type: ignore[return-value]
 
     @cached_property
     def root(self) -> Element:
@@ -45,7 +60,7 @@ class Page:
 
     @cached_property
     def _base(self) -> str:
-        base = self.root.find("head/base[@href]")
+        base = self.root.find(".//base[@href]") if self.syntax == "html" else None
         return urljoin(self.url or "", None if base is None else base.get("href"))
 
     @cached_property
@@ -56,7 +71,7 @@ class Page:
     def link(self, href: str | None) -> str | None:
         """The address that `href` leads to, if it is another web page."""
         href = (href or "").strip()
-        if not href or href[0] == "#":
+        if not href or (href[0] == "#" and not href.startswith(ROUTES)):
             return None
         try:
             if _PLAIN_ADDRESS(url := self._origin + href if href[0] == "/" != href[1:2] else href):
@@ -135,3 +150,9 @@ def close_repeated_tags(html: str) -> str:
         pieces += [html[done:at], end]
         done = at
     return "".join(pieces) + html[done:]
+
+
+def without_fragment(url: str) -> str:
+    """A route stays, unless the path has a page of its own that the route only dresses."""
+    address, mark, fragment = url.partition("#")
+    return url if (mark + fragment).startswith(ROUTES) and fragment.strip("!/")[:1] not in ("", "?") else address

@@ -12,7 +12,8 @@ from learner.core.urls import site_of
 from learner.kb.folder import KnowledgeBase
 from learner.kb.taught_sites import DETAIL, LISTING, Taught, Wrappers
 from learner.pages.listing.cards import TITLE
-from learner.pages.listing.records import Record, find_records
+from learner.pages.listing.record import Record
+from learner.pages.listing.records import find_records
 from learner.pages.offers.template import OfferTemplate
 from learner.pages.page import Page
 from learner.pages.series.learning import MANY_PAGES, learn_series

@@ -9,7 +9,7 @@ from learner.core.common import markup
 from learner.pages.listing.outline import Region
 from learner.pages.markup import HEADINGS
 from learner.pages.outline import LINE, Node, Outline
-from learner.pages.page import Page, is_page
+from learner.pages.page import Page, is_page, without_fragment
 
 OWN = 0.7  # The share of a role's links that must differ. Dealers and categories repeat.
 COMMON = 0.5  # The share of records that must have a link. A link in the odd ad is part of its text.
@@ -49,15 +49,15 @@ def own_hrefs(outline: Outline, blocks: Sequence[Region]) -> list[str | None]:
 
 
 def detail_links(page: Page, outline: Outline, blocks: Sequence[Region]) -> list[str | None]:
-    here = (page.url or "").partition("#")[0]
+    here = without_fragment(page.url or "")
     links = [page.link(href) for href in own_hrefs(outline, blocks)]
-    links = [link if link and link.partition("#")[0] != here else None for link in links]
+    links = [link if link and without_fragment(link) != here else None for link in links]
     sharers: dict[str, list[Region]] = defaultdict(list)
     for link, block in zip(links, blocks, strict=True):
         if link:
-            sharers[link.partition("#")[0]].append(block)
+            sharers[without_fragment(link)].append(block)
     shared = {link for link, found in sharers.items() if len(found) > 1 and not _is_one_ad(outline, found)}
-    links = [link if link and link.partition("#")[0] not in shared else None for link in links]
+    links = [link if link and without_fragment(link) not in shared else None for link in links]
     return links if sum(map(bool, links)) >= COMMON * len(links) else [None] * len(links)
 
 

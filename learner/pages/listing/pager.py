@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import parse_qsl, unquote, urlsplit
+from xml.sax.saxutils import unescape
 
 from learner.core.common import markup, wording
 from learner.core.memo import Memo
 from learner.pages.markup import COLONS, as_words
-from learner.pages.page import Element, Page, is_page
+from learner.pages.page import Element, Page, is_page, without_fragment
 
 MAX_LABEL_SIZE = 40
 PAGER_DEPTH = 3  # Levels between a page's number and the pager that holds it.
@@ -29,11 +30,21 @@ _PAGE_SIZE = re.compile(markup("page_size", "addresses"), re.IGNORECASE).search
 _IN_PATH = re.compile(
     rf"(?:{markup('page_in_path', 'addresses')}|{wording('page_parameters')})[-_/:=]?([0-9]{{1,6}})(?![0-9])"
 ).search
+# As an API or a feed states it.
+_STATED_NEXT = re.compile(
+    r"""(?i)"next(?:_?page)?(?:_?(?:url|link))?"\s*:\s*(?:\{\s*"href"\s*:\s*)?"((?:https?:|\\?/|\?)[^"]+)"
+    |link\s[^<>]*?(?:rel=["']next["'][^<>]*?href=["']([^"']+)|href=["']([^"']+)["'][^<>]*?rel=["']next["'])""",
+    re.VERBOSE,
+)
 _DIGITS = re.compile(r"[0-9]{1,9}")
 
 
 def next_page(page: Page) -> str | None:
     """None on the last page, even if its link leads to itself, backwards, or out of the search."""
+    if page.syntax != "html":
+        stated = _STATED_NEXT.search(page.html)
+        url = page.link(unescape((stated[1] or stated[2] or stated[3]).replace("\\/", "/"))) if stated else None
+        return url if url and _goes_on(page.url, url) else None
     return next(
         (url for link in _leads(page) if (url := page.link(link.get("href"))) and _goes_on(page.url, url)), None
     )
@@ -157,7 +168,7 @@ def _is_current(link: Element, page: Page) -> bool:
 
 
 def _parts(url: str) -> tuple[str, str, dict[str, str]]:
-    parts = urlsplit(url)
+    parts = urlsplit(without_fragment(url).replace("#", "/", 1))
     return parts.netloc.lower(), unquote(parts.path).rstrip("/"), dict(sorted(parse_qsl(parts.query), reverse=True))
 
 

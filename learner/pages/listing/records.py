@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
 
@@ -12,26 +11,13 @@ from learner.pages.listing.links import detail_links
 from learner.pages.listing.main_list import main_list
 from learner.pages.listing.outline import FORMATTING, ListOutline, Region
 from learner.pages.listing.pager import next_page
+from learner.pages.listing.record import Record
 from learner.pages.listing.repetitions import Repetition
 from learner.pages.listing.tables import read_table
 from learner.pages.outline import LINE, Node, Outline, text_of
 from learner.pages.page import Element, Page, close_repeated_tags
 
 RUNAWAY = 3  # Elements of one kind, each the end of the one before, that suggest a missing end tag.
-
-
-@dataclass
-class Record:
-    """`layout` names where and how the page holds its records. `link` is set only if it is this record's own.
-
-    Table rows (`tabular`) and cards have `cells`; an ad in plain text has none.
-    """
-
-    text: str
-    layout: ListLayout | None = None
-    link: str | None = None
-    cells: dict[str, str] = field(default_factory=dict)
-    tabular: bool = False
 
 
 def find_records(page: Page, known: ListLayout | None = None) -> list[Record]:

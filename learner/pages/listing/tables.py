@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 from operator import eq
 
 from learner.inputs.documents import distinct_names
-from learner.pages.outline import text_of
+from learner.pages.outline import is_hidden, text_of
 from learner.pages.page import Element
 
 MAX_COLUMNS = 1000  # The widest span that browsers take.
@@ -18,6 +18,8 @@ MAX_HEADER_SIZE = 60
 MAX_RECORD_ROWS = 4
 REGULAR = 0.85  # The share of rows that must keep to a rhythm.
 MIN_NOTE_WORDS = 4  # A shorter row across the table is a section's heading.
+_ROWS = "tr|*[not(self::tfoot or self::table)]/tr|*/form/tr|*/font/tr"
+_CELLS = "td|th|*/td|*/th"
 _DIGIT = re.compile(r"\d").search
 
 
@@ -75,8 +77,14 @@ def _grid(table: Element) -> list[_Line]:
     has_spans = table.xpath("boolean((tr|*/tr)/*[@colspan or @rowspan])")
     lines, section = [], None
     carried: dict[int, tuple[Element, int, int]] = {}
-    for row in table.xpath("tr|thead/tr|tbody/tr|form/tr"):
-        own = list(row.iterchildren("td", "th"))
+    is_odd = table.xpath("boolean((tr|*/tr)[@hidden or @style or *[@hidden or @style or td]])")
+    for row in (row for row in table.xpath(_ROWS) if not (is_odd and is_hidden(row))):
+        # libxml2 keeps a form or a font round a row's cells, where a browser has none.
+        own = (
+            [cell for cell in row.xpath(_CELLS) if not is_hidden(cell)]
+            if is_odd
+            else list(row.iterchildren("td", "th"))
+        )
         if not has_spans:
             cells = dict(enumerate(own))
         else:

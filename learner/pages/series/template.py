@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import compress, pairwise
 
 from learner.core.folding import plain
-from learner.pages.embedded import structured_data
+from learner.pages.embedded.subject import structured_data
 from learner.pages.page import Page
 from learner.pages.series.horizontal import read_row
 from learner.pages.series.pairs import MARKED, MAX_NAME, Pair

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from learner.pages.embedded import structured_data
+from learner.pages.embedded.subject import structured_data
 from learner.pages.page import Page
 
 CAR = {

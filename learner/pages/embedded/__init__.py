@@ -1,0 +1,1 @@
+"""Data that a page carries unseen: JSON-LD, microdata and the state of its scripts. No script is run."""

@@ -1,0 +1,155 @@
+"""What a card says besides its text: its photo, its attributes, and the names that icons and markup give its cells."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+
+from learner.core.common import language, markup
+from learner.core.fields import Cells
+from learner.core.memo import Memo
+from learner.pages.listing.outline import Region
+from learner.pages.listing.record import PHOTO, UNSEEN
+from learner.pages.markup import as_words
+from learner.pages.outline import Node, Outline
+from learner.pages.page import Element, Page
+
+MAX_VALUE = 200
+MIN_PHOTO = 60  # Pixels wide.
+NAME_REACH = 4  # Elements from a text upward whose names may be the text's.
+MAX_NAMED_TEXTS = 4
+_NO_PHOTO = re.compile(rf"(?<![a-z]){markup('no_photo')}|\.(?:svg|gif)(?:$|\?)").search
+_PICTURE_ATTRIBUTE = re.compile(r"src|image|img|original|lazy|background|bg|photo|thumb").search
+_IN_STYLE = re.compile(r"""url\(\s*["']?([^"')]+)""").search
+_IS_ADDRESS = re.compile(r"(?:https?:)?//\S+|[^\s:{]*/[^\s{]*|[\w-]+\.(?:jpe?g|png|webp|avif)\S*").fullmatch
+_NAMING = frozenset({"class", "id", "itemprop", "title", "aria-label", "alt", "name", "src"})
+_TELLING = frozenset({"aria-label", "title", "datetime", "content"})
+
+
+def unseen_cells(page: Page, outline: Outline, blocks: Sequence[Region]) -> list[Cells]:
+    tops = [
+        _elements(block, blocks[max(0, at - 1)], blocks[min(at + 1, len(blocks) - 1)])
+        for at, block in enumerate(blocks)
+    ]
+    photos = [list(dict.fromkeys(photos_in(elements))) for elements in tops]
+    # A picture that many cards show stands in for a missing one, or is the site's own.
+    shown = Counter(photo for each in photos for photo in each)
+    found = []
+    for block, elements, own in zip(blocks, tops, photos, strict=True):
+        photo = next(
+            (link for each in own if shown[each] <= max(2, len(blocks) // 5) and (link := page.link(each))), None
+        )
+        named = (*_renamed(outline, block), *_attributes(elements))
+        found.append(({PHOTO: photo} if photo else {}) | dict(reversed(named)))
+    return found
+
+
+def photos_in(tops: Iterable[Element]) -> Iterator[str]:
+    """In the order of the page. Of one element's, the one that a script would load goes before its stand-in."""
+    for element in (each for top in tops for each in top.iter()):
+        is_image = element.tag == "img" or element.tag == "source"
+        names = [name for name in element.keys() if _SHOWS_PICTURE[name, is_image]]  # noqa: SIM118
+        if not names or _is_no_photo(element):
+            continue
+        for name in sorted(names, key=lambda name: (name != "src" and "srcset" in name, name == "src")):
+            value = element.get(name, "").strip()
+            if name == "style":
+                value = found[1].strip() if (found := _IN_STYLE(value)) else ""
+            value = value.split(maxsplit=1)[0].rstrip(",") if value and "srcset" in name else value
+            if _IS_ADDRESS(value.replace(" ", "%20") if name == "src" else value) and not _NO_PHOTO(
+                value.lower().rpartition("/")[2]
+            ):
+                yield value
+
+
+def _shows_picture(name_and_is_image: tuple[str, bool]) -> bool:
+    name, is_image = name_and_is_image
+    return name == "style" or bool(_PICTURE_ATTRIBUTE(name) and (is_image or name.startswith("data-")))
+
+
+_SHOWS_PICTURE = Memo(_shows_picture)
+
+
+def _is_no_photo(element: Element) -> bool:
+    width, parent = element.get("width", ""), element.getparent()
+    names = f"{element.get('class', '')} {'' if parent is None else parent.get('class', '')}"
+    is_small = width.isdecimal() and 1 < int(width[:6]) < MIN_PHOTO
+    return is_small or bool(_NAMES_NO_PHOTO[names])
+
+
+# A lazy picture's own element is often named for its state.
+_NAMES_NO_PHOTO = Memo[str, object](
+    lambda names: _NO_PHOTO(re.sub(r"\S*(?:loading|placeholder)\S*", "", as_words(names)))
+)
+
+
+def _elements(block: Region, before: Region, after: Region) -> list[Element]:
+    """A card's picture may stand beside the element that holds its text."""
+    if not isinstance(block, Node):
+        return [node.element for node in block.nodes]
+    while (
+        (parent := block.parent) is not block
+        and (parent.start, parent.end) == (block.start, block.end)
+        and before is not after
+    ):
+        block = parent
+    return [block.element]
+
+
+def _attributes(tops: list[Element]) -> Iterator[tuple[str, str]]:
+    for element in (each for top in tops for each in top.iter()):
+        for name, value in element.items():
+            if name in _TELLING:
+                name = f"{element.get('itemprop') or element.tag!s} {name!s}"
+            elif not str(name).startswith("data-") or not _LABELS_IN[str(name)]:
+                continue
+            if 0 < len(value) <= MAX_VALUE and (text := " ".join(str(value).split())):
+                yield f"{UNSEEN}{name!s}", text
+
+
+def _renamed(outline: Outline, block: Region) -> Iterator[tuple[str, str]]:
+    """The text of each small element that markup, or an icon in or before it, names as a known label does."""
+    seen = set[Node]()
+    for owner in outline.owners[block.start : block.end]:
+        node = owner
+        for _ in range(NAME_REACH):
+            if (
+                node in seen
+                or node.end - node.start > MAX_NAMED_TEXTS
+                or node.end - node.start == block.end - block.start
+            ):
+                break
+            seen.add(node)
+            element = node.element
+            icons = [
+                each
+                for each in (element.getprevious(), next(iter(element), None))
+                if each is not None and _is_icon(each)
+            ]
+            names = [
+                value for each in (element, *icons) for name, value in each.items() if name in _NAMING or "test" in name
+            ]
+            if labels := _LABELS_IN[" ".join([node.tag, *map(str, names)])]:
+                yield UNSEEN + labels, " ".join(outline.text(node).split())
+            node = node.parent
+
+
+def _is_icon(element: Element) -> bool:
+    return not len(element) and not (element.text or "").strip()
+
+
+def _labels_in(names: str) -> str:
+    words = re.findall(r"[a-z]+", as_words(names)) if len(names) < 3 * MAX_VALUE else []
+    return " ".join(dict.fromkeys(word for word in words if word in _labels()))
+
+
+_LABELS_IN = Memo(_labels_in)
+
+
+@cache
+def _labels() -> frozenset[str]:
+    """With the words that speak against a field, so that "old-price" is not taken for "price"."""
+    fields = language("en")["fields"].values()
+    return frozenset(
+        word.lower() for field in fields for kind in ("headers", "not_after") for word in field.get(kind, ())
+    )
