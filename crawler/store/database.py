@@ -18,7 +18,7 @@ from sqlite_utils.db import quote_identifier as quote
 from crawler.samples import sample_hosts
 from crawler.store.layout import JSON_COLUMNS, Row, StoredField, TableLayout
 from crawler.store.migrations import FORMAT, migrations
-from crawler.store.schema import SHARED_TABLES, create_domain_table, retype_column
+from crawler.store.schema import SHARED_TABLES, WATCH_TABLES, create_domain_table, index_values, retype_column
 from learner.core.errors import UserError
 from learner.core.fields import Field
 
@@ -114,7 +114,7 @@ class Store:
         """Create the domain's table, or add the columns that it lacks. `also` are another database's fields."""
         with self.writing():
             table, known = self.db.table(domain), self.query("select * from domains where name = ?", domain)
-            if domain.lower() in SHARED_TABLES or (table.exists() and not known):
+            if domain.lower() in SHARED_TABLES | WATCH_TABLES or (table.exists() and not known):
                 raise UserError(f"{self.path} has another table named {domain!r}: rename the knowledge base's folder")
             domain = known[0]["name"] if known else domain
             layout = TableLayout(fields, self._stored_fields(domain))
@@ -128,6 +128,8 @@ class Store:
                     self.db.table(domain).add_column(column, kind)
                 elif present[column] != kind:
                     retype_column(self.db, domain, column, kind)
+            valued = [column for kept in layout.stored.values() if kept.name != "image" for column in kept.columns]
+            index_values(self.db, domain, valued)
             folder = str(kb.resolve()) if kb else known[0]["kb"] if known else None
             described = [asdict(kept) for kept in layout.stored.values()]
             self.insert("domains", [{"name": domain, "kb": folder, "fields": described}], "replace")

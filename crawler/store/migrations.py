@@ -9,7 +9,7 @@ from sqlite_utils import Database, Migrations
 from sqlite_utils.db import quote_identifier as quote
 
 from crawler.store.identity import ad_and_place, id_of_part, record_id
-from crawler.store.schema import create_shared_tables
+from crawler.store.schema import WATCH_TABLES, create_shared_tables
 from learner.core.urls import site_key
 
 # Kept in `pragma user_version`. Each release that adds a step raises it.
@@ -54,6 +54,13 @@ def note_reach_and_stock(db: Database) -> None:
             db.execute(f"alter table {table} add column {column}")
         first = f"select min(started_at) from runs where domain = ? and start_url = {table}.start_url and reach > ''"
         db.execute(f"update {table} set first_crawl = first_seen <= coalesce(({first}), first_seen)", [domain])
+
+
+@migrations()
+def create_watch_tables(db: Database) -> None:
+    """Format 2."""
+    for name, columns in WATCH_TABLES.items():
+        db.execute(f"create table {name} ({columns})")
 
 
 class _GrowingSample:

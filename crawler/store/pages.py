@@ -48,8 +48,12 @@ def forget_old(store: Store) -> None:
 
 
 def pages_to_mark(store: Store) -> list[Row]:
-    """The url, site and kind of each."""
-    return store.query("select url, site, kind from pages where kind is not null order by site, fetched_at desc")
+    """The url, site, kind and fetched_at of each."""
+    return store.query("select url, site, kind, fetched_at from pages where kind is not null order by site, fetched_at desc")
+
+
+def stop_offering(store: Store, url: str) -> None:
+    store.execute("update pages set kind = null where url = ?", url)
 
 
 def html_of(store: Store, url: str) -> str | None:

@@ -17,6 +17,12 @@ SHARED_TABLES = {
         fetched_at text, body blob""",
     "site_memory": "site text, kind text, value text, primary key (site, kind)",
 }
+# Added by format 2.
+WATCH_TABLES = {
+    "alerts": """domain text, watch text, record_id text, kind text, at text, message text, sent_to text,
+        pending integer, primary key (domain, watch, record_id, kind, at)""",
+    "judged_events": "domain text, at text, record_id text, kind text, primary key (domain, at, record_id, kind)",
+}
 _SHARED_INDEXES = {
     "changes_by_time": "changes (domain, at)",
     "changes_downward": "changes (domain, field, at) where new < old",
@@ -59,9 +65,18 @@ def create_domain_table(db: Database, name: str, types: dict[str, str]) -> None:
         db.execute(f"create trigger {quote(f'{name}_{suffix}')} {trigger}")
 
 
+def index_values(db: Database, name: str, columns: list[str]) -> None:
+    """A covering index, so that a filter never reads the wide rows."""
+    index, wanted = f"idx_{name}_values", ["first_seen", "gone_at", "site", *columns]
+    if [row[0] for row in db.execute("select name from pragma_index_info(?)", [index])] != wanted:
+        db.execute(f"drop index if exists {quote(index)}")
+        db.execute(f"create index {quote(index)} on {quote(name)} ({', '.join(map(quote, wanted))})")
+
+
 def retype_column(db: Database, name: str, column: str, kind: str) -> None:
     """In place: rebuilding the table would lose its triggers and partial indexes."""
     table, column = quote(name), quote(column)
+    db.execute(f"drop index if exists {quote(f'idx_{name}_values')}")
     db.execute(f"alter table {table} add column _retyped {kind}")
     db.execute(f"update {table} set _retyped = {column}")
     db.execute(f"alter table {table} drop column {column}")

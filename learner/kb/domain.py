@@ -22,6 +22,8 @@ class Site:
     # What to call it, in place of its host.
     name: str = ""
     render: bool = False
+    # The address of its further pages, with {page} or {offset} in it, where no link leads to them.
+    pages: str = ""
     # Language and country, such as "de_AT", where the site does not make them plain.
     locale: str = ""
     # The user's own XPath or CSS selector, by field.
@@ -47,11 +49,17 @@ def read_domain(path: Path) -> Domain:
 
 
 def write_domain(domain: Domain) -> str:
-    described = {f.name: {"type": f.type, **({"headers": f.headers} if f.headers else {})} for f in domain.fields}
+    described = {each.name: {"type": each.type} | _settings(each) for each in domain.fields}
     sites = "".join(f"\n[[sites]]\n{tomli_w.dumps({'url': site.url, 'kind': site.kind})}" for site in domain.sites)
     return (
         "# This file is yours to edit; framecrawl never rewrites it.\n\n" + tomli_w.dumps({"fields": described}) + sites
     )
+
+
+def _settings(described: Field) -> dict[str, Any]:
+    """Those that differ from their defaults."""
+    blank = Field(described.name)
+    return {s.name: value for s in fields(Field) if (value := getattr(described, s.name)) != getattr(blank, s.name)}
 
 
 def _build(kind: type[T], table: object, where: str, **given: Any) -> T:

@@ -1,6 +1,6 @@
 """A knowledge base folder. docs/kb.md describes its files."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -118,6 +118,10 @@ class KnowledgeBase:
     def add_taught(self, documents: Iterable[Document]) -> None:
         with self._locked():
             append_taught(self.path / TAUGHT, documents)
+
+    def drop_taught(self, identities: Collection[str]) -> None:
+        with self._locked():
+            write_taught(self.path / TAUGHT, (each for key, each in self.taught().items() if key not in identities))
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
