@@ -21,12 +21,18 @@ class SiteHealth:
     site: str
     pages: int = 0
     records: int = 0
-    # Ads that another start URL of this run met first.
-    shared: int = 0
+    # Ads that the listing no longer shows, though their pages do.
+    unlisted: int = 0
     # Requests that have had neither an answer nor a failure.
     awaited: int = 0
     dead_links: int = 0
     barren_pages: int = 0
+    # Listed ads with a notice for a page.
+    notices: int = 0
+    # Whether the start page says that the search found nothing.
+    says_empty: bool = False
+    # Those of the `failures` that concern one ad's page.
+    failed_pages: int = 0
     filled: Counter[str] = field(default_factory=Counter)
     failures: Counter[str] = field(default_factory=Counter)
     # Where the run falls far below the usual.
@@ -34,13 +40,18 @@ class SiteHealth:
     # Worth knowing, but no failure, as a repaired wrapper is.
     notes: list[str] = field(default_factory=list)
 
-    @property
-    def listed(self) -> int:
-        return self.records + self.shared
-
     def note(self, note: str) -> None:
         if note not in self.notes:
             self.notes.append(note)
+
+    def fail_page(self, cause: str, count: int = 1) -> None:
+        self.failures[cause] += count
+        self.failed_pages += count
+
+    @property
+    def is_walked(self) -> bool:
+        """Whether nothing has failed but ads' own pages."""
+        return self.failures.total() == self.failed_pages
 
     def coverage(self, fields: Iterable[str]) -> dict[str, float]:
         return {name: round(self.filled[name] / self.records, 3) for name in fields if self.records}
@@ -49,28 +60,40 @@ class SiteHealth:
         shares = ", ".join(f"{name} {share:.0%}" for name, share in self.coverage(fields).items())
         return f"{self.site}: {self.pages} pages, {self.records} records" + (f"; {shares}" if shares else "")
 
-    def judge(self, fields: Sequence[str], earlier: list[Row]) -> None:
-        """For a crawl that ran to its end. `earlier` are this start URL's last complete runs."""
-        if self.dead_links > DEAD_LINKS * self.listed:
-            self.failures["HTTP 404 or 410"] += self.dead_links
+    def shortfall(self, listed: int, earlier: list[Row]) -> str | None:
+        """Why a listing of this length is not to be believed. `earlier` are its last runs that reached the end."""
+        usual = median(run["records"] for run in earlier) if earlier else 0
+        if _far_below(listed, usual):
+            return f"{listed} records, far below the usual {usual:.0f}"
+        # Some pagers always end so. Where that is new, an error page has probably come with the status 200.
+        if listed and self.barren_pages and listed < usual and median(BARREN in run["notes"] for run in earlier) < 0.5:
+            return f"{BARREN}, and there are {listed} records for the usual {usual:.0f}"
+        return None
+
+    def judge(self, fields: Sequence[str], earlier: list[Row], listed: int, is_still_alive: bool) -> bool:
+        """For a crawl that ran to its end: whether its listing is to be believed.
+
+        A small search may run dry, unless the pages of its ads are `still_alive`.
+        """
+        if self.dead_links > max(DEAD_LINKS * listed, bool(earlier)):
+            self.fail_page("HTTP 404 or 410", self.dead_links)
         elif self.dead_links:
             self.notes.append(f"{self.dead_links} listed ads have no page")
-        if not self.listed and not self.failures:
+        if self.notices:
+            self.notes.append(f"{self.notices} listed ads have a notice for a page")
+        if not listed and not self.failures and not self.says_empty and (not earlier or is_still_alive):
             self.failures["no records found"] += 1
-        if self.listed and self.barren_pages:
+        if listed and self.barren_pages:
             self.notes.append(BARREN)
-        if self.failures or not earlier:
-            return
-        usual = median(run["records"] for run in earlier)
-        if _far_below(self.listed, usual):
-            self.shortfalls.append(f"{self.listed} records, far below the usual {usual:.0f}")
-        # Some pagers always end so. Where that is new, an error page has probably come with the status 200.
-        elif self.barren_pages and self.listed < usual and median(BARREN in run["notes"] for run in earlier) < 0.5:
-            self.shortfalls.append(f"{BARREN}, and there are {self.listed} records for the usual {usual:.0f}")
-        for name, share in self.coverage(fields).items():
+        if not self.is_walked:
+            return False
+        if shortfall := self.shortfall(listed, earlier):
+            self.shortfalls.append(shortfall)
+        for name, share in self.coverage(fields).items() if not self.failures else ():
             usual = median([run["coverage"][name] for run in earlier if name in run["coverage"]] or [0])
             if usual >= USUALLY_FILLED and _far_below(self.filled[name], usual * self.records):
                 self.shortfalls.append(f"{name} in {share:.0%} of records, far below the usual {usual:.0%}")
+        return not shortfall
 
     def trouble(self) -> str | None:
         commonest = self.failures.most_common(MAX_CAUSES)

@@ -1,22 +1,25 @@
 """Writes a run to the database: its rows in batches, and at its end each site's health and what is gone."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 
-from crawler.run.health import USUAL_RUNS
+from crawler.run.searches import OtherSearches
 from crawler.run.site import SiteRun
 from crawler.store import history, pages
 from crawler.store.database import BATCH, Table, timestamp
 from crawler.store.edits import fold_edits
-from crawler.store.layout import Row
+from crawler.store.gone import PART, mark_gone
+from crawler.store.layout import UNLISTED_AT, Row
 from crawler.store.links import link_pending
 from crawler.store.memory import remember_model, remember_sample
-from crawler.store.queries import runs_of
 from crawler.store.rereading import Rereader
 from learner.core.errors import UserError
+from learner.core.urls import without_login
 from learner.kb.folder import KnowledgeBase
 
+logger = logging.getLogger(__name__)
 FLUSH_SECONDS = 30  # The most that a killed run of a slow site loses.
 FLUSH_BYTES = 8_000_000
 
@@ -33,6 +36,7 @@ class Recorder:
         self._bytes, self._flushed = 0, monotonic()
         self._saved_samples: set[tuple[str, str]] = set()
         self._reread = Rereader(kb, table)
+        self.others = OtherSearches(table, sites, [without_login(site.url) for site in kb.domain.sites])
 
     def begin(self) -> None:
         """A run that is killed stays on record, as one that never finished."""
@@ -40,8 +44,11 @@ class Recorder:
 
     def add_row(self, row: Row) -> None:
         health = self._sites[row["start_url"]].health
-        health.records += 1
-        health.filled.update(row["evidence"].keys())
+        if row.get(UNLISTED_AT):
+            health.unlisted += 1
+        else:
+            health.records += 1
+            health.filled.update(row["evidence"].keys())
         self._rows.append(row)
         self._flush_if_due(len(row["text"]))
 
@@ -62,8 +69,13 @@ class Recorder:
     def finish(self, ran_out: bool) -> None:
         self.flush()
         with self._writing():
-            for site in self._sites.values():
-                self._finish_site(site, ran_out and not self.failed and not site.health.awaited)
+            ended = ran_out and not self.failed
+            trusted = [
+                url for url, site in self._sites.items() if self._finish_site(site, ended and not site.health.awaited)
+            ]
+            if ended:
+                with self._store.writing():
+                    self.others.settle(self.started_at, trusted)
             link_pending(self._table)
             pages.forget_old(self._store)
 
@@ -78,21 +90,30 @@ class Recorder:
             reader.has_learned = False
             remember_model(self._table, site.url, reader.model)
 
-    def _finish_site(self, site: SiteRun, ended: bool) -> None:
+    def _finish_site(self, site: SiteRun, ended: bool) -> bool:
+        """Returns whether its listing is to be believed."""
         table, health = self._table, site.health
         health.notes += site.reader.notes
-        health.failures.update(site.reader.failures)
-        if ended:
-            earlier = runs_of(table, site.url, USUAL_RUNS, f"complete and source = '{site.kind}'")
-            health.judge(list(table.layout.column_of), earlier)
+        for failure in site.reader.failures:
+            health.fail_page(failure)
+        is_trusted = ended and health.judge(
+            list(table.layout.column_of), site.earlier, len(site.seen), health.unlisted > 0
+        )
         trouble = health.trouble() or (None if ended else next(iter(self._problems), None))
+        reach = site.reach if ended and health.is_walked else None
+        if reach == PART:
+            health.notes.append(part := site.walk.part_seen(len(site.seen)) or "")
+            if not any(run["reach"] == PART for run in site.earlier):
+                logger.warning("warning: %s: %s", site.key, part)
         outcome = {"finished_at": timestamp(), "complete": ended and not health.failures, "trouble": trouble}
         with self._store.writing():
-            if ended and not trouble:
-                fold_edits(table, site.url, self.started_at, self._reread)
-                if gone := history.mark_gone(table, site.url, site.kind, self.started_at):
+            if is_trusted:
+                fold_edits(table, site.url, self.started_at, self._reread, site.reader.model.counters)
+                if gone := mark_gone(table, site.url, site.kind, self.started_at, site.evidence()):
                     health.notes.append(f"{gone} gone")
-            self._store.insert("runs", [self._run(site) | outcome], "replace")
+            remember_model(table, site.url, site.reader.model)
+            self._store.insert("runs", [self._run(site) | outcome | {"reach": reach}], "replace")
+        return is_trusted
 
     def _run(self, site: SiteRun) -> Row:
         return {
@@ -102,7 +123,7 @@ class Recorder:
             "site": site.key,
             "source": site.kind,
             "pages": site.health.pages,
-            "records": site.health.listed,
+            "records": len(site.seen),
             "coverage": site.health.coverage(self._table.layout.column_of),
             "complete": False,
             "notes": site.health.notes,

@@ -9,9 +9,10 @@ from urllib.parse import unquote, urlsplit
 
 from w3lib.http import basic_auth_header
 
+from crawler.run.known import KnownAds
 from crawler.run.recorder import Recorder
 from crawler.run.rendering import find_browser
-from crawler.run.site import RowItem, SiteRun
+from crawler.run.site import Met, RowItem, SiteRun
 from crawler.samples import is_sample
 from crawler.settings import DEFAULT_DB
 from crawler.store.database import Store, Table
@@ -39,7 +40,8 @@ class Run:
         self.logins = {site_of(site.url): login for site in sites if (login := _login(site.url))}
         self._entries = [replace(site, url=without_login(site.url)) for site in sites]
         self.table = self._prepared()
-        self.sites = {site.url: SiteRun(site, kb, self.table) for site in self._entries}
+        known: dict[str, KnownAds] = {}
+        self.sites = {site.url: SiteRun(site, kb, self.table, known) for site in self._entries}
         self.scopes = {site.key for site in self.sites.values()}
         self.recorder = Recorder(kb, self.table, list(self.sites.values()), self.problems)
         self._last_read = 0.0
@@ -58,6 +60,22 @@ class Run:
         ):
             self._last_read = monotonic()
             yield from site.rows()
+
+    def left_over(self, key: str) -> Iterator[tuple[SiteRun, Met]]:
+        """Once a site's listings are done: the ads that change their search, and the unlisted ones to ask after."""
+        sites, others = [site for site in self.sites.values() if site.key == key], self.recorder.others
+        if any(site.health.awaited or site.has_asked_after_unlisted for site in sites):
+            return
+        for site in sites:
+            site.has_asked_after_unlisted = True
+            moving = [met for met in site.lent if met.id not in site.known.taken and not others.keeps(met, site)]
+            yield from ((site, met) for met in site.take_on(moving))
+        asked = set[str]()
+        for site in sites:
+            if site.health.is_walked and not site.health.shortfall(len(site.seen), site.earlier):
+                for url in sorted({site.url, *others.lapsed(site)} - asked):
+                    asked.add(url)
+                    yield from ((site, met) for met in site.unlisted(url))
 
     def finish(self, ran_out: bool) -> None:
         """`ran_out` says that the crawl ended because nothing was left to fetch. If not, ads may still be waiting."""

@@ -4,32 +4,49 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
-from crawler.run.health import SiteHealth
-from crawler.store.database import Table
-from crawler.store.identity import id_of_part, record_id
-from crawler.store.layout import AD, Row, ad_of, content_of
+from msgspec.structs import replace
+
+from crawler.run.health import USUAL_RUNS, SiteHealth
+from crawler.run.known import KnownAds
+from crawler.run.rota import Rota
+from crawler.run.walk import Walk
+from crawler.store.database import Table, timestamp
+from crawler.store.gone import PART, WHOLE, Evidence
+from crawler.store.identity import id_of_part
+from crawler.store.layout import AD, LOOKED_AT, PAGE_AT, UNLISTED_AT, Row, ad_of, content_of
 from crawler.store.memory import recall_model, stored_columns
+from crawler.store.queries import runs_of
 from learner.core.errors import UserError
+from learner.core.hashing import digest
+from learner.core.phrases import said_in
 from learner.core.tokens import check_length
-from learner.core.urls import site_of, without_login
+from learner.core.urls import canonical, site_of, without_login
 from learner.kb.domain import Site
 from learner.kb.folder import KnowledgeBase
 from learner.pages.page import Page
 from learner.pages.shapes import Shapes
 from learner.read.ad import Ad
+from learner.read.notices import Notices, PageVerdict, Shown
 from learner.read.reader import read
 from learner.read.site_reader import SAMPLE_PAGES, DetailTemplate, SiteReader
 
 PROPOSAL_PAGES = 40  # A new domain's fields are proposed only once, so from enough pages to meet the optional rows.
+STOCK_RUNS = 3  # A listing that fails half way every night has shown its stock by then.
 
 
 class Met(NamedTuple):
-    """An ad on a listing page. `url` is its link, else that page."""
+    """An ad to be stored. `url` is its link, else its listing page. `row` is the ad as stored, if it has a link."""
 
     id: str
     url: str
     ad: Ad
+    looked_at: str
+    row: Row | None = None
+    is_listed: bool = True
+    # Whether its own page is wanted tonight.
+    is_due: bool = False
 
 
 class RowItem(Row):
@@ -39,56 +56,126 @@ class RowItem(Row):
 
 
 class SiteRun:
-    def __init__(self, site: Site, kb: KnowledgeBase, table: Table) -> None:
-        self.url, self.key, self.render, self.kind = site.url, site_of(site.url), site.render, site.kind
-        self.kb, self.table, self.health = kb, table, SiteHealth(site_of(site.url))
-        self.reader = SiteReader(kb, site.url, recall_model(table, site.url), self._stored_texts)
-        self.reader.model.layout, self.reader.columns = None, stored_columns(table, kb, self.key)
-        # Listing pages and ads met, and how many pages in a row have brought no new ad.
-        self.visited, self.seen, self.barren_pages = set[str](), set[str](), 0
+    """`sites` are the ads known of each site, which this start URL shares with the run's others."""
+
+    def __init__(self, site: Site, kb: KnowledgeBase, table: Table, sites: dict[str, KnownAds]) -> None:
+        self.entry, self.url, self.key, self.kind = site, site.url, site_of(site.url), site.kind
+        self.kb, self.table, self.health = kb, table, SiteHealth(self.key)
+        model = recall_model(table, site.url)
+        self.reader = SiteReader(kb, site.url, model, self._stored_texts)
+        model.layout, self.reader.columns = None, stored_columns(table, kb, self.key)
+        self.known = sites.setdefault(self.key, KnownAds(table, self.key, model.links))
+        model.links = self.known.rule
+        if model.read_by[0] != (wrappers := self._digest_of_wrappers()):
+            model.read_by = wrappers, timestamp()
+        self.walk, self.notices = Walk(site, model), Notices(model.notices)
+        self.rota = Rota(table, site.url, model.counters, model.read_by[1])
+        # The last runs that walked the listing to its end.
+        self.earlier = runs_of(table, site.url, USUAL_RUNS, f"(complete or reach > '') and source = '{self.kind}'")
+        self.is_stock = not self.earlier and len(runs_of(table, site.url, STOCK_RUNS, "records")) < STOCK_RUNS
+        # By key: the ads that the listing showed, and the unlisted ones whose pages say that they are over.
+        self.seen, self.ended = set[str](), set[str]()
+        # Listed ads whose rows are another start URL's, and stay so if it lists them too.
+        self.lent: list[Met] = []
         self.ready: list[Met] = []
+        self.has_asked_after_unlisted = False
         self._shapes = Shapes()
         self._templates: dict[int, DetailTemplate] = {}
-        self._held: dict[int, list[tuple[Met, Page]]] = defaultdict(list)
+        self._held: dict[int, list[tuple[Met, Shown]]] = defaultdict(list)
 
     def ads_on(self, page: Page) -> list[Ad]:
         records, wrappers = self.reader.listed(page)
         self.reader.model.layout = records[0].layout if records else self.reader.model.layout
-        return self.reader.ads(page, records, wrappers)
-
-    def unmet(self, ads: list[Ad], page: Page, others: Sequence["SiteRun"]) -> list[Met]:
-        """Those that neither this start URL nor any of the site's `others` has met in this run."""
-        known, found = len(self.seen), []
+        ads = self.reader.ads(page, records, wrappers)
         for ad in ads:
             ad.link = ad.link and without_login(ad.link)
-            identity = record_id(self.key, ad.link, ad.card.cells if ad.card.is_table_row else ad.card.text)
-            if identity not in self.seen:
-                if any(identity in other.seen for other in others):
-                    self.health.shared += 1
-                else:
-                    found.append(Met(identity, ad.link or page.url or self.url, ad))
-                self.seen.add(identity)
-        is_barren = len(self.seen) == known
-        self.health.barren_pages += is_barren
-        self.barren_pages = self.barren_pages + 1 if is_barren else 0
-        return found
+        return ads
 
-    def is_complete(self, ad: Ad) -> bool:
-        """Whether it is a table row with every field, of a site where no selector might need its page."""
-        if not ad.card.is_table_row or not self.kb.fields or self.reader.selectors:
-            return False
-        return len(self.reader.columns[ad.card.columns].read(ad.card.cells)) == len(self.kb.fields)
+    def unmet(self, ads: list[Ad], page: Page, looked_at: str = "") -> list[Met]:
+        """Those that this start URL is to store, of the ads that it has not met in this run."""
+        fresh: dict[str, Ad] = {}
+        for key, ad in zip(self.known.keys_of(ads), ads, strict=True):
+            if key not in self.seen:
+                fresh.setdefault(key, ad)
+        self.seen.update(fresh)
+        rows, own = self.known.rows([key for key, ad in fresh.items() if ad.link]), []
+        for key, ad in fresh.items():
+            met = Met(key, ad.link or page.url or self.url, ad, looked_at or timestamp(), row := rows.get(key))
+            if key in self.known.taken:
+                continue
+            if row and row["start_url"] != self.url and not row["gone_at"] and not row[UNLISTED_AT]:
+                self.lent.append(met)
+            else:
+                own.append(met)
+        return self.take_on(own)
 
-    def add(self, met: Met, page: Page | None = None) -> None:
+    def take_on(self, listed: list[Met]) -> list[Met]:
+        """Each is told whether its page is due. One whose page would tell nothing new gets the stored one."""
+        self.known.taken.update(met.id for met in listed)
+        settled, taken = self.rota.settled([(met.ad, met.row) for met in listed if met.row]), []
+        for met in listed:
+            if met.row and met.row["id"] in settled:
+                earlier = ad_of(met.row)
+                taken.append(met._replace(ad=met.ad.with_page(earlier.page, earlier.html), is_due=False))
+            else:
+                taken.append(met._replace(is_due=bool(met.ad.link) and not self._is_complete(met.ad)))
+        return taken
+
+    def unlisted(self, start_url: str) -> Iterator[Met]:
+        """The stored ads of a start URL that tonight has not met, and whose pages are to be asked."""
+        is_expected = start_url != self.url or self.reach == PART
+        missing = "start_url = ? and gone_at is null and source = ? and not linkless and not instr(id, '-')"
+        stored = self.table.store.query(
+            f"select coalesce(alias, id) as key from {self.table.sql_name} where {missing}", start_url, self.kind
+        )
+        for key, row in self.known.rows(
+            [each["key"] for each in stored if each["key"] not in self.known.taken]
+        ).items():
+            if key not in self.seen and self.rota.is_due_unlisted(row, is_expected):
+                ad = replace(ad_of(row), page=None, html=None, card_before=None)
+                yield Met(key, row["url"], ad, timestamp(), row, is_listed=False, is_due=True)
+
+    @property
+    def reach(self) -> str:
+        return PART if self.walk.part_seen(len(self.seen)) else WHOLE
+
+    def evidence(self) -> Evidence:
+        is_level = len({len(self.seen), *(run["records"] for run in self.earlier)}) == 1
+        # Where the site hides ads, their absence adds nothing to a page that only is not the ad.
+        unclear = self.notices.farewells() if self.reach == WHOLE else []
+        is_counted = self.walk.is_counted(len(self.seen))
+        return Evidence(self.reach, is_counted, is_level, {*self.ended, *unclear}, self.seen | self.known.taken)
+
+    def shown_for(self, met: Met, page: Page) -> Shown | None:
+        """What came for an ad's link. None if the link leads to the listing, or to another ad."""
+        url = page.url or met.url
+        has_moved = url != met.url and canonical(url) != canonical(met.url) and self.known.key_at(url) != met.id
+        if has_moved and (
+            canonical(url) in self.walk.visited
+            or self.known.key_at(url)
+            or not urlsplit(url).path[1:] + urlsplit(url).query
+        ):
+            self.ended.update([met.id] * (not met.is_listed and not said_in(Shown(page).headings, "outage")))
+            return None
+        if "?" in met.url and (own := page.root.find(".//link[@rel='canonical']")) is not None:
+            self.known.links.learn_canonical(met.url, page.link(own.get("href")) or met.url)
+        return Shown(page, has_moved)
+
+    def add(self, met: Met, shown: Shown | None = None) -> None:
         """A template's first pages are held back until there are enough to learn it from."""
-        if page is None:
-            with self.blaming():
+        if shown is None:
+            with self.blaming_a_page():
                 check_length(met.ad.text)
-                self.ready.append(met)
-        elif template := self._templates.get(number := self._shapes.place(page)):
-            self._complete(met, page, template)
+                # An ad of which nothing is known yet waits for its page.
+                if met.ad.page or (met.is_listed and (met.row or met.ad.card.text or met.ad.card.cells)):
+                    self.ready.append(met)
+            return
+        self.notices.note(shown, met.ad, met.is_listed)
+        if template := self._templates.get(number := self._shapes.place(shown.page)):
+            if self._is_its_page(met, shown):
+                self._complete(met, shown.page, template)
         else:
-            self._held[number].append((met, page))
+            self._held[number].append((met, shown))
             if len(self._held[number]) >= (SAMPLE_PAGES if self.kb.fields else PROPOSAL_PAGES):
                 self._study(number)
 
@@ -107,11 +194,16 @@ class SiteRun:
     def rows(self) -> Iterator[RowItem]:
         """Reads the ads that are ready."""
         ready, self.ready = self.ready, []
-        stored = self._stored([met.id for met in ready if met.ad.link])
-        ads = [met.ad.after(ad_of(stored[met.id])) if met.id in stored else met.ad for met in ready]
+        ads = [met.ad.after(ad_of(met.row)) if met.row and not met.ad.page else met.ad for met in ready]
         for met, ad, records in zip(ready, ads, read(ads, self.reader.columns), strict=True):
-            content = content_of(ad)
-            kept = {AD: content.pop(AD)}
+            content, stored = content_of(ad), met.row or {}
+            kept = {
+                AD: content.pop(AD),
+                LOOKED_AT: met.looked_at,
+                PAGE_AT: met.looked_at if met.is_due and met.ad.page else stored.get(PAGE_AT),
+                UNLISTED_AT: None if met.is_listed else stored[UNLISTED_AT] or met.looked_at,
+                "first_crawl": int(self.is_stock),
+            }
             for place, units in enumerate(records):
                 row = RowItem(id=id_of_part(met.id, place), source=self.kind, site=self.key, start_url=self.url)
                 row.update(url=met.url, **self.table.layout.reading(units), **content)
@@ -126,21 +218,50 @@ class SiteRun:
         except UserError as error:
             self.health.failures[str(error)] += 1
 
+    @contextmanager
+    def blaming_a_page(self) -> Iterator[None]:
+        """For one ad's page, whose failure says nothing about the listing."""
+        try:
+            yield
+        except UserError as error:
+            self.health.fail_page(str(error))
+
+    def _is_complete(self, ad: Ad) -> bool:
+        """Whether it is a table row with every field, of a site where no selector might need its page."""
+        if not ad.card.is_table_row or not self.kb.fields or self.reader.selectors:
+            return False
+        return len(self.reader.columns[ad.card.columns].read(ad.card.cells)) == len(self.kb.fields)
+
+    def _is_its_page(self, met: Met, shown: Shown) -> bool:
+        """If it is a notice, the ad goes on without it."""
+        verdict = self.notices.judge(met.id, shown, met.ad, ad_of(met.row) if met.row else None, met.is_listed)
+        if verdict is not PageVerdict.AD:
+            self.health.notices += met.is_listed
+            self.ended.update([met.id] * (verdict is PageVerdict.ENDED and not met.is_listed))
+            self.add(met)
+        return verdict is PageVerdict.AD
+
     def _study(self, number: int) -> None:
-        held = self._held.pop(number)
-        template = self.reader.study([page for _, page in held], [met.url for met, _ in held])
-        self._templates[number] = template
-        for met, page in held:
-            self._complete(met, page, template)
+        if held := [(met, shown.page) for met, shown in self._held.pop(number) if self._is_its_page(met, shown)]:
+            template = self.reader.study([page for _, page in held], [met.url for met, _ in held])
+            self._templates[number] = template
+            for met, page in held:
+                self._complete(met, page, template)
 
     def _complete(self, met: Met, page: Page, template: DetailTemplate) -> None:
-        with self.blaming():
-            met = met._replace(ad=self.reader.completed(met.ad, page, template))
+        with self.blaming_a_page():
+            ad = self.reader.completed(met.ad, page, template)
+            met = met._replace(ad=ad if met.is_listed or not met.row else ad.without_outdated_cells(ad_of(met.row)))
         self.add(met)
 
-    def _stored(self, keys: list[str]) -> dict[str, Row]:
-        return {row["alias"] or row["id"]: row for row in self.table.known_as(keys)} if keys else {}
+    def _digest_of_wrappers(self) -> str:
+        taught = self.kb.taught_sites.get(self.key, {})
+        wrappers = {kind: each.wrappers for kind, each in taught.items()} | {"": self.reader.selectors}
+        tables = {
+            kind: {n: [w.as_table() for w in some] for n, some in each.items()} for kind, each in wrappers.items()
+        }
+        return digest(tables, str(self.kb.model.files.get("rejected.json")))
 
     def _stored_texts(self, links: Sequence[str]) -> list[dict[str, str]]:
-        stored = self._stored(keys := [record_id(self.key, link, None) for link in links])
+        stored = self.known.rows(keys := [self.known.key_at(link) or "" for link in links])
         return [{n: e["text"] for n, e in stored[key]["evidence"].items()} if key in stored else {} for key in keys]

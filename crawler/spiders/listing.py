@@ -8,19 +8,21 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
+from w3lib.url import safe_url_string
 
 from crawler.run import failures, rendering
 from crawler.run.run import Run, open_run
 from crawler.run.site import Met, RowItem, SiteRun
+from crawler.run.walk import Step, Way
+from crawler.store.database import timestamp
 from learner.core.errors import UserError
-from learner.core.urls import canonical, site_of, without_login
+from learner.core.urls import site_of, without_login
 from learner.kb.domain import SiteKind
-from learner.pages.listing.pager import next_page
 from learner.pages.page import Page
+from learner.read.ad import Ad
 
 Output = Iterator[RowItem | Request]
-# Past its last page, many a pager repeats that page under ever higher numbers.
-REPEATED_PAGES = 5
+DAY_SECONDS = 86_400
 _RAN_OUT = ("finished", "robotstxt_denied")
 
 
@@ -40,7 +42,7 @@ class ListingSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
-        if rendered := [site.url for site in spider.run.sites.values() if site.render]:
+        if rendered := [site.url for site in spider.run.sites.values() if site.entry.render]:
             rendering.enable(crawler.settings, rendered)
         # An ad that still waits when a crawl is cut short reaches the database, but would miss a feed.
         spider._gathers = not crawler.settings.getdict("FEEDS") and not crawler.settings.getint("CLOSESPIDER_ITEMCOUNT")
@@ -50,7 +52,7 @@ class ListingSpider(Spider):
 
     async def start(self) -> AsyncIterator[Request]:
         for site in self.run.sites.values():
-            for request in self._listing(site, site.url):
+            for request in self._listing(site, Step(site.url)):
                 yield request
 
     def closed(self, reason: str) -> None:
@@ -65,77 +67,108 @@ class ListingSpider(Spider):
                 health.failures["a link was dropped unfetched"] += health.awaited
         self.run.finish(reason in _RAN_OUT)
 
-    def parse_listing(self, response: Response, start_url: str) -> Output:
+    def parse_listing(self, response: Response, start_url: str, step: Step) -> Output:
         site, requests = self.run.sites[start_url], list[Request]()
+        site.health.awaited -= 1
         with site.blaming():
-            page = self._page_of(response, site)
-            if not (ads := site.ads_on(page)) and (cause := _why_empty(page, site)):
-                raise UserError(cause)
-            others = [other for other in self.run.sites.values() if other.key == site.key and other is not site]
-            for met in site.unmet(ads, page, others):
-                if met.ad.link and site_of(met.url) in self.run.scopes and not site.is_complete(met.ad):
-                    requests.append(self._request(site, met.url, self.parse_detail, met=met))
-                else:
-                    site.add(met)
-            # A page without records does not end a listing that goes on after it.
-            if site.seen and site.barren_pages < REPEATED_PAGES and (url := next_page(page)):
-                requests += self._listing(site, without_login(url))
+            try:
+                page = self._page_of(response, site)
+                ads = site.ads_on(page)
+            except UserError:
+                if step.way is not Way.GUESS:
+                    raise
+                page, ads = Page(""), []
+            if step.way is Way.GUESS and not _brings_new_ads(site, ads):
+                steps = site.walk.after_failure(step, is_empty=not ads)
+            else:
+                if not ads and step.way is Way.LINK and (cause := _why_empty(page, site)):
+                    raise UserError(cause)
+                _encode_links(ads, response)
+                before = len(site.seen)
+                for met in site.unmet(ads, page, _asked_at(response)):
+                    requests += self._ad(site, met)
+                new = len(site.seen) - before
+                site.health.barren_pages += not new and step.way is Way.LINK
+                steps = site.walk.after(step, page, [ad.card.text for ad in ads], new, len(site.seen))
+            for following in steps:
+                requests += self._listing(site, following._replace(url=_encoded(following.url, response)))
         yield from requests
-        yield from self.run.rows(site, self._gathers)
+        yield from self._then(site)
 
     def parse_detail(self, response: Response, start_url: str, met: Met) -> Output:
-        site, page = self.run.sites[start_url], None
-        if isinstance(response, TextResponse) or not _says_plenty(met):
-            with site.blaming():
-                fetched = self._page_of(response, site)
-                # A page that cannot be parsed is refused here, alone, and not with its template's whole sample.
-                page = fetched if fetched.root is not None else None
-        else:
-            site.health.awaited -= 1
+        site, shown = self.run.sites[start_url], None
+        site.health.awaited -= 1
+        if not isinstance(response, TextResponse) and (_says_plenty(met) or not met.is_listed):
             site.health.note("some links lead to no web page")
-        site.add(met, page)
-        yield from self.run.rows(site, self._gathers)
+        else:
+            with site.blaming_a_page():
+                # A page that cannot be parsed is refused here, alone, and not with its template's whole sample.
+                shown = site.shown_for(met, self._page_of(response, site))
+        site.add(met._replace(looked_at=_asked_at(response)) if shown else met, shown)
+        yield from self._then(site)
 
     def failed(self, failure: Failure) -> Output:
         """An ad whose page cannot be had is stored from its card."""
         arguments, error = failure.request.cb_kwargs, failure.value  # type: ignore[attr-defined]
-        site, met = self.run.sites[arguments["start_url"]], arguments.get("met")
+        site, met, step = self.run.sites[arguments["start_url"]], arguments.get("met"), arguments.get("step")
         site.health.awaited -= 1
-        if met and isinstance(error, HttpError) and error.response.status in (404, 410):
+        cause = failures.cause_of(error, self.settings.getint("DOWNLOAD_MAXSIZE"))
+        is_missing = isinstance(error, HttpError) and error.response.status in (404, 410)
+        if met and not met.is_listed:
+            site.ended.update([met.id] * is_missing)
+        elif met and is_missing:
             site.health.dead_links += 1
-        elif met and _says_plenty(met) and str(error) == failures.FORBIDDEN:
+        elif met and _says_plenty(met) and cause == failures.FORBIDDEN:
             site.health.note("robots.txt forbids some detail pages")
+        elif met:
+            site.health.fail_page(cause)
+        elif step.way is Way.RETURN or (step.way is Way.NUMBER and is_missing) or _is_wrong_guess(step, error):
+            for following in site.walk.after_failure(step, is_missing):
+                yield from self._listing(site, following)
         elif not self.run.recorder.failed:
-            site.health.failures[failures.cause_of(error, self.settings.getint("DOWNLOAD_MAXSIZE"))] += 1
+            site.health.failures[cause] += 1
         if met:
             site.add(met)
-        yield from self.run.rows(site, self._gathers)
+        yield from self._then(site)
 
-    def _listing(self, site: SiteRun, url: str) -> list[Request]:
+    def _then(self, site: SiteRun) -> Output:
+        """What is due now that a response has been dealt with."""
+        touched = {site.url: site}
+        for each, met in list(self.run.left_over(site.key)) if not site.health.awaited else ():
+            touched[each.url] = each
+            yield from self._ad(each, met)
+        for each in touched.values():
+            yield from self.run.rows(each, self._gathers)
+
+    def _ad(self, site: SiteRun, met: Met) -> list[Request]:
+        if met.is_due and site_of(met.url) in self.run.scopes:
+            return [self._request(site, met.url, self.parse_detail, "detail", met=met)]
+        site.add(met)
+        return []
+
+    def _listing(self, site: SiteRun, step: Step) -> list[Request]:
         limit = self.settings.getint("MAX_LISTING_PAGES")
-        if site_of(url) not in self.run.scopes or canonical(url) in site.visited:
+        if site_of(step.url) not in self.run.scopes or not site.walk.is_untried(step):
             return []
-        if 0 < limit <= len(site.visited):
+        if 0 < limit < len(site.walk.visited) and step.way is not Way.GUESS:
             raise UserError(f"the pager goes on past the limit of {limit} pages (MAX_LISTING_PAGES)")
-        site.visited.add(canonical(url))
-        return [self._request(site, url, self.parse_listing)]
+        return [self._request(site, step.url, self.parse_listing, "listing", step=step)]
 
-    def _request(self, site: SiteRun, url: str, parse: Callable[..., Output], **met: Met) -> Request:
-        meta = {"kind": "detail" if met else "listing", "download_slot": site_of(url)}
-        if site.render:
+    def _request(self, site: SiteRun, url: str, parse: Callable[..., Output], kind: str, **subject: Any) -> Request:
+        meta: dict[str, Any] = {"kind": kind, "download_slot": site_of(url)}
+        if site.entry.render:
             meta |= rendering.request_meta(self.settings["USER_AGENT"])
         site.health.awaited += 1
         # Detail pages go first, so that few ads wait in memory.
-        arguments, priority = {"start_url": site.url, **met}, len(met)
+        arguments, priority = {"start_url": site.url, **subject}, int(kind == "detail")
         return Request(
             url, parse, errback=self.failed, cb_kwargs=arguments, meta=meta, dont_filter=True, priority=priority
         )
 
     def _page_of(self, response: Response, site: SiteRun) -> Page:
-        site.health.awaited -= 1
         if not isinstance(response, TextResponse):
             raise UserError("not a web page")
-        if site.render:
+        if site.entry.render:
             # The browser follows redirects and builds the page by itself.
             if site_of(response.url) not in self.run.scopes:
                 raise UserError(failures.off_site(response.url))
@@ -155,6 +188,31 @@ class ListingSpider(Spider):
         self.run.sites[start_url].health.failures[cause] += 1
 
 
+def _asked_at(response: Response) -> str:
+    """A slow answer shows the site as it was when it was asked."""
+    return timestamp(response.meta.get("download_latency", 0) / DAY_SECONDS)
+
+
+def _encoded(url: str, response: Response) -> str:
+    """As a browser sends it: a query goes in the charset of the page that it stands on."""
+    charset = getattr(response, "encoding", "utf-8")
+    return url if url.isascii() or charset.startswith("utf") else safe_url_string(url, charset)
+
+
+def _encode_links(ads: list[Ad], response: Response) -> None:
+    for ad in ads:
+        ad.link = ad.link and _encoded(ad.link, response)
+
+
+def _brings_new_ads(site: SiteRun, ads: list[Ad]) -> bool:
+    """And not just the first page again, with other promoted ads, or other places and tokens in its links."""
+    return 2 * sum(key not in site.seen for key in site.known.keys_of(ads, adding=False)) > len(ads)
+
+
+def _is_wrong_guess(step: Step, error: BaseException | None) -> bool:
+    return step.way is Way.GUESS and (isinstance(error, HttpError) or str(error) == failures.FORBIDDEN)
+
+
 def _says_plenty(met: Met) -> bool:
     """Whether the card is more than a title, so that a page which can never be read is no alarm."""
     return len(met.ad.card.cells) > 1
@@ -164,7 +222,7 @@ def _why_empty(page: Page, site: SiteRun) -> str | None:
     cause = failures.why_empty(page)
     if cause == failures.NEEDS_SCRIPTS and site.seen:
         return None
-    if cause == failures.NEEDS_SCRIPTS and site.render:
+    if cause == failures.NEEDS_SCRIPTS and site.entry.render:
         return "empty in the browser too: if its scripts or data come from other hosts, list them in RENDER_HOSTS"
     return cause
 

@@ -1,132 +1,171 @@
-"""Recognises a linkless record after the site has edited it, which gave it another id.
+"""Recognises an ad that has come under another key: a linkless one that was edited, or one that was posted again.
 
 Two ads must never merge, so a new ad continues a vanished one only if each is the other's sole match.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
-from crawler.store.database import Table
+from crawler.store.database import Table, timestamp
 from crawler.store.history import Reread, correct, replace
-from crawler.store.identity import ad_and_place
-from crawler.store.layout import Row, TableLayout, ad_of
+from crawler.store.identity import ad_and_place, id_of_part
+from crawler.store.layout import Row, TableLayout, ad_of, content_of
 from crawler.store.links import note_marks
-from crawler.store.queries import HEALTHY, changes_of
+from crawler.store.prices import version_in
+from crawler.store.queries import changes_of
 from crawler.store.revisions import as_read, given_values
-from learner.core.common import wording
+from learner.read.ad import Ad, Sighting
+from learner.read.versions import Version, is_edit, is_near, learn_counters, near_versions
 
-MAX_REWORDED = 0.25  # Share of an ad's words that may come or go, as "reduced" and "must sell" do.
-MIN_WORDS = 3  # Besides the price. Fewer say nothing of which ad it is.
-MAX_ALIKE = 50  # Ads with the same numbers. Among more, a near match proves nothing.
-_AGE = re.compile(rf"(?i)\b{wording('age')}\b")
-_THOUSANDS = re.compile(r"(?<=\d)[,.' \u00a0\u202f](?=\d{3}\b)")
-_WORD = re.compile(r"\d+|[^\W\d_]+")
+REPOSTED_DAYS = 14  # An ad that has been gone for longer comes back as a new one.
+SLIGHT_CUT = 0.9  # A card says little, so it must also keep this share of its price.
+SAMPLE = 500  # Unchanged ads, against which a counter must stand out.
+_SERIALS = re.compile(r"\d{6,}").findall  # A page may show the number that its link has.
 
 
 @dataclass(eq=False)
-class _Version:
-    """`words` leave out the prices and the ad's age."""
+class _Stored:
+    """An ad with the rows of its records, as they were read."""
 
     rows: list[Row]
-    words: tuple[str, ...]
-    prices: tuple[object, ...]
-    values: dict[tuple[int, str], object]
-    is_table_row: bool
+    ad: Ad
 
 
-def fold_edits(table: Table, start_url: str, started_at: str, reread: Reread) -> None:
-    """Only after a complete, healthy crawl. It takes in what the failed runs before it added."""
-    listed = "start_url = ? and gone_at is null and linkless"
-    if not (vanished := _ads(table, reread, f"{listed} and last_seen < ?", start_url, started_at)):
+_Pair = tuple[_Stored, _Stored]
+
+
+def fold_edits(table: Table, start_url: str, started_at: str, reread: Reread, counters: set[str]) -> None:
+    """Only after a listing was walked to its end. It takes in what failed runs added, and learns counters."""
+    listed, layout = "start_url = ? and gone_at is null", table.layout
+    before = "select max(started_at) from runs where domain = ? and start_url = ? and started_at < ? and reach > ''"
+    missing = f"{listed} and last_seen < ?", start_url, started_at
+    lately = "+start_url = ? and gone_at >= ? and not linkless", start_url, timestamp(REPOSTED_DAYS)
+    if not any(
+        table.store.query(f"select 1 from {table.sql_name} where {c} limit 1", *p) for c, *p in (missing, lately)
+    ):
         return
-    before = f"select max(started_at) from runs where domain = ? and start_url = ? and started_at < ? and {HEALTHY}"
     fresh = f"{listed} and ? between +first_seen and last_seen and +first_seen > coalesce(({before}), '')"
-    appeared = _ads(table, reread, fresh, start_url, started_at, table.name, start_url, started_at)
-    for old, new in _pairs(vanished, appeared):
+    if not (appeared := _ads(table, fresh, start_url, started_at, table.name, start_url, started_at)):
+        return
+    vanished = _ads(table, *missing) + _ads(table, *lately)
+    steady = table.batches(f"{listed} and linkless and first_seen < ?2 and last_seen >= ?2", start_url, started_at)
+    unchanged = (version_in(layout, row, ad_of(row).card) for rows in steady for row in rows)
+    olds, news = ([each for each in ads if not each.ad.link] for ads in (vanished, appeared))
+    pairs = _edited(layout, olds, news, counters, islice(unchanged, SAMPLE))
+    olds, news = ([each for each in ads if each.ad.link] for ads in (vanished, appeared))
+    for old, new in [*pairs, *_reposted(layout, olds, news, counters)]:
         # Ads that were ever listed side by side are two, and so is one with a history of its own on another node.
         if old.rows[0]["last_seen"] < new.rows[0]["first_seen"] and not changes_of(table, new.rows[0]["id"]):
-            for old_row, new_row in zip(old.rows, new.rows, strict=True):
-                _fold(table, old_row, new_row, reread)
+            _fold(table, old, new, reread)
 
 
-def _fold(table: Table, old: Row, new: Row, reread: Reread) -> None:
-    """`old` keeps its id and history, and from now on answers to the content of `new`."""
-    table.delete([new["id"]])
-    key = new["alias"] or new["id"]
-    kept = {"id": old["id"], "first_seen": old["first_seen"], "reviewed_at": old["reviewed_at"]}
-    row = as_read(table.layout, new) | kept | {"alias": None if key == old["id"] else key}
-    note_marks(table, [replace(table, old, row, new["first_seen"], reread)])
-    if new["corrections"]:
-        correct(table, old["id"], {name: given["value"] for name, given in given_values(new).items()})
+def _fold(table: Table, old: _Stored, new: _Stored, reread: Reread) -> None:
+    """`old` keeps its ids and history, and from now on answers to the key of `new`."""
+    table.delete([row["id"] for row in new.rows])
+    ad_id = ad_and_place(old.rows[0]["id"])[0]
+    for place, now in enumerate(new.rows):
+        key, own_id = now["alias"] or now["id"], id_of_part(ad_id, place)
+        identity = {"id": own_id, "alias": None if key == own_id else key}
+        if not (was := table.get(own_id)):
+            table.store.insert(
+                table.name, [now | identity | {c: old.rows[0][c] for c in ("first_seen", "first_crawl")}]
+            )
+            continue
+        row = as_read(table.layout, now) | identity | {c: was[c] for c in ("first_seen", "first_crawl", "reviewed_at")}
+        if old.ad.page and not new.ad.page:
+            row = reread(row | content_of(new.ad.after(old.ad)))
+        note_marks(table, [replace(table, was, row, now["first_seen"], reread)])
+        if now["corrections"]:
+            correct(table, own_id, {name: given["value"] for name, given in given_values(now).items()})
 
 
-def _ads(table: Table, reread: Reread, condition: str, *parameters: str) -> list[_Version]:
+def _ads(table: Table, condition: str, *parameters: str) -> list[_Stored]:
     parts = defaultdict(list)
     for rows in table.batches(condition, *parameters):
         for row in rows:
-            parts[ad_and_place(row["alias"] or row["id"])[0]].append(row)
-    return [_ad(table.layout, rows, reread) for rows in parts.values()]
+            parts[ad_and_place(row["id"])[0]].append(row)
+    ordered = (sorted(rows, key=lambda row: ad_and_place(row["id"])[1]) for rows in parts.values())
+    return [_Stored(rows, ad_of(rows[0])) for rows in ordered if not ad_and_place(rows[0]["id"])[1]]
 
 
-def _ad(layout: TableLayout, rows: list[Row], reread: Reread) -> _Version:
-    rows.sort(key=lambda row: ad_and_place(row["id"])[1])
-    text, prices, values = rows[0]["text"], [], {}
-    for place, row in enumerate(reread(as_read(layout, row)) for row in rows):
-        for field in layout.fields:
-            if field.is_money and (found := row["evidence"].get(field.name)):
-                prices.append(row[field.column])
-                text = re.sub(rf"(?<!\d){re.escape(found['text'])}(?!\d)", " ", text)
-            elif row[field.column] is not None:
-                values[place, field.name] = row[field.column]
-    words = _WORD.findall(_THOUSANDS.sub("", _AGE.sub(" ", text)).casefold())
-    return _Version(rows, tuple(words), tuple(prices), values, ad_of(rows[0]).card.is_table_row)
+def _edited(
+    layout: TableLayout, olds: list[_Stored], news: list[_Stored], counters: set[str], unchanged: Iterator[Version]
+) -> list[_Pair]:
+    """Linkless ads: first those that were only spaced otherwise, then those with other words."""
+    by_letters = defaultdict(list)
+    for old in olds:
+        by_letters["".join(old.ad.text.split())].append(old)
+    pairs = [(same.pop(), new) for new in news if (same := by_letters.get("".join(new.ad.text.split())))]
+    paired = {each for pair in pairs for each in pair}
+    olds, news = ([each for each in ads if each not in paired] for ads in (olds, news))
+    versions, near = _near(layout, olds, news, lambda ad: ad.card)
+    likely = [(alike[0], new) for new, alike in near if alike and _agree(layout, versions[alike[0]], versions[new])]
+    if likely := [pair for pair in likely if is_near(*pair)]:
+        counters |= learn_counters(likely, unchanged)
+    return pairs + _sole_pairs(layout, versions, near, counters)
 
 
-def _pairs(vanished: list[_Version], appeared: list[_Version]) -> Iterator[tuple[_Version, _Version]]:
-    """First those that were only reformatted, then those with a new price, and perhaps a few other words."""
-    for key in (lambda ad: "".join(ad.rows[0]["text"].split()), lambda ad: (ad.words, ad.prices)):
-        reformatted = _sole_pairs(vanished, appeared, key)
-        yield from reformatted
-        paired = {ad for pair in reformatted for ad in pair}
-        vanished, appeared = ([ad for ad in ads if ad not in paired] for ads in (vanished, appeared))
-    vanished, appeared = (list(filter(_says_enough, ads)) for ads in (vanished, appeared))
-    for olds, news in _grouped(vanished, appeared, lambda ad: tuple(sorted(map(str, ad.values.items())))):
-        if len(olds) <= MAX_ALIKE and len(news) <= MAX_ALIKE:
-            matches = [(old, new) for old in olds for new in news if _reworded(old, new)]
-            counts = Counter(ad for pair in matches for ad in pair)
-            yield from (pair for pair in matches if counts[pair[0]] == counts[pair[1]] == 1)
-        else:
-            yield from _sole_pairs(olds, news, lambda ad: ad.words)
+def _reposted(layout: TableLayout, olds: list[_Stored], news: list[_Stored], counters: set[str]) -> list[_Pair]:
+    """By their pages, or by their cards where one of them has no page."""
+    with_page = [[each for each in ads if each.ad.page and each.ad.page.text] for ads in (olds, news)]
+    versions, near = _near(layout, with_page[0], with_page[1], lambda ad: Sighting(ad.page.words if ad.page else ""))
+    pairs = _sole_pairs(layout, versions, near, counters)
+    paired, told = {each for pair in pairs for each in pair}, {*with_page[0], *with_page[1]}
+    olds, news = ([each for each in ads if each not in paired] for ads in (olds, news))
+    if told.issuperset(olds + news):
+        return pairs
+    versions, near = _near(layout, olds, news, lambda ad: ad.card)
+    near = [(new, [old for old in alike if _keeps_its_price(old, new)]) for new, alike in near]
+    return pairs + [pair for pair in _sole_pairs(layout, versions, near, counters) if not told.issuperset(pair)]
+
+
+def _keeps_its_price(old: Version, new: Version) -> bool:
+    return SLIGHT_CUT * max(old.prices, default=0) <= max(new.prices, default=0) <= max(old.prices, default=0)
+
+
+def _near(
+    layout: TableLayout, olds: list[_Stored], news: list[_Stored], part: Callable[[Ad], Sighting]
+) -> tuple[dict[Version, _Stored], list[tuple[Version, list[Version]]]]:
+    if not olds or not news:
+        return {}, []
+    was, now = ({version_in(layout, each.rows[0], part(each.ad)): each for each in ads} for ads in (olds, news))
+    return was | now, list(near_versions(list(was), list(now)))
 
 
 def _sole_pairs(
-    olds: list[_Version], news: list[_Version], key: Callable[[_Version], Hashable]
-) -> list[tuple[_Version, _Version]]:
-    return [(one[0], other[0]) for one, other in _grouped(olds, news, key) if len(one) == len(other) == 1]
+    layout: TableLayout, ads: dict[Version, _Stored], near: Sequence[tuple[Version, list[Version]]], counters: set[str]
+) -> list[_Pair]:
+    """Those that kept their price go first. Of linkless ones that are all alike, any may continue any."""
+    matches = [
+        (old, new)
+        for new, alike in near
+        for old in alike
+        if (old.says_enough or ((old.words, old.prices) == (new.words, new.prices) and not ads[old].ad.link))
+        and is_edit(old, new, counters, _SERIALS(f"{ads[old].ad.link} {ads[new].ad.link}"))
+        and _agree(layout, ads[old], ads[new])
+    ]
+    pairs, paired = [], set[Version]()
+    for keeps_price in (True, False):
+        left = [
+            (old, new) for old, new in matches if (old.prices == new.prices) == keeps_price and not paired & {old, new}
+        ]
+        counts = Counter(version for pair in left for version in pair)
+        for old, new in left:
+            is_sole = counts[old] == counts[new] == 1
+            if not paired & {old, new} and (is_sole or (keeps_price and not ads[old].ad.link)):
+                paired |= {old, new}
+                pairs.append((ads[old], ads[new]))
+    return pairs
 
 
-def _says_enough(ad: _Version) -> bool:
-    return len(ad.words) >= (1 if ad.is_table_row else MIN_WORDS)
-
-
-def _grouped(
-    olds: list[_Version], news: list[_Version], key: Callable[[_Version], Hashable]
-) -> list[tuple[list[_Version], list[_Version]]]:
-    groups: dict[Hashable, tuple[list[_Version], list[_Version]]] = defaultdict(lambda: ([], []))
-    for side, ads in enumerate((olds, news)):
-        for ad in ads:
-            groups[len(ad.rows), key(ad)][side].append(ad)
-    return list(groups.values())
-
-
-def _reworded(old: _Version, new: _Version) -> bool:
-    """Words may be added or dropped, but none replaced: "red" for "blue" is another car, as is another phone number."""
-    if old.is_table_row or new.is_table_row:
-        return old.words == new.words
-    shorter, longer = sorted((Counter(old.words), Counter(new.words)), key=Counter.total)
-    extra = longer - shorter
-    # "Was $3,500, now $3,200" repeats the old price.
-    strange_number = any(word.isdigit() and word not in map(str, old.prices) for word in extra)
-    return shorter <= longer and not strange_number and extra.total() <= max(MAX_REWORDED * longer.total(), MIN_WORDS)
+def _agree(layout: TableLayout, old: _Stored, new: _Stored) -> bool:
+    """Whether no figure but the price has been replaced by another, as a mileage would."""
+    for field in layout.fields:
+        was, now = (each.rows[0]["evidence"].get(field.name) for each in (old, new))
+        is_figure = field.number and not field.is_money and was and now and not old.rows[0]["corrections"]
+        if is_figure and old.rows[0][field.column] != new.rows[0][field.column] and was["text"] not in new.ad.text:
+            return False
+    return True

@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping
 
 from crawler.store.database import AMONG, Table, timestamp
 from crawler.store.identity import ad_and_place, id_of_part
-from crawler.store.layout import AD, KEPT, Row, evidence_of
+from crawler.store.layout import AD, KEPT, LOOKED_AT, NOTED, Row, evidence_of
 from crawler.store.links import note_marks
+from crawler.store.prices import with_announced_cut
 from crawler.store.revisions import as_read, given_values, revise, take, with_corrections
 from learner.core.errors import UserError
 from learner.core.fields import Source, Unit
@@ -18,37 +19,46 @@ Reread = Callable[[Row], Row]
 
 
 def save(table: Table, rows: list[Row], seen_at: str, reread: Reread | None = None) -> None:
-    """Store crawled rows, in one transaction with their changes."""
+    """Store crawled rows, in one transaction with their changes. Of two readings of an ad, the later one stands."""
     # A crawl may gain fields between one row and the next.
-    blank = dict.fromkeys(column for field in table.layout.fields for column in field.columns)
+    blank = dict.fromkeys((*(column for field in table.layout.fields for column in field.columns), *NOTED))
     crawled = {row["id"]: blank | row for row in rows}
     with table.store.writing():
         stored = table.known_as(list(crawled))
-        known, taken = defaultdict[str, dict[str, Row]](dict), {old["id"] for old in stored}
+        known, by_id = defaultdict[str, dict[str, Row]](dict), {old["id"]: old for old in stored}
         for old in stored:
             known[old["alias"] or old["id"]][old["id"]] = old
-        added, revised, seen = [], [], []
+        added, revised, seen = [], [], defaultdict[tuple[str | None, ...], list[str]](list)
         for key, row in crawled.items():
             # An ad has two rows if it was stored while "www." still made another site.
             for old in known[key].values():
-                seen.append(old["id"])
-                again = row | {"id": old["id"]}
+                if _is_outdated(row, old):
+                    seen[tuple(old[column] for column in NOTED)].append(old["id"])
+                    continue
+                seen[tuple(row[column] for column in NOTED)].append(old["id"])
+                again = row | {column: old[column] for column in ("id", "first_crawl", *NOTED)}
                 if any(old[column] != value for column, value in again.items()):
-                    revised.append(replace(table, old, again, seen_at, reread))
-            if not known[key]:
+                    # A run that started first may still be the last to read an ad.
+                    at = seen_at if seen_at >= old["last_seen"] else max(row[LOOKED_AT] or "", old["last_seen"])
+                    revised.append(replace(table, old, again, at, reread))
+            if not known[key] and not (key in by_id and _is_outdated(row, by_id[key])):
                 # An edited linkless record keeps the id of its first content, which may now be listed again.
                 ad_id, place = ad_and_place(key)
-                identity = {"id": id_of_part(digest(ad_id, seen_at), place), "alias": key} if key in taken else {}
+                identity = {"id": id_of_part(digest(ad_id, seen_at), place), "alias": key} if key in by_id else {}
                 added.append(row | dict.fromkeys(KEPT) | {"first_seen": seen_at, "last_seen": seen_at} | identity)
         table.store.insert(table.name, added)
-        mark_seen(table, seen, seen_at)
+        for noted, ids in seen.items():
+            _mark_seen(table, ids, seen_at, noted)
         note_marks(table, added + revised)
 
 
 def replace(table: Table, old: Row, new: Row, at: str, reread: Reread | None = None) -> Row:
     """Write a later reading over a stored row, and log what the site changed."""
-    edited = (old["text"], old[AD]) != (new["text"], new[AD])
-    baseline = reread(as_read(table.layout, old)) if reread and edited else None
+    baseline = None
+    if reread and (old["text"], old[AD]) != (new["text"], new[AD]):
+        baseline = reread(as_read(table.layout, old))
+        if announced := with_announced_cut(table.layout, baseline, new):
+            new = reread(announced)
     revised, changes = revise(table.layout, old, new, baseline)
     table.update(old["id"], revised, old)
     entry = {"domain": table.name, "record_id": old["id"], "at": at}
@@ -57,17 +67,14 @@ def replace(table: Table, old: Row, new: Row, at: str, reread: Reread | None = N
     return revised
 
 
-def mark_seen(table: Table, ids: list[str], at: str) -> None:
-    update = f"update {table.sql_name} set"
-    table.store.execute(f"{update} last_seen = ? where id {AMONG} and last_seen < ?", at, ids, at)
-    table.store.execute(f"{update} gone_at = null where id {AMONG} and +gone_at is not null", ids)
+def _is_outdated(row: Row, stored: Row) -> bool:
+    return bool(row[LOOKED_AT]) and row[LOOKED_AT] < (stored[LOOKED_AT] or "")
 
 
-def mark_gone(table: Table, start_url: str, source: str, started_at: str) -> int:
-    """Only for a complete, healthy crawl."""
-    missing = "start_url = ? and gone_at is null and source = ? and last_seen < ?"
-    sql = f"update {table.sql_name} set gone_at = ? where {missing}"
-    return table.store.execute(sql, started_at, start_url, source, started_at)
+def _mark_seen(table: Table, ids: list[str], at: str, noted: tuple[str | None, ...]) -> None:
+    update, notes = f"update {table.sql_name} set", ", ".join(f"{column} = ?" for column in NOTED)
+    table.store.execute(f"{update} last_seen = max(last_seen, ?), {notes} where id {AMONG}", at, *noted, ids)
+    table.store.execute(f"{update} gone_at = null where id {AMONG} and +gone_at <= max(?, ?)", ids, at, noted[0] or "")
 
 
 def correct(table: Table, record_id: str, values: Mapping[str, Unit | Value | None]) -> Row:
@@ -89,7 +96,7 @@ def correct(table: Table, record_id: str, values: Mapping[str, Unit | Value | No
                 given[name] = current | {"evidence": current["evidence"] and current["evidence"] | {"certainty": 1.0}}
             else:
                 unit = value if isinstance(value, Unit) else Unit(value, str(value), "corrected", 1.0)
-                measures = current["measures"] | unit.measures
+                measures = unit.measures if isinstance(value, Unit) else current["measures"]
                 given[name] = {
                     "value": unit.value,
                     "measures": measures,

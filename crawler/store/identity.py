@@ -6,7 +6,11 @@ from learner.core.urls import canonical
 
 def record_id(site: str, link: str | None, content: object) -> str:
     """A record goes by its detail link, or by its content if it has none."""
-    return digest(site, "link", canonical(link)) if link else digest(site, "content", content)
+    return link_id(site, canonical(link)) if link else digest(site, "content", content)
+
+
+def link_id(site: str, address: str) -> str:
+    return digest(site, "link", address)
 
 
 def id_of_part(ad_id: str, place: int) -> str:

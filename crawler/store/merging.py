@@ -6,10 +6,11 @@ from typing import Any
 from crawler.samples import is_sample
 from crawler.store.database import Store, Table
 from crawler.store.edits import fold_edits
-from crawler.store.history import mark_gone
+from crawler.store.gone import Evidence, mark_gone
 from crawler.store.identity import ad_and_place, id_of_part
 from crawler.store.layout import Row
 from crawler.store.links import link_pending, note_marks
+from crawler.store.memory import recall_model
 from crawler.store.queries import HEALTHY, changes_of
 from crawler.store.revisions import as_read, given_values, revise, with_corrections
 from learner.core.hashing import digest
@@ -90,7 +91,8 @@ def _key(row: Row) -> str:
 
 def _holds_all_of(ours: Row, theirs: Row) -> bool:
     """The quick answer for a record that was merged before, and not crawled since."""
-    return all(ours[column] == theirs[column] for column in ("id", "first_seen", "last_seen", "reviewed_at"))
+    is_same = all(ours[column] == theirs[column] for column in ("id", "first_seen", "last_seen", "reviewed_at"))
+    return is_same and bool(ours["gone_at"] or not theirs["gone_at"])
 
 
 def _listed_apart(theirs: Table, row: Row, namesake: Row) -> bool:
@@ -115,8 +117,11 @@ def _combined(table: Table, ours: _Account, theirs: _Account) -> _Account:
         "id": ours.row["id"],
         "alias": None if _key(newer.row) == ours.row["id"] else _key(newer.row),
         "first_seen": min(ours.row["first_seen"], theirs.row["first_seen"]),
+        "first_crawl": min(ours.row, theirs.row, key=lambda row: row["first_seen"])["first_crawl"],
         "reviewed_at": reviews[1]["reviewed_at"],
     }
+    if older.row["last_seen"] == newer.row["last_seen"]:
+        row["gone_at"] = newer.row["gone_at"] or older.row["gone_at"]
     columns = {change["field"] for change in ours.changes + theirs.changes} | {column for column, *_ in unlogged}
     changes = [change for column in columns for change in _timeline(column, ours, theirs, newer)]
     return _Account(row, sorted(changes, key=lambda change: (change["at"], change["field"])))
@@ -162,5 +167,5 @@ def _merge_runs(ours: Table, theirs: Table) -> None:
         for url, since in {run["start_url"]: run["started_at"] for run in reversed(runs)}.items():
             later = f"domain = ? and start_url = ? and started_at >= ? and {HEALTHY} order by started_at"
             for run in store.query(f"select * from runs where {later}", ours.name, url, since):
-                fold_edits(ours, url, run["started_at"], lambda row: row)
-                mark_gone(ours, url, run["source"], run["started_at"])
+                fold_edits(ours, url, run["started_at"], lambda row: row, recall_model(ours, url).counters)
+                mark_gone(ours, url, run["source"], run["started_at"], Evidence(run["reach"]))

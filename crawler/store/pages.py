@@ -49,7 +49,9 @@ def forget_old(store: Store) -> None:
 
 def pages_to_mark(store: Store) -> list[Row]:
     """The url, site, kind and fetched_at of each."""
-    return store.query("select url, site, kind, fetched_at from pages where kind is not null order by site, fetched_at desc")
+    return store.query(
+        "select url, site, kind, fetched_at from pages where kind is not null order by site, fetched_at desc"
+    )
 
 
 def stop_offering(store: Store, url: str) -> None:

@@ -17,11 +17,12 @@ SHARED_TABLES = {
         fetched_at text, body blob""",
     "site_memory": "site text, kind text, value text, primary key (site, kind)",
 }
+# Holds for every row. A query names it to use the index of values, which so reorders no other query's rows.
+FILTERED = "first_seen is not null"
 # Added by format 2.
 WATCH_TABLES = {
     "alerts": """domain text, watch text, record_id text, kind text, at text, message text, sent_to text,
         pending integer, primary key (domain, watch, record_id, kind, at)""",
-    "judged_events": "domain text, at text, record_id text, kind text, primary key (domain, at, record_id, kind)",
 }
 _SHARED_INDEXES = {
     "changes_by_time": "changes (domain, at)",
@@ -70,7 +71,8 @@ def index_values(db: Database, name: str, columns: list[str]) -> None:
     index, wanted = f"idx_{name}_values", ["first_seen", "gone_at", "site", *columns]
     if [row[0] for row in db.execute("select name from pragma_index_info(?)", [index])] != wanted:
         db.execute(f"drop index if exists {quote(index)}")
-        db.execute(f"create index {quote(index)} on {quote(name)} ({', '.join(map(quote, wanted))})")
+        listed = ", ".join(map(quote, wanted))
+        db.execute(f"create index {quote(index)} on {quote(name)} ({listed}) where {FILTERED}")
 
 
 def retype_column(db: Database, name: str, column: str, kind: str) -> None:

@@ -1,16 +1,22 @@
 """Which site an address belongs to, and which page it names."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from w3lib.url import canonicalize_url
+from w3lib.url import canonicalize_url, safe_url_string
 
 from learner.core.common import markup
 
 _TRACKING = re.compile(markup("tracking", "addresses"), re.IGNORECASE)
 _LOGIN = re.compile(r"^(\w+://)[^/?#]*@")
-_SESSION_IN_PATH = re.compile(r"(?i);jsessionid=[^/]*")
+_PLAIN = re.compile(r"https?://[^/?#]+(/[\w/-]*(?:\.\w+)?)", re.ASCII).fullmatch  # It has one spelling only.
+
+# An address, by the names of its parts: "/0 of 2" for the first of two steps, "?id", ";sid" and "#".
+Parts = dict[str, str]
+SITE = "site"
 
 
 def site_of(url: str | None) -> str:
@@ -24,17 +30,49 @@ def site_of(url: str | None) -> str:
 
 @lru_cache(maxsize=4096)
 def site_key(host: str) -> str:
-    return re.sub(r"^www\.|:(?:80|443)$", "", host.rpartition("@")[2].lower())
+    host = re.sub(r"^www\.|:(?:80|443)$", "", host.rpartition("@")[2].lower())
+    if host.isascii():
+        return host
+    with suppress(ValueError):  # As it goes on the wire.
+        return urlsplit(safe_url_string(f"http://{host}/")).netloc
+    return host
 
 
 def without_login(url: str) -> str:
     return _LOGIN.sub(r"\1", url) if "@" in url else url
 
 
+def parts_of(url: str) -> Parts:
+    """The site, each step of the path, each parameter, and a script's route."""
+    if plain := _PLAIN(url):
+        path, query = plain[1], ""
+    else:
+        _, _, path, query, _ = urlsplit(canonicalize_url(url))
+    parts, steps = {SITE: site_of(url)}, path.split("/")[1:]
+    for place, step in enumerate(steps):
+        parts[f"/{place} of {len(steps)}"], *inner = step.split(";")
+        parts.update((f";{name}", value) for name, _, value in (each.partition("=") for each in inner))
+    for name, value in parse_qsl(query, keep_blank_values=True, errors="surrogateescape"):
+        parts[f"?{name}"] = f"{parts[f'?{name}']},{value}" if f"?{name}" in parts else value
+    if (route := url.partition("#")[2]).startswith(("/", "!")):
+        parts["#"] = route
+    return parts
+
+
+@lru_cache(maxsize=4096)
+def usually_tracks(name: str) -> bool:
+    """A first guess about a part of an address, which a site's own links may overrule."""
+    return name[0] in "?;" and bool(_TRACKING.fullmatch(name[1:]))
+
+
+def address(parts: Parts, varies: Callable[[str], bool] = usually_tracks) -> str:
+    """One spelling for all the links that differ only in the parts that vary."""
+    kept = [(name, value) for name, value in parts.items() if not varies(name)]
+    path = "".join(f"/{value}" if name[0] == "/" else f"{name}={value}" for name, value in kept if name[0] in "/;")
+    query = urlencode([(name[1:], value) for name, value in kept if name[0] == "?"], errors="surrogateescape")
+    return f"{parts[SITE]}{path}?{query}{parts.get('#', '')}"
+
+
 def canonical(url: str) -> str:
-    """Path and query, without what varies between visits to one page."""
-    parts = urlsplit(canonicalize_url(url))
-    query = parse_qsl(parts.query, keep_blank_values=True, errors="surrogateescape")
-    # Some sites do name the ad itself "ref"; then it holds a number.
-    kept = [(k, v) for k, v in query if not _TRACKING.fullmatch(k) or (k.lower() == "ref" and re.search(r"\d{2}", v))]
-    return f"{site_of(url)}{_SESSION_IN_PATH.sub('', parts.path)}?{urlencode(kept, errors='surrogateescape')}"
+    """Path and query, without what usually varies between visits to one page."""
+    return address(parts_of(url))

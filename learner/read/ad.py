@@ -6,9 +6,9 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from learner.core.fields import Cells, Source
-from learner.core.folding import fold, plain
+from learner.core.folding import plain
 
-STILL_ITS_PAGE = 0.3  # The share of its words that an ad keeps through any edit.
+_DIGIT = re.compile(r"\d").search
 
 
 class Hit(Struct, frozen=True, array_like=True):
@@ -29,6 +29,10 @@ class Sighting(Struct, omit_defaults=True):
     is_table_row: bool = False
     # What attributes and scripts say of it, unseen by a reader.
     data: Cells = {}
+
+    @property
+    def words(self) -> str:
+        return "\n".join([self.text, *self.cells.values()])
 
 
 class Ad(Struct, omit_defaults=True):
@@ -60,21 +64,23 @@ class Ad(Struct, omit_defaults=True):
         spelling = {plain(name): name for name in self.card.cells}
         return self.card.cells | {spelling.get(plain(name), name): text for name, text in self.page.cells.items()}
 
-    def with_page(self, page: Sighting, html: str | None) -> "Ad":
-        """Unless the page shares nothing with a card that says plenty, as a notice does not."""
-        says_plenty = len(self.card.cells) > 1
-        states_nothing = not page.cells and not any(hit.text for hit in page.hits.values())
-        if says_plenty and states_nothing and page.text and not _repeats(page.text, *self.card.cells.values()):
-            return self
+    def with_page(self, page: Sighting | None, html: str | None) -> "Ad":
         return replace(self, page=page, html=html)
 
     def after(self, earlier: "Ad") -> "Ad":
-        """With the page as it was last read, if it is missing now or a notice has come in its place."""
-        if not earlier.page or (self.page and self._is_same_page(self.page, earlier.page)):
+        """With the page as it was last read, if it was not read now."""
+        if self.page or not earlier.page:
             return self
         before = earlier.card_before or earlier.card
         has_changed = bool(before.text) and replace(before, data={}) != replace(self.card, data={})
         return replace(self, page=earlier.page, html=earlier.html, card_before=before if has_changed else None)
+
+    def without_outdated_cells(self, earlier: "Ad") -> "Ad":
+        """For an ad whose card is no longer shown: the figures that have left its page leave the card too."""
+        was, now = (plain(ad.page.words if ad.page else "") for ad in (earlier, self))
+        outdated = {cell for cell in self.card.cells.values() if _DIGIT(cell) and plain(cell) in was}
+        cells = {name: cell for name, cell in self.card.cells.items() if cell not in outdated or plain(cell) in now}
+        return replace(self, card=replace(self.card, cells=cells))
 
     def seen_like(self, other: "Ad") -> str:
         """Its words, in those parts of which the other has been seen too. Only these can show an edit."""
@@ -86,18 +92,3 @@ class Ad(Struct, omit_defaults=True):
             parts += [self.page.text] if other.page.text else []
             parts += [text for name, text in self.page.cells.items() if name in other.page.cells]
         return "\n".join(parts)
-
-    def _is_same_page(self, page: Sighting, earlier: Sighting) -> bool:
-        if page == earlier or not page.cells.keys().isdisjoint(earlier.cells):
-            return True
-        return _repeats(page.text, earlier.text, self.card.text)
-
-
-def _repeats(text: str, *known: str) -> bool:
-    """Whether the text has much of any of the `known` ones."""
-    words = _words(text)
-    return any(len(words & each) >= STILL_ITS_PAGE * len(each) for each in map(_words, known) if each)
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", fold(text)))

@@ -3,8 +3,11 @@
 from msgspec import Struct, field
 
 from learner.pages.listing.layout import ListLayout
+from learner.pages.listing.reach import Pager
 from learner.pages.offers.layout import OfferLayout
 from learner.pages.series.template import Series
+from learner.read.link_identity import LinkRule
+from learner.read.notices import NoticeMemory
 from learner.read.wrappers import Repairs
 
 
@@ -17,3 +20,12 @@ class SiteModel(Struct, omit_defaults=True):
     offers: list[OfferLayout] = []
     # By kind of page.
     repairs: dict[str, Repairs] = {}
+    links: LinkRule = field(default_factory=LinkRule)
+    # How its further pages are reached where no link leads to them, and when that was last sought in vain.
+    pager: Pager | None = None
+    pager_sought_at: str = ""
+    # The words beside which its counters and dates stand.
+    counters: set[str] = set()
+    notices: NoticeMemory = field(default_factory=NoticeMemory)
+    # A digest of the wrappers and selectors that read its pages, and since when they have.
+    read_by: tuple[str, str] = ("", "")

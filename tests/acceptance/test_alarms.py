@@ -101,11 +101,13 @@ def test_each_site_gets_one_line_that_names_the_cause(workspace, serve, tmp_path
 def test_a_week_of_nights(workspace, serve):
     site = serve(board(ADS))
     assert workspace.crawl("text_ads", site.url, extra=QUIET).stderr == ""
-    site.pages = board([ADS[0].replace("3500", "3100"), ADS[1]]) | {"/ad/1": 500}
-    workspace.crawl("text_ads", site.url, status=1)
     site.pages = board([ADS[0].replace("3500", "3100"), ADS[1]])
     workspace.crawl("text_ads", site.url, extra=["-s", "CLOSESPIDER_PAGECOUNT=2"])
+    site.pages["/ad/1"] = 500
     assert not workspace.rows("select * from cars where gone_at is not null")
+    workspace.crawl("text_ads", site.url, status=1)
+    assert [row["make"] for row in workspace.rows("select * from cars where gone_at is not null")] == ["Ford"]
+    site.pages = board([ADS[0].replace("3500", "3100"), ADS[1]])
     workspace.crawl("text_ads", site.url)
     lines = workspace.lines("status", "kb/cars", "--runs", "9")
     assert [line["complete"] for line in lines if line["kind"] == "run"] == [True, False, False, True]

@@ -30,7 +30,9 @@ class Node:
         run = Run(self.kb, self.store, [Site(url)])
         run.recorder.begin()
         site = run.sites[url]
-        for met in site.unmet(site.reader.cards([record_of(ad, url) for ad in ads]), Page("", url), []):
+        for met in site.unmet(site.reader.cards([record_of(ad, url) for ad in ads]), Page("", url)):
+            site.add(met)
+        for _, met in run.left_over(site.key):
             site.add(met)
         for row in site.rows():
             evidence = {name: found for name, found in row["evidence"].items() if name not in blind_to}

@@ -39,11 +39,12 @@ def test_a_better_reading_is_no_change_even_beside_an_edit(node):
     assert node.changes() == [("price", 3500, 3200)]
 
 
-def test_only_a_complete_crawl_of_the_same_start_marks_gone(node):
+def test_without_a_page_to_ask_it_takes_two_whole_crawls_of_the_same_start_to_mark_gone(node):
     node.crawl(("1", CAMRY), ("2", JAZZ))
     node.crawl(("1", CAMRY), ran_out=False)
     node.crawl(("3", CUT), url="http://a.test/vans/")
-    assert node.crawl() == ["a.test: no records found"]
+    assert node.crawl(url="http://a.test/boats/") == ["a.test: no records found"]
+    node.crawl(("1", CAMRY))
     assert not node.rows("gone_at is not null")
     node.crawl(("1", CAMRY))
     assert [row["text"] for row in queries.gone(node.table, "")] == [JAZZ]

@@ -40,6 +40,7 @@ def test_a_linkless_ad_edited_between_two_nodes_stays_one(nodes, order):
     total, first, second = nodes(), nodes(), nodes()
     first.crawl(CAMRY.format(5000), JAZZ)
     second.crawl(CAMRY.format(4500))
+    second.crawl(CAMRY.format(4500))
     for source in [first, second][::order] * 2:
         merge(total.store, source.store)
     assert state(total) == ([(CAMRY.format(4500), 4500, False), (JAZZ, 7200, True)], [("price", 5000, 4500)])

@@ -1,0 +1,25 @@
+"""The phrases by which sites speak of an ad's fate, from every language's `history.toml`."""
+
+import re
+from functools import cache
+
+from learner.core.common import language, language_codes
+from learner.core.folding import fold
+
+_WORDS = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+").findall
+
+
+def spaced(text: str) -> str:
+    """Its folded words with single spaces. A character of an unspaced script is a word."""
+    return " ".join(_WORDS(fold(text)))
+
+
+@cache
+def phrases(kind: str) -> tuple[str, ...]:
+    found = (language(code).get("history", {}).get(kind, ()) for code in language_codes())
+    return tuple(dict.fromkeys(spaced(phrase) for each in found for phrase in each))
+
+
+def said_in(words: str, kind: str) -> set[str]:
+    """Those phrases of this kind that a `spaced` text holds."""
+    return {phrase for phrase in phrases(kind) if phrase in words}
