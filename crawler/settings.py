@@ -34,6 +34,7 @@ DOWNLOADER_STATS = False  # Each site's health is counted instead.
 
 # Politeness
 ROBOTSTXT_OBEY = True
+ROBOTSTXT_USER_AGENT = BOT_NAME
 AUTOTHROTTLE_ENABLED = True
 AUTOTHROTTLE_START_DELAY = 1.0
 DOWNLOAD_DELAY = 1.0
@@ -46,6 +47,8 @@ DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_MAXSIZE = 32 * 1024 * 1024
 DOWNLOAD_TIMEOUT = 60
+# A slower `meta refresh` reloads a page that is meant to be read.
+METAREFRESH_MAXDELAY = 6
 # Listing pages of one start URL.
 MAX_LISTING_PAGES = 10_000
 # Other hosts from which a rendered site may load scripts and data, such as "cdn.example.com" or "*.example.com".

@@ -10,7 +10,7 @@ from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 
 from crawler.component import Component
-from crawler.run.failures import BOT_WALL, is_bot_wall
+from crawler.run.failures import BOT_WALL, cause_of, is_bot_wall
 
 MAX_WAIT = 300  # Seconds. A site that asks for more is left for the next run.
 UNSTATED_WAIT = 5  # After a 429 that names no time.
@@ -24,25 +24,33 @@ class MannersMiddleware(Component):
         super().__init__(crawler)
         self._delays: dict[str, float] = {}
         self._closed: dict[str, str] = {}
+        # Why the last try at a site's robots.txt failed.
+        self._unreached: dict[str, str] = {}
         crawler.signals.connect(self._read_robots, signals.robots_parsed)
         crawler.signals.connect(self._before_download, signals.request_reached_downloader)
         crawler.signals.connect(self._after_download, signals.response_downloaded)
 
     def process_request(self, request: Request) -> None:
-        if cause := self._closed.get(_site(request)):
+        unknown_rules = None if request.meta.get("is_robotstxt_request") else self._unreached.get(_site(request))
+        if cause := self._closed.get(_site(request)) or unknown_rules:
             raise IgnoreRequest(cause)
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        """RFC 9309: while the rules are unknown, nothing is allowed."""
+        if request.meta.get("is_robotstxt_request"):
+            self._unreached[_site(request)] = cause_of(exception, self.crawler.settings.getint("DOWNLOAD_MAXSIZE"))
 
     def process_response(self, request: Request, response: Response) -> Response:
         # A refused robots.txt forbids nothing.
         if (response.status >= 500 or not request.meta.get("is_robotstxt_request")) and is_bot_wall(response):
-            self._closed[_site(request)] = BOT_WALL
+            self._close(_site(request), BOT_WALL)
             raise IgnoreRequest(BOT_WALL)
         return response
 
     def _read_robots(self, robotparser: RobotParser, request: Request, response: Response) -> None:
-        delay = robotparser.crawl_delay(self.crawler.settings["USER_AGENT"]) or 0
+        self._unreached.pop(_site(request), None)
+        delay = robotparser.crawl_delay(self.crawler.settings["ROBOTSTXT_USER_AGENT"]) or 0
         if response.status >= 500:
-            # RFC 9309: while the rules are unknown, nothing is allowed.
             self._closed[_site(request)] = f"unreachable: HTTP {response.status} at robots.txt"
         elif delay > MAX_WAIT:
             self._closed[_site(request)] = f"robots.txt asks for {delay:g} s between pages; the limit is {MAX_WAIT}"
@@ -56,9 +64,16 @@ class MannersMiddleware(Component):
         """Runs after AutoThrottle has set the slot's delay, and before the slot's next request leaves."""
         self._pace(_site(request), retry_after(response))
 
+    def _close(self, site: str, cause: str) -> None:
+        """Also to the requests that have passed here already, and wait in the site's slot."""
+        self._closed[site] = cause
+        slot = self.crawler.engine.downloader.slots.get(site)
+        while slot and slot.queue:
+            slot.queue.popleft()[1].errback(IgnoreRequest(cause))
+
     def _pace(self, site: str, wait: float) -> None:
         if wait > MAX_WAIT:
-            self._closed[site] = f"rate limited: the site asks to come back in {wait:.0f} s"
+            self._close(site, f"rate limited: the site asks to come back in {wait:.0f} s")
         elif (wait or site in self._delays) and (slot := self.crawler.engine.downloader.slots.get(site)):
             slot.delay, slot.jitter = max(slot.delay, self._delays.get(site, LEAST_DELAY)), 0
             if wait:
@@ -73,7 +88,9 @@ def retry_after(response: Response) -> float:
     if asked.isdecimal():
         return float(asked)
     if date := parsedate_tz(asked):
-        return max(0, mktime_tz(date) - time())
+        # The site's clock may be wrong, or ours.
+        sent = parsedate_tz((response.headers.get("Date") or b"").decode("latin-1"))
+        return max(0, mktime_tz(date) - (mktime_tz(sent) if sent else time()))
     return UNSTATED_WAIT if response.status == 429 else 0
 
 

@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,12 @@ from urllib.parse import urlsplit
 
 from scrapy.settings import BaseSettings
 
+from crawler.run.access import Access
 from learner.core.errors import UserError
+from learner.core.urls import site_of
+from learner.pages.listing.pager import next_page
+from learner.pages.listing.reach import label_of, script_pager
+from learner.pages.page import Page as Source
 
 if TYPE_CHECKING:
     from playwright.async_api import Page, Request
@@ -18,6 +24,13 @@ if TYPE_CHECKING:
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 QUIET_WITHIN_MS = 10_000  # A page that polls its server never falls quiet.
 OPEN_PAGES = 4
+AFTER_SCROLL_MS = 1500
+REWORDED_LINES = 2  # A caption and the button. Where more are lost, the list has been replaced.
+STILL_MS = 300  # For which a page that has changed must stay as it is.
+_TEXT = "document.body.innerText"
+_CLICK = """([tag, label]) => [...document.querySelectorAll(tag)].findLast(control =>
+    [control.textContent, control.value, control.ariaLabel].some(text => text?.trim().split(/\\s+/).join(" ") === label)
+)?.click()"""
 
 
 def find_browser() -> str:
@@ -28,7 +41,7 @@ def find_browser() -> str:
     return browser
 
 
-def enable(settings: BaseSettings, start_urls: Iterable[str]) -> None:
+def enable(settings: BaseSettings, start_urls: Iterable[str], accesses: Mapping[str, Access]) -> None:
     handler = "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"
     rules = _resolver_rules(start_urls, settings.getlist("RENDER_HOSTS"))
     launch = {
@@ -41,17 +54,49 @@ def enable(settings: BaseSettings, start_urls: Iterable[str]) -> None:
         "DOWNLOAD_HANDLERS": settings.getdict("DOWNLOAD_HANDLERS") | {"http": handler, "https": handler},
         "PLAYWRIGHT_LAUNCH_OPTIONS": launch | settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS"),
         "PLAYWRIGHT_ABORT_REQUEST": _is_needless,
+        "PLAYWRIGHT_PROCESS_REQUEST_HEADERS": lambda **request: _headers(accesses, **request),
         "PLAYWRIGHT_MAX_PAGES_PER_CONTEXT": OPEN_PAGES,
         "PLAYWRIGHT_DEFAULT_NAVIGATION_TIMEOUT": settings.getfloat("DOWNLOAD_TIMEOUT") * 1000,
     }
     settings.setdict(browsing, "cmdline")
 
 
-def request_meta(user_agent: str) -> dict[str, Any]:
+def request_meta(url: str, access: Access, settings: BaseSettings, *, unfold: bool) -> dict[str, Any]:
+    """With `unfold`, the page's "more" or "next" is clicked for as long as that shows something new."""
     from scrapy_playwright.page import PageMethod
 
-    context = {"user_agent": user_agent, "service_workers": "block", "accept_downloads": False}
-    return {"playwright": True, "playwright_context_kwargs": context, "playwright_page_methods": [PageMethod(_settle)]}
+    parts = urlsplit(url)
+    cookies = [
+        {"name": name, "value": value, "url": f"{access.scheme}://{parts.netloc}/"}
+        for name, value in access.cookies.items()
+    ]
+    context = {
+        "user_agent": settings["USER_AGENT"],
+        "service_workers": "block",
+        "accept_downloads": False,
+        "storage_state": {"cookies": cookies},
+    }
+    methods = [PageMethod(_settle)]
+    if unfold:
+        methods.append(PageMethod(_unfold, settings.getfloat("DOWNLOAD_DELAY"), settings.getint("MAX_LISTING_PAGES")))
+    return {
+        "playwright": True,
+        "playwright_context": site_of(url),
+        "playwright_context_kwargs": context,
+        "playwright_page_methods": methods,
+    }
+
+
+def turned_pages(meta: Mapping[str, Any]) -> list[str]:
+    """The HTML of the pages that a click on "next" replaced, before the one that the response holds."""
+    return [html for method in meta.get("playwright_page_methods", ()) for html in method.result or ()]
+
+
+async def _headers(accesses: Mapping[str, Access], *, playwright_request: "Request", **_: Any) -> dict[str, str]:
+    """A site's own scripts get its login too."""
+    headers, access = await playwright_request.all_headers(), accesses.get(site_of(playwright_request.url))
+    own = access.headers if access and access.is_safe_for(playwright_request.url) else {}
+    return headers | {name.lower(): value for name, value in own.items()}
 
 
 def _resolver_rules(start_urls: Iterable[str], more_hosts: list[str]) -> str:
@@ -74,3 +119,37 @@ async def _settle(page: "Page") -> None:
 
     with suppress(BrowserTimeoutError):
         await page.wait_for_load_state("networkidle", timeout=QUIET_WITHIN_MS)
+
+
+async def _unfold(page: "Page", delay: float, most: int) -> list[str]:
+    """Clicks, or else scrolls. Returns what the page showed before each click that did not just lengthen it."""
+    turned, met = list[str](), set[int]()
+    for _ in range(most or sys.maxsize):
+        html, text = await page.content(), await page.evaluate(_TEXT)
+        source = Source(html, page.url)
+        if hash(text) in met or next_page(source):
+            break
+        met.add(hash(text))
+        if (control := script_pager(source)) is not None:
+            await page.wait_for_timeout(1000 * delay)
+            await page.evaluate(_CLICK, [control.tag, label_of(control)])
+        elif not await page.evaluate("() => (scrollTo(0, document.body.scrollHeight), scrollY > 0)"):
+            break
+        now = await _next_text(page, text, AFTER_SCROLL_MS if control is None else QUIET_WITHIN_MS)
+        lost = set(text.splitlines()) - set(now.splitlines())
+        if len(lost) > REWORDED_LINES:
+            turned.append(html)
+        elif control is None and len(now) <= len(text):  # A clock or a ticker is no further page.
+            break
+    return turned
+
+
+async def _next_text(page: "Page", text: str, within_ms: int) -> str:
+    """The page's text once it has changed, is no spinner any more, and has come to rest."""
+    now = text
+    for _ in range(within_ms // STILL_MS):
+        await page.wait_for_timeout(STILL_MS)
+        before, now = now, await page.evaluate(_TEXT)
+        if now == before and len(set(now.splitlines()) - set(text.splitlines())) > 1:
+            break
+    return now

@@ -5,22 +5,20 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from time import monotonic
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
-from w3lib.http import basic_auth_header
-
+from crawler.run.access import accesses
 from crawler.run.known import KnownAds
 from crawler.run.recorder import Recorder
 from crawler.run.rendering import find_browser
 from crawler.run.site import Met, RowItem, SiteRun
+from crawler.run.teaching import example_of, teach_listed_rows
 from crawler.samples import is_sample
 from crawler.settings import DEFAULT_DB
 from crawler.store.database import Store, Table
 from learner.core.errors import UserError
-from learner.core.fields import Cells
 from learner.core.urls import site_of, without_login
-from learner.inputs.documents import Document
-from learner.kb.domain import Site, SiteKind
+from learner.kb.domain import Site, SiteKind, without_secrets
 from learner.kb.folder import KnowledgeBase
 from learner.learn.inference import proposed_cells
 from learner.learn.learning import learn
@@ -28,7 +26,6 @@ from learner.learn.learning import learn
 logger = logging.getLogger(__name__)
 # The frames read many ads for little more than one, so in a quick crawl an ad waits a moment for others.
 GATHER_SECONDS, GATHER_ADS = 0.2, 100
-MAX_CELL = 300  # A longer cell is a description. It teaches no value, and would be kept for every row.
 
 
 class Run:
@@ -36,8 +33,7 @@ class Run:
 
     def __init__(self, kb: KnowledgeBase, store: Store, sites: list[Site]) -> None:
         self.kb, self.store, self.problems = kb, store, list[str]()
-        # By site: the scheme and the `Authorization` header that a start URL's user and password gave.
-        self.logins = {site_of(site.url): login for site in sites if (login := _login(site.url))}
+        self.accesses = accesses(sites)
         self._entries = [replace(site, url=without_login(site.url)) for site in sites]
         self.table = self._prepared()
         known: dict[str, KnownAds] = {}
@@ -85,7 +81,7 @@ class Run:
                 self.recorder.add_row(row | row.kept)
         self.recorder.finish(ran_out)
         try:
-            self._teach()
+            teach_listed_rows(self.kb, list(self.sites.values()))
         except UserError as error:
             self.problems.append(str(error))
 
@@ -104,23 +100,14 @@ class Run:
 
     def _propose_fields(self, site: SiteRun) -> None:
         rows = zip(site.ready, proposed_cells([met.ad for met in site.ready]), strict=True)
-        examples = [_example(met.id, site.key, cells) for met, cells in rows]
+        examples = [example_of(met.id, site.key, cells) for met, cells in rows]
         learn(self.kb, examples, samples=self.kb.samples, sites=self._entries)
         self.table.layout = self._prepared().layout
         for each in self.sites.values():
             each.reader.columns.clear()
+        for url in {without_secrets(site.url) for site in self._entries} - self.sites.keys():
+            logger.warning("warning: %s/domain.toml has %s: set that variable for later crawls", self.kb.path, url)
         logger.info("%s: proposed the fields %s", self.kb.path, ", ".join(self.kb.field_named))
-
-    def _teach(self) -> None:
-        """The one way in which a tabular site differs: its rows teach the knowledge base."""
-        teaching = [site.url for site in self.sites.values() if site.kind == "tabular"]
-        tonight = "start_url = ? and gone_at is null and last_seen >= ? and cells is not null and not instr(id, '-')"
-        batches = (rows for url in teaching for rows in self.table.batches(tonight, url, self.recorder.started_at))
-        if examples := [_example(row["id"], row["site"], row["cells"]) for rows in batches for row in rows]:
-            lesson = learn(self.kb, examples, samples=self.kb.samples)
-            for note in lesson.notes:
-                logger.info("%s", note)
-            logger.info("%s: %d frames, with %d rows taught", self.kb.path, lesson.frames, lesson.rows)
 
 
 def open_run(source: SiteKind, kb: str | None, start: str | None, db: str | None) -> Run:
@@ -141,16 +128,14 @@ def open_run(source: SiteKind, kb: str | None, start: str | None, db: str | None
     return run
 
 
-def _example(identity: str, site: str, cells: Cells) -> Document:
-    short = {name: cell for name, cell in cells.items() if len(cell) <= MAX_CELL}
-    return Document(identity, cells=short, site=site, identity=identity)
-
-
-def _login(url: str) -> tuple[str, bytes] | None:
-    parts = urlsplit(url)
-    if parts.username is None:
-        return None
-    return parts.scheme, basic_auth_header(unquote(parts.username), unquote(parts.password or ""), "utf-8")
+def check_start_url(url: str) -> None:
+    try:
+        # Reading the port checks it, which catches a password with a bare "/" or "#" in it.
+        usable = urlsplit(url).port != 0 and site_of(url)
+    except ValueError:
+        usable = None
+    if not usable:
+        raise UserError(f"cannot crawl {url.rpartition('@')[2]!r}: a start URL is http:// or https:// and a host")
 
 
 def _sites(source: SiteKind, kb: KnowledgeBase, start: str | None) -> list[Site]:
@@ -159,14 +144,10 @@ def _sites(source: SiteKind, kb: KnowledgeBase, start: str | None) -> list[Site]
     if not urls:
         raise UserError(f"no {source} site to crawl: give -a start=URL, or add [[sites]] to {kb.path}/domain.toml")
     for url in urls:
-        try:
-            # Reading the port checks it, which catches a password with a bare "/" or "#" in it.
-            usable = urlsplit(url).port != 0 and site_of(url)
-        except ValueError:
-            usable = None
-        if not usable:
-            raise UserError(f"cannot crawl {url.rpartition('@')[2]!r}: a start URL is http:// or https:// and a host")
-    return [declared.get(url) or Site(url, source) for url in dict.fromkeys(urls)]
+        check_start_url(url)
+    # A site's settings hold for whichever spider is started on its URL.
+    entries = {site.url: replace(site, kind=source) for site in kb.domain.sites} | declared
+    return [entries.get(url) or Site(url, source) for url in dict.fromkeys(urls)]
 
 
 def _split(start: str) -> list[str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -47,6 +48,7 @@ class Met(NamedTuple):
     is_listed: bool = True
     # Whether its own page is wanted tonight.
     is_due: bool = False
+    page_at: str = ""
 
 
 class RowItem(Row):
@@ -83,10 +85,22 @@ class SiteRun:
         self._templates: dict[int, DetailTemplate] = {}
         self._held: dict[int, list[tuple[Met, Shown]]] = defaultdict(list)
 
+    def resume(self) -> None:
+        """Spares the pages that the runs since the last finished one have read."""
+        runs = runs_of(self.table, self.url, USUAL_RUNS)[1:]
+        self.rota.fresh_since = min(
+            (run["started_at"] for run in takewhile(lambda run: not run["reach"], runs)), default=""
+        )
+
     def ads_on(self, page: Page) -> list[Ad]:
         records, wrappers = self.reader.listed(page)
         self.reader.model.layout = records[0].layout if records else self.reader.model.layout
-        ads = self.reader.ads(page, records, wrappers)
+        readable = []
+        for record in records:
+            with self.blaming_a_page():
+                check_length(record.text)
+                readable.append(record)
+        ads = self.reader.ads(page, readable, wrappers)
         for ad in ads:
             ad.link = ad.link and without_login(ad.link)
         return ads
@@ -159,7 +173,8 @@ class SiteRun:
             return None
         if "?" in met.url and (own := page.root.find(".//link[@rel='canonical']")) is not None:
             self.known.links.learn_canonical(met.url, page.link(own.get("href")) or met.url)
-        return Shown(page, has_moved)
+        check_length((shown := Shown(page, has_moved)).text)
+        return shown
 
     def add(self, met: Met, shown: Shown | None = None) -> None:
         """A template's first pages are held back until there are enough to learn it from."""
@@ -200,7 +215,7 @@ class SiteRun:
             kept = {
                 AD: content.pop(AD),
                 LOOKED_AT: met.looked_at,
-                PAGE_AT: met.looked_at if met.is_due and met.ad.page else stored.get(PAGE_AT),
+                PAGE_AT: met.page_at if met.page_at and met.ad.page else stored.get(PAGE_AT),
                 UNLISTED_AT: None if met.is_listed else stored[UNLISTED_AT] or met.looked_at,
                 "first_crawl": int(self.is_stock),
             }

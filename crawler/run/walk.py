@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
+from urllib.parse import urljoin
 
+from crawler.run.access import with_secrets
 from crawler.store.database import timestamp
 from learner.core.urls import canonical, without_login
 from learner.kb.domain import Site
@@ -132,7 +134,7 @@ class Walk:
         return []
 
     def _own_pager(self, size: int) -> Pager:
-        if "{page}" in (template := self._site.pages):
+        if "{page}" in (template := urljoin(self._site.url, with_secrets(self._site.pages, self._site))):
             return Pager(without_login(template).replace("{page}", VALUE))
         return Pager(without_login(template).replace("{offset}", VALUE), *[offset_step(size)] * 2)
 

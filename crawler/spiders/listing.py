@@ -11,6 +11,7 @@ from twisted.python.failure import Failure
 from w3lib.url import safe_url_string
 
 from crawler.run import failures, rendering
+from crawler.run.access import with_secrets
 from crawler.run.run import Run, open_run
 from crawler.run.site import Met, RowItem, SiteRun
 from crawler.run.walk import Step, Way
@@ -18,7 +19,7 @@ from crawler.store.database import timestamp
 from learner.core.errors import UserError
 from learner.core.urls import site_of, without_login
 from learner.kb.domain import SiteKind
-from learner.pages.page import Page
+from learner.pages.page import Page, without_fragment
 from learner.read.ad import Ad
 
 Output = Iterator[RowItem | Request]
@@ -43,7 +44,12 @@ class ListingSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
         if rendered := [site.url for site in spider.run.sites.values() if site.entry.render]:
-            rendering.enable(crawler.settings, rendered)
+            rendering.enable(crawler.settings, rendered, spider.run.accesses)
+        if crawler.settings["JOBDIR"]:
+            # The database is the job's state. A stored queue would hold ads that tonight's listing has not shown.
+            crawler.settings.set("JOBDIR", None, "cmdline")
+            for site in spider.run.sites.values():
+                site.resume()
         # An ad that still waits when a crawl is cut short reaches the database, but would miss a feed.
         spider._gathers = not crawler.settings.getdict("FEEDS") and not crawler.settings.getint("CLOSESPIDER_ITEMCOUNT")
         crawler.signals.connect(spider._item_failed, signals.item_error)
@@ -52,7 +58,7 @@ class ListingSpider(Spider):
 
     async def start(self) -> AsyncIterator[Request]:
         for site in self.run.sites.values():
-            for request in self._listing(site, Step(site.url)):
+            for request in self._listing(site, Step(with_secrets(site.url, site.entry))):
                 yield request
 
     def closed(self, reason: str) -> None:
@@ -73,7 +79,8 @@ class ListingSpider(Spider):
         with site.blaming():
             try:
                 page = self._page_of(response, site)
-                ads = site.ads_on(page)
+                turned = (Page(html, page.url) for html in rendering.turned_pages(response.meta))
+                ads = [ad for each in (*turned, page) for ad in site.ads_on(each)]
             except UserError:
                 if step.way is not Way.GUESS:
                     raise
@@ -104,7 +111,7 @@ class ListingSpider(Spider):
             with site.blaming_a_page():
                 # A page that cannot be parsed is refused here, alone, and not with its template's whole sample.
                 shown = site.shown_for(met, self._page_of(response, site))
-        site.add(met._replace(looked_at=_asked_at(response)) if shown else met, shown)
+        site.add(met._replace(page_at=_asked_at(response)), shown)
         yield from self._then(site)
 
     def failed(self, failure: Failure) -> Output:
@@ -141,7 +148,9 @@ class ListingSpider(Spider):
             yield from self.run.rows(each, self._gathers)
 
     def _ad(self, site: SiteRun, met: Met) -> list[Request]:
-        if met.is_due and site_of(met.url) in self.run.scopes:
+        # Only a browser can follow a script's route.
+        is_reachable = site.entry.render or without_fragment(met.url) == met.url.partition("#")[0]
+        if met.is_due and is_reachable and site_of(met.url) in self.run.scopes:
             return [self._request(site, met.url, self.parse_detail, "detail", met=met)]
         site.add(met)
         return []
@@ -157,7 +166,8 @@ class ListingSpider(Spider):
     def _request(self, site: SiteRun, url: str, parse: Callable[..., Output], kind: str, **subject: Any) -> Request:
         meta: dict[str, Any] = {"kind": kind, "download_slot": site_of(url)}
         if site.entry.render:
-            meta |= rendering.request_meta(self.settings["USER_AGENT"])
+            unfold = "step" in subject and subject["step"].way is Way.LINK and not site.entry.pages
+            meta |= rendering.request_meta(url, self.run.accesses[site.key], self.settings, unfold=unfold)
         site.health.awaited += 1
         # Detail pages go first, so that few ads wait in memory.
         arguments, priority = {"start_url": site.url, **subject}, int(kind == "detail")

@@ -1,6 +1,7 @@
 """The SQLite store: opening it, its transactions, and a domain's table."""
 
 import json
+import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,6 +25,7 @@ from learner.core.fields import Field
 
 T = TypeVar("T")
 CACHE_KILOBYTES = 48_000
+LEAST_SQLITE = (3, 35)  # For `drop column`.
 BUSY_SECONDS = 120
 BATCH = 500
 # Takes a JSON list as one parameter, however long the list is.
@@ -40,19 +42,26 @@ class Store:
     def __init__(self, path: str | Path, *, must_exist: bool = False, as_copy: bool = False) -> None:
         """With `as_copy`, an older database is upgraded in a temporary copy, as another machine may still write it."""
         self.path = path
+        if sqlite3.sqlite_version_info < LEAST_SQLITE:
+            least = ".".join(map(str, LEAST_SQLITE))
+            raise UserError(f"framecrawl needs SQLite {least} or later, and this Python has {sqlite3.sqlite_version}")
         if must_exist and not Path(path).is_file():
             raise UserError(f"no database at {path}: run a crawl first, or name another file")
         with self._explained("open" if must_exist else "write"):
-            self.db = Database(sqlite3.connect(path, timeout=BUSY_SECONDS), execute_plugins=False)
+            is_read_only = must_exist and not os.access(Path(path).resolve().parent, os.W_OK)
+            self.db = Database(_connect(path, is_read_only), execute_plugins=False)
             version = self.db.execute("pragma user_version").fetchone()[0]
             if version > FORMAT:
                 raise UserError(f"{path} has format {version}, from a newer framecrawl; this one reads {FORMAT}")
             if version == 0 and must_exist:
                 raise UserError(f"{path} is not a framecrawl database")
-            if version < FORMAT and as_copy:
+            if version < FORMAT and (as_copy or is_read_only):
                 with closing(self.db.conn) as original:
                     self.db = Database(sqlite3.connect(""), execute_plugins=False)
                     original.backup(self.db.conn)
+            # A backup comes back in another mode, in which a reader would hold up the crawl.
+            if version < FORMAT or not must_exist:
+                self._enable_wal()
             if version < FORMAT:
                 self._migrate()
             # In WAL mode, a power cut can then cost the last batch, but never the file.
@@ -150,7 +159,7 @@ class Store:
         found = self.query("select fields from domains where name = ?", domain)
         return [StoredField(**described) for row in found for described in json.loads(row["fields"])]
 
-    def _migrate(self) -> None:
+    def _enable_wal(self) -> None:
         # SQLite does not wait for the lock that this switch needs, and two first runs may start together.
         deadline = time.monotonic() + BUSY_SECONDS
         while True:
@@ -161,6 +170,8 @@ class Store:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                     raise
                 time.sleep(0.05)
+
+    def _migrate(self) -> None:
         with self.writing():
             migrations.apply(self.db)
             self.db.execute(f"pragma user_version = {FORMAT}")
@@ -223,6 +234,13 @@ class Table:
             self.store.execute(f"delete from runs where domain = ? and site {AMONG}", self.name, hosts)
             self.store.execute(f"delete from pages where kind is not null and site {AMONG}", hosts)
             self.store.execute(f"delete from site_memory where site {AMONG}", hosts)
+
+
+def _connect(path: str | Path, is_read_only: bool) -> sqlite3.Connection:
+    """Even a reader makes files beside the database. Where it cannot, and no writer has, it must do without."""
+    if is_read_only and not Path(f"{path}-wal").exists():
+        return sqlite3.connect(f"{Path(path).resolve().as_uri()}?immutable=1", uri=True)
+    return sqlite3.connect(path, timeout=BUSY_SECONDS)
 
 
 def _encoded(value: Any) -> Any:

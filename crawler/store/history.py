@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from crawler.store.database import AMONG, Table, timestamp
 from crawler.store.identity import ad_and_place, id_of_part
-from crawler.store.layout import AD, KEPT, LOOKED_AT, NOTED, Row, evidence_of
+from crawler.store.layout import AD, KEPT, LOOKED_AT, NOTED, PAGE_AT, Row, ad_of, evidence_of
 from crawler.store.links import note_marks
 from crawler.store.prices import with_announced_cut
 from crawler.store.revisions import as_read, given_values, revise, take, with_corrections
@@ -39,7 +39,11 @@ def save(table: Table, rows: list[Row], seen_at: str, reread: Reread | None = No
                 again = row | {column: old[column] for column in ("id", "first_crawl", *NOTED)}
                 if any(old[column] != value for column, value in again.items()):
                     # A run that started first may still be the last to read an ad.
-                    at = seen_at if seen_at >= old["last_seen"] else max(row[LOOKED_AT] or "", old["last_seen"])
+                    at = (
+                        seen_at
+                        if seen_at >= old["last_seen"]
+                        else max(row[PAGE_AT] or "", row[LOOKED_AT] or "", old["last_seen"])
+                    )
                     revised.append(replace(table, old, again, at, reread))
             if not known[key] and not (key in by_id and _is_outdated(row, by_id[key])):
                 # An edited linkless record keeps the id of its first content, which may now be listed again.
@@ -68,7 +72,11 @@ def replace(table: Table, old: Row, new: Row, at: str, reread: Reread | None = N
 
 
 def _is_outdated(row: Row, stored: Row) -> bool:
-    return bool(row[LOOKED_AT]) and row[LOOKED_AT] < (stored[LOOKED_AT] or "")
+    """Whether another run has since read the ad: its card, or its page if the cards agree."""
+    now, was = ([each[column] or "" for column in (PAGE_AT, LOOKED_AT)] for each in (row, stored))
+    if not row[LOOKED_AT] or (now[0] >= was[0] and now[1] >= was[1]):
+        return False
+    return now < was if ad_of(row).card.text == ad_of(stored).card.text else now[1] < was[1]
 
 
 def _mark_seen(table: Table, ids: list[str], at: str, noted: tuple[str | None, ...]) -> None:

@@ -18,7 +18,7 @@ AD = "_ad"  # No field's column starts so.
 CONTENT = ("text", "html", "cells", AD)
 # What the store adds to a crawled row.
 KEPT = ("first_seen", "last_seen", "gone_at", "reviewed_at", "corrections", "alias")
-# What crawls note of it: when it was last read, when its page was, and since when its listing has not shown it.
+# What crawls note of it: when its card was last read, when its page was, and since when its listing has not shown it.
 LOOKED_AT, PAGE_AT, UNLISTED_AT = NOTED = ("_looked_at", "_page_at", "_unlisted_at")
 JSON_COLUMNS = ("cells", "evidence", "corrections")
 _TRAILING = (

@@ -54,7 +54,7 @@ def parts_of(url: str) -> Parts:
         parts.update((f";{name}", value) for name, _, value in (each.partition("=") for each in inner))
     for name, value in parse_qsl(query, keep_blank_values=True, errors="surrogateescape"):
         parts[f"?{name}"] = f"{parts[f'?{name}']},{value}" if f"?{name}" in parts else value
-    if (route := url.partition("#")[2]).startswith(("/", "!")):
+    if (route := url.partition("#")[2]).startswith(("/", "!/")) and route.strip("!/"):
         parts["#"] = route
     return parts
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from hashlib import file_digest
 from pathlib import Path
 
 from learner.ads.reader import TextReader
@@ -20,6 +21,7 @@ from learner.kb.taught import append_taught, read_taught, write_taught
 from learner.kb.taught_sites import TaughtSites, load_sites
 
 DOMAIN, OWN_FRAMES, TAUGHT = "domain.toml", "own-frames.txt", "taught/examples.jsonl"
+INPUTS = "inputs.sha256"
 
 
 class KnowledgeBase:
@@ -113,7 +115,21 @@ class KnowledgeBase:
         write_taught(self.path / TAUGHT, taught)
         if not self.exists:
             write_file(self.path / DOMAIN, [write_domain(domain).encode()])
-        write_folder(self.path / "learned", formats.dump(model))
+        write_folder(self.path / "learned", formats.dump(model) | {INPUTS: self._inputs()})
+
+    @property
+    def is_learned(self) -> bool:
+        """Whether nothing that learning depends on has changed since it last ran."""
+        path = self.path / "learned" / INPUTS
+        return path.is_file() and path.read_text(errors="replace") == self._inputs()
+
+    def _inputs(self) -> str:
+        lines = []
+        for name in (DOMAIN, TAUGHT, "base/manifest.json", "base/examples.tsv"):
+            if (self.path / name).is_file():
+                with (self.path / name).open("rb") as file:
+                    lines.append(f"{file_digest(file, 'sha256').hexdigest()}  {name}\n")
+        return "".join(lines)
 
     def add_taught(self, documents: Iterable[Document]) -> None:
         with self._locked():

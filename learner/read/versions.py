@@ -129,6 +129,10 @@ def learn_counters(pairs: Sequence[tuple[Version, Version]], unchanged: Iterable
     return counting - halves
 
 
+def counts_in_column(name: str, counters: Collection[str]) -> bool:
+    return _column(CELL + name) in counters
+
+
 def is_unchanged(old: Version, new: Version, counters: Collection[str]) -> bool:
     """Apart from its counters."""
     return old.prices == new.prices and all(_is_counter(old, edit, counters) for edit in _edits(old, new))
@@ -217,13 +221,17 @@ def _surroundings(version: Version, start: int, end: int) -> tuple[list[str], li
         column = next((word for word in reversed(version.words[:start]) if word[0] == CELL), EDGE)
         is_inside = not any(word[0] == CELL for word in version.words[start:end])
         is_first = version.words[start - 1 : start] == [column]
-        return [f"{''.join(column.split())} _"] * (is_inside and (is_first or start < end)), []
+        return [_column(column)] * (is_inside and (is_first or start < end)), []
     before = [EDGE, EDGE, *map(_masked, version.words[max(0, start - 2) : start])][-2:]
     after = [*map(_masked, version.words[end : end + 2]), EDGE, EDGE][:2]
     return (
         [f"{before[1]} _", f"{before[0]} {before[1]} _"] if before[1].isalpha() else [],
         [f"_ {after[0]}", f"_ {after[0]} {after[1]}"] if after[0].isalpha() else [],
     )
+
+
+def _column(word: str) -> str:
+    return f"{''.join(word.split())} _"
 
 
 def _masked(word: str) -> str:

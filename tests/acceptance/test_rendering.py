@@ -9,13 +9,41 @@ ADS = ["2004 Toyota Camry, auto, $3500", "2011 Honda Jazz manual, 96,000 kms, $7
 SCRIPT = """fetch("/ads.json").then(reply => reply.json()).then(ads => {
   for (const ad of ads) document.getElementById("app").appendChild(document.createElement("p")).textContent = ad;
 });"""
+APP = """<div id=app></div><script>
+let shown = [], last = 0;
+const ask = () => fetch("/api/" + ++last).then(reply => reply.json()).then(found => {
+  shown = %s;
+  const cards = shown.map(n => `<div class=ad><h3><a href="#/ad/${n}">2004 Toyota Camry, lot ${n}</a></h3></div>`);
+  app.innerHTML = cards.join("") + (last < 3 ? "<button onclick='ask()'>%s</button>" : "");
+});
+const lot = +location.hash.split("/")[2];
+if (lot) app.innerHTML = `<h1>2004 Toyota Camry, lot ${lot}</h1><p>A tidy family car. Asking $${3000 + lot}.</p>`;
+else ask();
+</script>"""
 
 
-def test_a_script_built_listing_is_read_and_the_browser_stays_on_its_site(workspace, serve):
+@pytest.fixture(autouse=True)
+def _browser():
     try:
         find_browser()
     except UserError as error:
         pytest.skip(f"no browser to test with: {error}")
+
+
+@pytest.mark.parametrize("button", [("shown.concat(found)", "Load more"), ("found", "Next")], ids=["more", "next"])
+def test_buttons_are_clicked_and_routes_followed_behind_a_login(workspace, serve, button):
+    def guarded(page):
+        return lambda handler: page if handler.headers["Authorization"] == "Basic YW5uOnB3" else 401
+
+    pages = {f"/api/{n + 1}": json.dumps([3 * n + 1, 3 * n + 2, 3 * n + 3]) for n in range(3)} | {"/": APP % button}
+    site = serve({path: guarded(page) for path, page in pages.items()})
+    with (workspace.path / "kb/cars/domain.toml").open("a") as domain:
+        domain.write(f'\n[[sites]]\nurl = "{site.url.replace("//", "//ann:pw@")}"\nrender = true\n')
+    assert workspace.crawl("text_ads", extra=["-L", "WARNING"]).stderr == ""
+    assert sorted(row["price"] for row in workspace.rows()) == list(range(3001, 3010))
+
+
+def test_a_script_built_listing_is_read_and_the_browser_stays_on_its_site(workspace, serve):
     other, agents = serve({"/": "", "/track.js": ""}), []
     scripts = f'<script src="{other.url}track.js"></script><script src="/moved.js"></script><script>{SCRIPT}</script>'
     site = serve(

@@ -84,8 +84,16 @@ def script_pager(page: Page) -> Element | None:
 def _leads_on(control: Element) -> bool:
     if "disabled" in control.attrib or "disabled" in control.get("class", "") or control.get("aria-disabled") == "true":
         return False
-    labels = (" ".join("".join(map(str, control.itertext())).split()), control.get("value"), control.get("aria-label"))
-    return any(says_next(label) or _says_more().fullmatch(label.casefold().strip(" .…")) for label in labels if label)
+    return bool(label_of(control))
+
+
+def label_of(control: Element) -> str:
+    """That of its labels which says "next" or "more"."""
+    texts = ("".join(map(str, control.itertext())), control.get("value", ""), control.get("aria-label", ""))
+    labels = (" ".join(text.split()) for text in texts if text)
+    return next(
+        (each for each in labels if says_next(each) or _says_more().fullmatch(each.casefold().strip(" .…"))), ""
+    )
 
 
 @cache
