@@ -3,24 +3,27 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from dataclasses import field as default
 
 from crawler.review.formats import shown
 from crawler.review.highlights import CharSpan
+from crawler.review.typed import UnclearError, read_typed, shown_unit
 from crawler.samples import is_sample
 from crawler.store import history
 from crawler.store.database import Table
+from crawler.store.identity import ad_and_place
 from crawler.store.layout import Row, StoredField, ad_of
+from crawler.store.revisions import as_read, take, with_corrections
 from learner.ads.reader import Verdict
-from learner.core.cells import read_cell
-from learner.core.fields import Field, Unit
+from learner.core.fields import Field, Source, Unit
 from learner.core.hashing import digest
+from learner.core.locales import parse_locale
 from learner.inputs.documents import Document
 from learner.kb.folder import KnowledgeBase
 from learner.learn.learning import teach
 
 MAX_RIVALS = 3
 PLAUSIBLE = 0.02  # Less certain candidates are mostly the numbers of other fields.
-MAX_TYPED = 2000
 # Not inside a number, nor inside a word.
 _EDGE = r"(?!(?<=\d)\d|(?<=[^\W\d])[^\W\d])"
 
@@ -39,15 +42,25 @@ class Entry:
     start: int | None = None
     unit: Unit | None = None
     error: str | None = None
+    offers: list[str] = default(default_factory=list)
+
+    @property
+    def reading(self) -> str:
+        """What saving would store, as the page shows a stored value."""
+        if self.unit:
+            return shown_unit(self.field, self.unit)
+        return "" if self.error else self.typed
 
 
-def version_of(table: Table, row: Row) -> str:
-    """Tells whether a verdict is about the ad as it now stands."""
-    return digest(row["text"], [shown(row, column) for column in table.layout.fields])
+def version_of(row: Row) -> str:
+    """Tells whether a verdict is about the ad as the site now has it. Relearning does not change that."""
+    ad = ad_of(row)
+    hits = [hit.text for seen in (ad.card, ad.page) if seen for hit in seen.hits.values()]
+    return digest(row["text"], row["cells"], hits)
 
 
 def entries_of(kb: KnowledgeBase, table: Table, row: Row) -> list[Entry]:
-    verdicts = kb.reader.explain(row["text"] or "") if ad_of(row).is_prose else []
+    verdicts = kb.reader.explain(row["text"] or "") if ad_of(row).is_prose and kb.framed else []
     entries = []
     for each in kb.fields:
         if column := table.layout.stored.get(each.name):
@@ -62,39 +75,85 @@ def entries_of(kb: KnowledgeBase, table: Table, row: Row) -> list[Entry]:
     return entries
 
 
-def fill(kb: KnowledgeBase, entries: list[Entry], text: str, form: Mapping[str, str]) -> None:
+def edits_in(form: Mapping[str, str]) -> dict[str, str]:
+    """The form without the fields that the user left as they were shown."""
+    left = {name.replace("shown:", "value:", 1): text for name, text in form.items() if name.startswith("shown:")}
+    return {name: text for name, text in form.items() if left.get(name) != text}
+
+
+def fill(kb: KnowledgeBase, entries: list[Entry], row: Row, form: Mapping[str, str]) -> None:
     """Read the form into the entries. One that cannot be read gets an `error`."""
     for entry in entries:
         name, start = entry.field.name, form.get(f"start:{entry.field.name}", "")
         entry.typed = " ".join(form.get(f"value:{name}", entry.stored).split())
         entry.start = int(start[:9]) if start.isdecimal() else None
-        if len(entry.typed) > MAX_TYPED and entry.typed != entry.stored:
-            entry.error = f"A value has at most {MAX_TYPED:,} characters."
-        elif entry.typed not in ("", entry.stored):
-            entry.unit = _unit(kb, entry, text)
-            entry.error = None if entry.unit else f"“{entry.typed}” is not {_expected(entry.field)}."
+        if entry.typed not in ("", entry.stored):
+            try:
+                unit = _completed(_unit(kb, entry, row), entry, row, form.get(f"shown:{name}", entry.stored))
+                entry.unit = _placed(unit, entry, row["text"] or "")
+            except UnclearError as error:
+                entry.error, entry.offers = str(error), error.offers
 
 
 def keep(kb: KnowledgeBase, table: Table, row: Row, entries: list[Entry]) -> None:
-    """The row is corrected only if the example could be kept too."""
+    """The row is corrected only if the example could be kept too. The same verdict twice is kept once."""
+    if row["reviewed_at"] and all(entry.reading == entry.stored for entry in entries):
+        return
     values = {e.field.name: row[e.column.column] if e.typed == e.stored else e.unit for e in entries}
-    # A table row is read by its columns, and the frames are scored on an ad's first record alone.
-    if row["text"] and ad_of(row).is_prose and "-" not in row["id"]:
-        labels = {name: value.value if isinstance(value, Unit) else value for name, value in values.items()}
+    if _teaches(row):
+        stated = {name: value for name, value in values.items() if kb.field_named[name].in_prose}
+        labels = {name: value.value if isinstance(value, Unit) else value for name, value in stated.items()}
         example = Document(row["id"], row["text"], url=row["url"], site=row["site"], fields=labels, identity=row["id"])
         teach(kb, [example], samples=is_sample(row["site"]))
     history.correct(table, row["id"], values)
 
 
-def _unit(kb: KnowledgeBase, entry: Entry, text: str) -> Unit | None:
-    unit = read_cell(entry.field, entry.typed, "corrected", kb.model.knowledge.values.get(entry.field.name))
-    # A frame knows what a cell does not, such as that "04" is the year 2004.
+def undo(kb: KnowledgeBase, table: Table, record_id: str) -> None:
+    """The row is again as it was read, and waits for review. It no longer teaches."""
+    if (example := kb.taught().get(record_id)) and example.fields:
+        kb.drop_taught([record_id])
+    with table.store.writing():
+        if row := table.get(record_id):
+            restored = with_corrections(table.layout, as_read(table.layout, row), {})
+            table.update(record_id, restored | {"reviewed_at": None}, row)
+
+
+def overruled(table: Table, row: Row) -> list[tuple[str, str, str]]:
+    """Each field that the user changed, with what was read and what stands now."""
+    read = as_read(table.layout, row)
+    fields = ((each.name, shown(read, each), shown(row, each)) for each in table.layout.fields)
+    return [(name, was, now) for name, was, now in fields if was != now]
+
+
+def _teaches(row: Row) -> bool:
+    """A table row is read by its columns, and the frames are scored on an ad's first record alone."""
+    return bool(row["text"]) and ad_of(row).is_prose and not ad_and_place(row["id"])[1]
+
+
+def _unit(kb: KnowledgeBase, entry: Entry, row: Row) -> Unit:
     known = next((c for c in entry.candidates if c.text.split() == entry.typed.split()), None)
-    if known and (unit is None or entry.field.type == "number"):
-        unit = replace(unit or Unit(known.value, entry.typed, "corrected", 1.0), value=known.value)
-    if unit is None:
-        return None
+    try:
+        return read_typed(entry.field, entry.typed, kb.model.knowledge, parse_locale(ad_of(row).locale))
+    except UnclearError:
+        # A frame knows spellings that the dictionary does not.
+        if known and not entry.field.measures:
+            return Unit(known.value, entry.typed, "corrected", 1.0, source=Source.CORRECTION)
+        raise
+
+
+def _completed(unit: Unit, entry: Entry, row: Row, was_shown: str) -> Unit:
+    """A new amount stays in the row's currency and unit, unless it names its own. All else is as it was typed."""
+    if isinstance(unit.value, str) or f"{unit.value:,}" in re.findall(r"\d[\d,.]*", was_shown)[:1]:
+        return unit
+    measures = take(row, entry.column)["measures"]
+    kept = {kind: name for kind, name in measures.items() if name and kind != "period"}
+    return replace(unit, measures=kept | unit.measures)
+
+
+def _placed(unit: Unit, entry: Entry, text: str) -> Unit:
+    """With the words that state it, by which it is followed when the site edits the ad."""
     spellings = [entry.typed, *(c.text for c in entry.candidates if c.value == unit.value)]
+    spellings += [] if isinstance(unit.value, str) else [f"{unit.value:,}", str(unit.value)]
     span = next(filter(None, (_place(spelling, text, entry.start) for spelling in spellings)), None)
     return replace(unit, span=span, text=text[slice(*span)]) if span else unit
 
@@ -103,9 +162,3 @@ def _place(words: str, text: str, near: int | None) -> CharSpan | None:
     pattern = r"\s+".join(map(re.escape, words.split()))
     spans = (found.span() for found in re.finditer(_EDGE + pattern + _EDGE, text, re.IGNORECASE))
     return min(spans, key=lambda span: abs(span[0] - (near or 0)), default=None)
-
-
-def _expected(field: Field) -> str:
-    if field.choices:
-        return f"one of {', '.join(field.choices)}"
-    return "one number" if field.type == "number" else "a value; leave it empty if the ad states none"

@@ -7,6 +7,10 @@ from itertools import pairwise
 CharSpan = tuple[int, int]
 
 
+def overlap(one: CharSpan, other: CharSpan) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
 @dataclass
 class Stretch:
     text: str

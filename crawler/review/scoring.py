@@ -11,11 +11,13 @@ from learner.core.hashing import digest
 from learner.core.progress import Progress
 from learner.inputs.documents import Document
 from learner.kb.folder import KnowledgeBase
-from learner.learn.evaluation import Evaluation, evaluate
+from learner.learn.evaluation import Evaluation, Tally, evaluate
 from learner.learn.learning import learn
 
 # Each fold costs a whole learning run, and the user is waiting.
 FOLDS = 3
+# A smaller loss of F1, or fewer further mistakes, may be chance.
+CLEAR_LOSS, CLEAR_MISTAKES = 0.03, 3
 
 
 @dataclass
@@ -24,6 +26,15 @@ class Comparison:
     folds: int
     before: Evaluation
     after: Evaluation
+
+    @property
+    def is_clearly_worse(self) -> bool:
+        before, after = self.before.total, self.after.total
+        return before.f1 - after.f1 >= CLEAR_LOSS and _mistakes(after) - _mistakes(before) >= CLEAR_MISTAKES
+
+
+def _mistakes(tally: Tally) -> int:
+    return tally.given + tally.wanted - 2 * tally.right
 
 
 def compare(kb: KnowledgeBase, ads: Sequence[Document], progress: Progress) -> Comparison | None:

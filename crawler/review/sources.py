@@ -1,20 +1,30 @@
 """The pages that can be marked: opened from a file, kept by a crawl, or taught before."""
 
+import re
 from dataclasses import dataclass
+from html import unescape
 
+from crawler.review.lessons import relearn
 from crawler.review.project import Project
 from crawler.store import pages, queries
 from crawler.store.layout import Row
 from learner.core.hashing import digest
 from learner.core.urls import site_of
 from learner.inputs.documents import Document
+from learner.kb.taught import identity_of
+
+FILE, TAUGHT = "file", "taught"
+_TITLE = re.compile(r"<title[^<>]*>([^<]*)", re.IGNORECASE)
 
 
 @dataclass
 class MarkablePage:
+    """`name` is its address, or its file's name. `origin` may also be the kind of page that a crawl took it for."""
+
     key: str
-    title: str
+    name: str
     origin: str
+    at: str | None = None
     taught: Document | None = None
 
 
@@ -23,24 +33,41 @@ def key_of(page: Document) -> str:
 
 
 def sources_of(project: Project) -> dict[str, MarkablePage]:
-    found = {key: MarkablePage(key, page.url or str(page.id), "file") for key, page in list(project.opened.items())}
+    found = {key: MarkablePage(key, page.url or str(page.id), FILE) for key, page in list(project.opened.items())}
     for row in _crawled(project):
         key = digest(row["url"])
-        found.setdefault(key, MarkablePage(key, row["url"], row["kind"]))
+        found.setdefault(key, MarkablePage(key, row["url"], row["kind"], row["fetched_at"]))
     for page in project.kb.taught().values():
         if page.html:
-            key = key_of(page)
-            found.setdefault(key, MarkablePage(key, page.url or str(page.id), "taught")).taught = page
+            key, name = key_of(page), page.url or str(page.id)
+            found.setdefault(key, MarkablePage(key, name, TAUGHT, page.marking.get("at"))).taught = page
     return found
 
 
 def document_of(project: Project, source: MarkablePage) -> Document:
-    if source.origin == "file":
+    """The latest copy: one that was opened, else crawled, else taught."""
+    if source.origin == FILE:
         return project.opened[source.key]
-    if source.taught:
+    if source.origin == TAUGHT and source.taught:
         return source.taught
-    html = project.store and pages.html_of(project.store, source.title)
-    return Document(source.title, html=html or "", url=source.title)
+    html = project.store and pages.html_of(project.store, source.name)
+    return Document(source.name, html=html or "", url=source.name)
+
+
+def title_of(document: Document) -> str:
+    found = _TITLE.search(document.html or "")
+    return " ".join(unescape(found[1]).split()) if found else ""
+
+
+def remove(project: Project, source: MarkablePage) -> None:
+    """With what it taught. A later crawl may keep the page again."""
+    project.opened.pop(source.key, None)
+    project.marking.pop(source.key, None)
+    if project.store:
+        pages.stop_offering(project.store, source.name)
+    if source.taught:
+        (kb := project.own_kb()).drop_taught([identity_of(source.taught)])
+        relearn(kb)
 
 
 def _crawled(project: Project) -> list[Row]:

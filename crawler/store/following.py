@@ -7,7 +7,6 @@ from crawler.store.layout import Row
 from learner.core.tokens import DIGITS, Token, tokenise
 
 CONTEXT = 300  # Characters on either side of a value that are compared to find it again.
-Span = tuple[int, int]
 
 
 def followed(reading: Row, old_text: str, new_text: str) -> Row | None:
@@ -36,7 +35,7 @@ def followed(reading: Row, old_text: str, new_text: str) -> Row | None:
     return reading | {"value": edited[0][1] if edited else reading["value"], "evidence": placed}
 
 
-def _tokens(text: str) -> tuple[list[Token], list[Span]]:
+def _tokens(text: str) -> tuple[list[Token], list[tuple[int, int]]]:
     tokens = tokenise(text)
     ends = accumulate(len(token.piece) for token in tokens)
     return tokens, [(end - len(token.text), end) for token, end in zip(tokens, ends, strict=True)]

@@ -1,11 +1,16 @@
 """Marks embedded in a page as RDFa."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
+import msgspec
 from lxml import etree
 
+from learner.core.errors import UserError
+from learner.core.numbers import Value
 from learner.graph.identity import individual_iri
 from learner.graph.ontology import Ontology
 from learner.graph.reasoner.vocabulary import LABEL, SOURCE, local_name
@@ -17,8 +22,19 @@ from learner.pages.wrappers.spots import span_of
 _ATTRIBUTES = {"about", "resource", "typeof", "property", "content", "datatype", "vocab", "prefix"}
 _NAMING = {"label", "name", "title"}
 _UNMARKED = "unmarked"
+_TAUGHT = "framecrawl-marks"
 _HIDING = " or ".join(f"ancestor::{tag}" for tag in (*UNSEEN, "textarea", f"span[@property='{LABEL}']"))
 _SHOWN_TEXT = f".//text()[normalize-space()][not({_HIDING})]"
+
+
+class _Taught(msgspec.Struct):
+    """What a marked page teaches that RDFa has no words for. These are the parts of a `Document`."""
+
+    fields: dict[str, Value | None] = {}
+    records: list[dict[str, Value | None]] = []
+    wrappers: dict[str, dict[str, str]] = {}
+    rejected: list[dict[str, str]] = []
+    marking: dict[str, Any] = {}
 
 
 def embed(ontology: Ontology, document: Document) -> str:
@@ -33,6 +49,8 @@ def embed(ontology: Ontology, document: Document) -> str:
                 etree.SubElement(body, "meta", said | {"content": name})
     if document.url:
         etree.SubElement(body, "meta", {"about": "", "property": SOURCE, "content": document.url})
+    if taught := {name: part for name in _Taught.__struct_fields__ if (part := getattr(document, name))}:
+        etree.SubElement(body, "meta", {"name": _TAUGHT, "content": json.dumps(taught)})
     # Characters are written as references, so the file reads alike whatever encoding the page declares.
     return etree.tostring(root.getroottree(), method="html", encoding="ascii").decode()
 
@@ -55,8 +73,19 @@ def extract(ontology: Ontology, document: Document) -> Document:
     source = root.find(f".//meta[@property='{SOURCE}']")
     url = document.url or (None if source is None else source.get("content"))
     _unmark(root, marks if source is None else [*marks, source])
+    if (taught := root.find(f".//meta[@name='{_TAUGHT}']")) is not None:
+        document = _with_taught(document, taught.get("content", ""))
+        taught.tag = _UNMARKED
+        etree.strip_tags(root, _UNMARKED)
     instances = {concept: list(dict.fromkeys(names)) for concept, names in instances.items()}
     return replace(document, html=etree.tostring(root, method="html", encoding="unicode"), url=url, instances=instances)
+
+
+def _with_taught(document: Document, content: str) -> Document:
+    try:
+        return replace(document, **msgspec.structs.asdict(msgspec.json.decode(content, type=_Taught)))
+    except msgspec.DecodeError as error:
+        raise UserError(f"{document.id}: its <meta name={_TAUGHT}> is damaged ({error})") from None
 
 
 def _unmark(root: Element, marks: Sequence[Element]) -> None:

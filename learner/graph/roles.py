@@ -8,6 +8,7 @@ from learner.core.decoding import read_toml
 from learner.core.errors import UserError
 from learner.graph.abduction import Role
 from learner.graph.ontology import Ontology
+from learner.graph.refinement import Warn
 from learner.kb.atomic import write_file
 from learner.kb.folder import KnowledgeBase
 
@@ -41,12 +42,15 @@ def read_roles(kb: KnowledgeBase) -> list[Role]:
         raise UserError(f"{path}: each [[roles]] table needs a subject, a name and an object, in quotes") from None
 
 
-def settled_roles(kb: KnowledgeBase, ontology: Ontology) -> SettledRoles:
-    roles = read_roles(kb)
-    try:
-        return by_ends(checked(ontology, role) for role in roles)
-    except UserError as error:
-        raise UserError(f"{kb.path / ROLES}: {error}") from None
+def settled_roles(kb: KnowledgeBase, ontology: Ontology, warn: Warn) -> SettledRoles:
+    """A role that does not fit this ontology is set aside. It stays in the file, for the one that it fits."""
+    fitting = []
+    for role in read_roles(kb):
+        try:
+            fitting.append(checked(ontology, role))
+        except UserError as error:
+            warn(f"the settled role “{' '.join(role)}” in {kb.path / ROLES} is set aside: {error}")
+    return by_ends(fitting)
 
 
 def write_roles(kb: KnowledgeBase, roles: Iterable[Role]) -> None:

@@ -30,6 +30,10 @@ class Document:
     records: list[dict[str, Value | None]] = field(default_factory=list)
     # A wrapper pinned on the review page, by field or concept.
     wrappers: dict[str, dict[str, str]] = field(default_factory=dict)
+    # The values of single records that the user rejected there, each with its field, words, link and text.
+    rejected: list[dict[str, str]] = field(default_factory=list)
+    # What the user clicked there, so that the page opens again as it was left.
+    marking: dict[str, Any] = field(default_factory=dict)
     # Set where the document's record has an identity of its own, as a crawled one has.
     identity: str | None = None
     # Set on what the sample sites taught.

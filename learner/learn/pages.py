@@ -13,6 +13,7 @@ from learner.inputs.documents import Document
 from learner.kb.concepts import learn_concepts
 from learner.kb.folder import KnowledgeBase
 from learner.kb.migrations import Files
+from learner.kb.rejections import dump_rejections
 from learner.kb.taught_sites import DETAIL, LISTING, Taught, TaughtSites, dump_sites
 from learner.pages.page import Page
 from learner.pages.shapes import Shapes, shape_of
@@ -30,12 +31,17 @@ MAX_SPELLINGS = 4
 
 def learn_pages(kb: KnowledgeBase, fields: list[Field], pages: list[Document], notes: list[str]) -> Files:
     """Files for the learned folder, which come back as `kb.model.files`. Things to tell the user go in `notes`."""
+    if unlabelled := sum(not (page.labels or page.instances or page.rejected) for page in pages):
+        notes.append(f'{unlabelled} pages have no "fields", "records" or "instances", so they teach no wrapper')
+    sites = learn_sites(fields, pages, notes)
+    return learn_concepts(pages, notes) | dump_rejections(pages) | (dump_sites(sites) if sites else {})
+
+
+def learn_sites(fields: list[Field], pages: list[Document], notes: list[str]) -> TaughtSites:
     groups: dict[tuple[str, str], list[Document]] = defaultdict(list)
     for page in pages:
         if page.records or page.fields:
             groups[page.site_key, LISTING if page.records else DETAIL].append(page)
-    if unlabelled := sum(not (page.records or page.fields or page.instances) for page in pages):
-        notes.append(f'{unlabelled} pages have no "fields", "records" or "instances", so they teach no wrapper')
     sites: TaughtSites = defaultdict(dict)
     for (site, kind), documents in groups.items():
         for number, alike in enumerate(_by_subject(documents), 1):
@@ -44,7 +50,7 @@ def learn_pages(kb: KnowledgeBase, fields: list[Field], pages: list[Document], n
             taught = (_from_listings if kind == LISTING else _from_details)(fields, alike, texts, notes)
             taught.shape = shape_of(texts[0].page)
             sites[site][kind if number == 1 else f"{kind}-{number}"] = taught
-    return learn_concepts(pages, notes) | (dump_sites(sites) if sites else {})
+    return dict(sites)
 
 
 def _by_subject(documents: list[Document]) -> list[list[Document]]:

@@ -77,6 +77,7 @@ def teach(
             if not kb.exists:
                 write_file(kb.path / DOMAIN, [write_domain(Domain()).encode()])
         lesson.notes += chosen.problems()
+        settled_roles(kb, chosen, lesson.notes.append)
         if any(each.html for each in given) and not any(each.instances or each.fields for each in given):
             lesson.notes.append('no page marks a concept of this ontology, either in RDFa or as "instances"')
     return lesson
@@ -101,12 +102,15 @@ def read_marks(kb: KnowledgeBase, document: Document) -> Document:
     return rdfa.extract(Ontology.of(kb), document)
 
 
-def role_questions(kb: KnowledgeBase) -> list[Question]:
-    ontology, questions = Ontology.of(kb), []
-    settled, abducer = settled_roles(kb, ontology), Abducer(ontology)
-    pairs = {
-        tuple(map(ontology.concepts.iri, pair)) for each in read_templates(kb.model.files) for pair in each.related
-    }
+def role_questions(kb: KnowledgeBase, warn: Warn = lambda problem: None) -> list[Question]:
+    """`warn` hears of settled roles and marked concepts that the ontology does not have."""
+    ontology, questions, pairs = Ontology.of(kb), [], set()
+    settled, abducer = settled_roles(kb, ontology, warn), Abducer(ontology)
+    for pair in sorted({tuple(pair) for each in read_templates(kb.model.files) for pair in each.related}):
+        try:
+            pairs.add(tuple(map(ontology.concepts.iri, pair)))
+        except UserError as error:
+            warn(f"a marked page relates {' and '.join(pair)}, but {error}")
     for one, other in sorted(pairs):
         names = ontology.concepts.of[one], ontology.concepts.of[other]
         hypotheses = abducer.hypotheses(End(one, (one,)), End(other, (other,)))
@@ -144,7 +148,7 @@ def graph(
         raise UserError(f"{kb.path} has no marked page to go by; teach it one with `learn KB PAGE --ontology FILE`")
     for problem in ontology.problems():
         warn(problem)
-    found = PageGraph(ontology, templates, settled_roles(kb, ontology), warn)
+    found = PageGraph(ontology, templates, settled_roles(kb, ontology, warn), warn)
     for page in chain(first, pages):
         found.add(page)
     stored = (node for table in tables for node in row_nodes(ontology, kb.name, *table, warn))

@@ -69,7 +69,7 @@ def _records(ad: Ad, columns: SiteColumns, in_page: list[Units], in_card: list[U
 def _from_hits(kb: KnowledgeBase, ad: Ad) -> dict[Source, Reading]:
     """The page's go before the card's. A card's empty wrapper says nothing of the page."""
     readings: dict[Source, Reading] = {}
-    hits = [each for each in ad.card.hits.items() if each[1].text or each[1].source is Source.SELECTOR or not ad.page]
+    hits = [(n, hit) for n, hit in ad.card.hits.items() if hit.text or hit.source is not Source.WRAPPER or not ad.page]
     for name, hit in [*hits, *(ad.page.hits.items() if ad.page else ())]:
         reading = readings.setdefault(hit.source, {})
         reading[name] = _typed(kb, name, hit) or reading.get(name)

@@ -23,6 +23,7 @@ from learner.pages.wrappers.rows import WrappedRecord, read_rows
 from learner.pages.wrappers.wrapper import Wrapper, first_value
 from learner.read.ad import Ad, Hit, Sighting
 from learner.read.columns import header_match
+from learner.read.rejected import rejected_on_cards, rejected_on_page
 from learner.read.site_columns import SiteColumns
 from learner.read.site_model import SiteModel
 from learner.read.wrappers import CheckedWrappers, check_details, check_listing, taught_for, transferred
@@ -104,7 +105,7 @@ class SiteReader:
         ads = self.cards(records)
         for number, ad in enumerate(ads if reserved else ()):
             ad.card.hits = self._hits(reserved, matched[number].values if number in matched else {})
-        return ads
+        return rejected_on_cards(self.kb, ads)
 
     def cards(self, records: Sequence[Record]) -> list[Ad]:
         # An entry that is nothing but a link has its words for a title, unless all say the same.
@@ -166,7 +167,7 @@ class SiteReader:
                 is_doubtful = name not in self.selectors and (value[1].counts or value[1] is not alternatives[0])
                 if not is_doubtful or template.profiles.get(name, Profile([])).likeness.admits(value[0]):
                     values[name] = value
-        return self._hits(template.wrappers, values)
+        return self._hits(template.wrappers, values) | rejected_on_page(self.kb, page)
 
     def _hits(self, reserved: Wrappers, values: Mapping[str, tuple[str, Wrapper]]) -> dict[str, Hit]:
         """A `reserved` field is its wrapper's alone, so it has a hit even where that finds nothing."""

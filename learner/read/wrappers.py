@@ -95,7 +95,7 @@ def check_details(
     if broken.keys() - mended.keys():
         # Every field competes, so that a broken one cannot take a healthy one's place.
         guessed = find_fields(
-            Survey(texts), _sought(sites, [each for each in fields if each.name in outcome.wrappers]), sure=True
+            Survey(texts), _sought(sites, [each for each in fields if each.name in outcome.wrappers]), taught.profiles
         )
         guessed = {name: found for name, found in guessed.items() if name in broken and name not in mended}
         still = faults(guessed, taught.profiles, pages, stored)

@@ -1,23 +1,25 @@
-// The Mark page. The server induces the wrapper; this collects the marks and paints the matches.
+// The Mark page. The server reads the page; this collects the user's corrections and paints the values.
 
 import { isChord, isTyping, pressShortcut } from "./keys.js";
 import { Places } from "./places.js";
+import { showRows } from "./rows.js";
 
 const $ = (selector) => document.querySelector(selector);
 const frame = $("iframe");
 const urls = $(".marking").dataset;
 const buttons = [...document.querySelectorAll(".name")];
 
-// By name: what the user marked and rejected, and what the wrapper finds. `edits` is replaced, never changed.
-let edits = {};
-let saved = edits;
-const found = {};
+// By name: what the user marked and rejected, and what is then read. `edits` is replaced, never changed.
+let { edits } = JSON.parse(urls.opening);
+let saved = "unsaved" in urls ? null : edits;
+let [found, rows] = [{}, []];
 const history = [];
 let active = buttons[0];
-let places, cursor;
+let places, cursor, leaving;
 let queue = Promise.resolve();
 
 const overlaps = (a, b) => a[0] < b[1] && b[0] < a[1];
+const isOneValue = () => $("#single")?.checked && active.dataset.kind === "field";
 const activeEdit = () => edits[active.dataset.name] ?? { marks: [], rejected: [] };
 
 function tell(text, tone = "soft") {
@@ -41,22 +43,56 @@ function enqueue(work) {
 }
 
 function refresh() {
+  const wanted = edits;
   paint();
   enqueue(async () => {
-    const answer = await (await post(urls.preview, edits)).json();
-    for (const { dataset } of buttons) found[dataset.name] = answer[dataset.name];
+    if (wanted !== edits) return;
+    const answer = await (await post(urls.preview, wanted)).json();
+    ({ found, rows } = answer);
+    $("#notes").textContent = answer.notes.join(" ");
+    $("#notes").hidden = !answer.notes.length;
     paint();
+    partRecords();
     describe();
   });
 }
 
+// Records get a rule between them, since the page's own styles are gone.
+function partRecords() {
+  for (const element of places.page.querySelectorAll(".record")) element.classList.remove("record");
+  for (const { extent } of rows.length > 1 ? rows.filter(({ extent }) => extent[0] < extent[1]) : []) {
+    places.rangeOf(extent).commonAncestorContainer.closest?.("div, li, article, section, p")?.classList.add("record");
+  }
+}
+
+function openAtRecords() {
+  const values = Object.values(found).flatMap(({ spans = [] }) => spans.map((span) => span[0]));
+  const heading = $("#single")?.checked && [...places.page.querySelectorAll("h1")].find((h) => h.checkVisibility());
+  const starts = rows.length > 1 ? rows.map((row) => row.extent[0]) : values;
+  const first = heading || starts.sort((a, b) => a - b).map((at) => places.elementAt(at)).find((e) => e?.checkVisibility());
+  if (first) frame.contentWindow.scrollBy(0, first.getBoundingClientRect().top - 30);
+}
+
+function showValue(name, row) {
+  choose(buttons.find((button) => button.dataset.name === name));
+  if (row.spans[name]) moveTo(row.spans[name]);
+  else places.elementAt(row.extent[0])?.scrollIntoView({ block: "nearest" });
+}
+
 function describe() {
-  const { spans = [], error, selector = "" } = found[active.dataset.name] ?? {};
+  const { spans = [], error, warning, taught = true, selector = "" } = found[active.dataset.name] ?? {};
   $("#selector").textContent = selector;
   $("#selector").parentElement.hidden = !selector;
+  if ($("#rows")) {
+    const fields = buttons.filter(({ dataset }) => dataset.kind === "field").map(({ dataset }) => dataset.name);
+    showRows($("#rows"), rows, fields, active.dataset.name, showValue);
+    $("#count").textContent = `${rows.length} row${rows.length === 1 ? "" : "s"}`;
+  }
+  const count = `${spans.length} found${taught ? "" : " automatically"}.`;
   if (error) tell(error, "bad");
-  else if (spans.length) tell(`${spans.length} found. Click any that are missed, and reject the wrong ones.`);
-  else tell(`Click two or three values of “${active.dataset.name}” in the page, or drag over part of a text.`);
+  else if (warning) tell(`${count} ${warning}`, "warn");
+  else if (spans.length) tell(`${count} Click any that are missed, and right-click the wrong ones.`);
+  else tell(`Click ${isOneValue() ? "the value" : "two or three values"} of “${active.dataset.name}” in the page, or drag over part of a text.`);
 }
 
 function paint() {
@@ -68,13 +104,15 @@ function paint() {
     button.setAttribute("aria-pressed", button.dataset.name === active.dataset.name);
   }
   layers.marked = Object.values(edits).flatMap((edit) => edit.marks);
-  layers.rejected = activeEdit().rejected;
+  layers.rejected = Object.values(edits).flatMap((edit) => edit.rejected);
   layers.cursor = cursor ? [cursor] : [];
   const { CSS, Highlight } = frame.contentWindow;
   CSS.highlights.clear();
   for (const [name, spans] of Object.entries(layers)) {
     const highlight = new Highlight();
     for (const span of spans) highlight.add(places.rangeOf(span));
+    // A year lies inside a title, so the chosen name is painted over the others, and verdicts over all.
+    highlight.priority = /^c\d/.test(name) ? Number(name === active.dataset.colour) : 2;
     CSS.highlights.set(name, highlight);
   }
   $("#undo").disabled = !history.length;
@@ -92,14 +130,8 @@ function judge(span, kind) {
   const edit = activeEdit();
   const others = (spans) => spans.filter((each) => !overlaps(each, span));
   const again = edit[kind].some((each) => each[0] === span[0] && each[1] === span[1]);
-  const changed = { marks: others(edit.marks), rejected: others(edit.rejected) };
-  const single = $("#single")?.checked && active.dataset.kind === "field";
-  if (!edits[active.dataset.name] && !single) {
-    // A saved wrapper is refined, not replaced: its first and last matches stand in for the old marks.
-    const spans = others(found[active.dataset.name]?.spans ?? []);
-    changed.marks = spans.filter((_, index) => index === 0 || index === spans.length - 1);
-  }
-  if (kind === "marks" && single) changed.marks = [];
+  const changed = { ...edit, marks: others(edit.marks), rejected: others(edit.rejected) };
+  if (kind === "marks" && isOneValue()) changed.marks = [];
   if (!again) changed[kind].push(span);
   cursor = null;
   change(changed);
@@ -113,6 +145,17 @@ function undo() {
 function lit() {
   const { marks, rejected } = activeEdit();
   return [...marks, ...rejected, ...(found[active.dataset.name]?.spans ?? [])];
+}
+
+// A rejection is meant for the name whose value is lit there, whichever name is chosen.
+function reject(event) {
+  const chosen = active;
+  for (active of [chosen, ...buttons]) {
+    const span = spanUnder(event);
+    if (span && lit().includes(span)) return choose(active), judge(span, "rejected");
+  }
+  active = chosen;
+  tell("Nothing is read from there, so there is nothing to reject.");
 }
 
 function spanUnder(event) {
@@ -134,7 +177,10 @@ function moveTo(span) {
 }
 
 function stepRun(by) {
-  const run = places.runs[lastCursor[1] ? places.runIndexAt(lastCursor[0]) + by : 0];
+  const inView = places.runs.findIndex(({ element }) => element.getBoundingClientRect().top > 0);
+  let at = lastCursor[1] ? places.runIndexAt(lastCursor[0]) + by : inView;
+  while (places.runs[at] && !places.runs[at].element.checkVisibility()) at += by;
+  const run = places.runs[at];
   if (run) moveTo(places.spanOfRun(run));
 }
 
@@ -173,7 +219,6 @@ function pressKey(event) {
 
 function watchPage(page) {
   let clicked = false;
-  const verdict = () => ($("#rejecting").checked ? "rejected" : "marks");
   page.addEventListener("mouseup", (event) => {
     if (event.button) return;
     // The first half of a double click has marked the whole text, where the user means one word.
@@ -181,14 +226,14 @@ function watchPage(page) {
     const selected = page.getSelection();
     const span = selected.isCollapsed ? spanUnder(event) : places.spanOfRange(selected.getRangeAt(0));
     selected.removeAllRanges();
-    clicked = Boolean(span);
-    if (span) judge(span, verdict());
+    const before = edits;
+    if (span) $("#rejecting").checked ? reject(event) : judge(span, "marks");
+    clicked = edits !== before;
   });
   page.addEventListener("contextmenu", (event) => {
-    const span = spanUnder(event);
-    if (!span) return;
+    if (!spanUnder(event)) return;
     event.preventDefault();
-    judge(span, "rejected");
+    reject(event);
   });
   page.addEventListener("keydown", pressKey);
   page.addEventListener("keydown", pressShortcut);
@@ -220,7 +265,13 @@ function watchControls() {
   document.addEventListener("keydown", pressKey);
   $("#save").addEventListener("click", save);
   $("#undo").addEventListener("click", undo);
-  $("#clear").addEventListener("click", () => change({ marks: [], rejected: [] }));
+  $("#clear").addEventListener("click", () => change({ marks: [], rejected: [], cleared: true }));
+  $("#unhide").addEventListener("change", ({ target }) => places.page.body.classList.toggle("unhidden", target.checked));
+  // Adding a field loads the screen again, and the edits wait for it.
+  $("#add-field").addEventListener("submit", () => {
+    leaving = true;
+    if (edits !== saved) sessionStorage[urls.page] = JSON.stringify({ edits, single: $("#single")?.checked });
+  });
   $("#rdfa")?.addEventListener("click", download);
   $("#single")?.addEventListener("change", () => ((edits = { ...edits }), refresh()));
   $("#find").addEventListener("input", ({ target }) => moveTo(places.find(target.value, 0)));
@@ -233,19 +284,32 @@ function watchControls() {
   });
   $("#filter")?.addEventListener("input", ({ target }) => {
     const wanted = target.value.trim().toLowerCase();
-    for (const button of buttons) button.hidden = !button.textContent.toLowerCase().includes(wanted);
+    for (const button of buttons) button.hidden = !`${button.dataset.name} ${button.dataset.label}`.toLowerCase().includes(wanted);
   });
   $("#filter")?.addEventListener("keydown", ({ key, target }) => {
-    const first = buttons.find((button) => !button.hidden);
+    const shown = buttons.filter((button) => !button.hidden);
+    const rank = (button) => {
+      const wanted = target.value.trim().toLowerCase();
+      const names = [button.dataset.name, button.dataset.label].map((name) => name.toLowerCase());
+      return names.includes(wanted) ? 0 : names.some((name) => name.startsWith(wanted)) ? 1 : 2;
+    };
+    const [first] = shown.sort((a, b) => rank(a) - rank(b));
     if (key === "Enter" && first) choose(first), target.blur();
   });
-  addEventListener("beforeunload", (event) => edits !== saved && event.preventDefault());
+  addEventListener("beforeunload", (event) => edits !== saved && !leaving && event.preventDefault());
 }
 
 frame.addEventListener("load", () => {
   places = new Places(frame.contentDocument);
+  if (!active) return tell("This domain has no fields yet. Add one, then click its values.");
+  if (sessionStorage[urls.page]) {
+    const waiting = JSON.parse(sessionStorage[urls.page]);
+    [edits, $("#single").checked] = [waiting.edits, waiting.single];
+    sessionStorage.removeItem(urls.page);
+  }
   watchPage(frame.contentDocument);
   watchControls();
   refresh();
+  enqueue(openAtRecords);
 }, { once: true });
 frame.src = urls.page;

@@ -14,6 +14,10 @@ export class Places {
     return [start, start + inkIn(text)];
   }
 
+  elementAt(place) {
+    return this.runs[this.runIndexAt(place)]?.element;
+  }
+
   runIndexAt(place) {
     let [low, high] = [0, this.runs.length - 1];
     while (low < high) {
@@ -59,7 +63,7 @@ export class Places {
     if (!wanted) return null;
     const pattern = new RegExp(wanted, "giu");
     let first = null;
-    for (const run of this.runs) {
+    for (const run of this.runs.filter((each) => each.element.checkVisibility())) {
       for (const found of run.text.matchAll(pattern)) {
         const start = run.start + inkIn(run.text.slice(0, found.index));
         const span = [start, start + inkIn(found[0])];

@@ -8,6 +8,7 @@ from statistics import fmean
 
 from learner.core.folding import plain
 from learner.pages.wrappers.slots import Slot, Survey
+from learner.pages.wrappers.spots import holds
 
 MAX_VALUES = 40
 
@@ -24,6 +25,8 @@ class Profile:
     in_title: float = 0.0
     leads_title: float = 0.0
     headline: bool = False
+    # Whether the pages had no other number of its kind, such as a list price beside the price.
+    alone: bool = False
 
     @cached_property
     def likeness(self) -> "Likeness":
@@ -39,12 +42,13 @@ def profile_of(survey: Survey, values: Mapping[int, str], stated: float) -> Prof
     keys = {page: plain(value) for page, value in values.items()}
 
     def agreement(slot: Slot) -> float:
-        pairs = ((keys[cell.page], plain(cell.text)) for cell in slot.cells if cell.page in keys)
-        return sum(len(key) / len(text) for key, text in pairs if key and key in text) / len(keys)
+        holding = (cell for cell in slot.cells if keys.get(cell.page) and holds(cell.text, values[cell.page]))
+        return sum(len(keys[cell.page]) / len(plain(cell.text)) for cell in holding) / len(keys)
 
     shares = [(agreement(slot), slot) for slot in survey.slots]
     best = max((share for share, _ in shares), default=0)
     slots = [slot for share, slot in shares if share and share >= 0.8 * best]
+    likeness = Likeness(list(values.values()))
     return Profile(
         sorted(" ".join(value.split()) for value in list(values.values())[:MAX_VALUES]),
         round(stated, 2),
@@ -54,7 +58,14 @@ def profile_of(survey: Survey, values: Mapping[int, str], stated: float) -> Prof
         round(max((slot.in_title for slot in slots if "title" not in slot.tags), default=0), 2),
         round(max((slot.leads_title for slot in slots if "title" not in slot.tags), default=0), 2),
         any("h1" in slot.tags for slot in slots),
+        bool(slots) and is_alone(slots[0], likeness),
     )
+
+
+def is_alone(slot: Slot, likeness: "Likeness") -> bool:
+    """Whether no other place in the template has varying values of this kind."""
+    rivals = (other for other in slot.survey.slots if other.variety and other.differs_from(slot))
+    return not any(likeness.admits_most([cell.text for cell in other.cells]) for other in rivals)
 
 
 def digit_share(text: str) -> float:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from learner.core.common import markup
 from learner.core.errors import UserError
@@ -37,7 +38,8 @@ class _Step:
 def generalise(page: Page, marks: Sequence[Mark], rejected: Sequence[Mark] = (), *, lists: bool = True) -> Wrapper:
     """A wrapper for the marks and all their like, but for the `rejected`.
 
-    With `lists`, a mark that is one member of "Ann, Bo and Cy" stands for each member.
+    With `lists`, a mark that is one member of "Ann, Bo and Cy" stands for each member. Without, the values are
+    records' fields, and a rejected one stays if shedding it would cost another record its value.
     """
     if not marks:
         raise UserError("mark at least one value")
@@ -56,7 +58,7 @@ def generalise(page: Page, marks: Sequence[Mark], rejected: Sequence[Mark] = (),
         _fit_to_records(page, paths, spots)
     wrapper = Wrapper(_written(paths), pattern, split)
     for mark in rejected:
-        wrapper = _without(page, wrapper, paths, mark, spots)
+        wrapper = _without(page, wrapper, paths, mark, spots, None if lists else rejected)
     return wrapper
 
 
@@ -212,17 +214,29 @@ def _written(paths: list[list[_Step]]) -> str:
     return " | ".join("/" + "/".join(step.text for step in steps) for steps in paths)
 
 
-def _without(page: Page, wrapper: Wrapper, paths: list[list[_Step]], mark: Mark, kept: list[Spot]) -> Wrapper:
-    """Narrows `paths` by the one condition that sheds the mark and the fewest other values."""
+def _is_marked(mark: Mark, match: Match) -> bool:
+    if isinstance(mark, str):
+        return plain(match.text) == plain(mark)
+    element = mark.element if isinstance(mark, Match) else mark
+    related = match.element in lineage(element) or element in lineage(match.element)
+    return related and (not isinstance(mark, Match) or plain(match.text) == plain(mark.text))
 
-    def is_rejected(match: Match) -> bool:
-        if isinstance(mark, str):
-            return plain(match.text) == plain(mark)
-        element = mark.element if isinstance(mark, Match) else mark
-        related = match.element in lineage(element) or element in lineage(match.element)
-        return related and (not isinstance(mark, Match) or plain(match.text) == plain(mark.text))
 
-    found = wrapper.matches(page)
+def _empties_a_record(found: list[Match], left: list[Match], rejected: Sequence[Mark]) -> bool:
+    """A record that keeps a value is an element round the lost one that holds just one of those that are left."""
+    within = Counter(element for match in left for element in lineage(match.element))
+    lost = (m for m in found if m.element not in within and not any(_is_marked(mark, m) for mark in rejected))
+    return any(all(within[element] != 1 for element in lineage(match.element)) for match in lost)
+
+
+def _without(
+    page: Page, wrapper: Wrapper, paths: list[list[_Step]], mark: Mark, kept: list[Spot], spare: Sequence[Mark] | None
+) -> Wrapper:
+    """Narrows `paths` by the one condition that sheds the mark and the fewest other values.
+
+    With `spare`, these are the only values that records may lose, and no wording is excluded for good.
+    """
+    is_rejected, found = partial(_is_marked, mark), wrapper.matches(page)
     wrong = [match for match in found if is_rejected(match)]
     if not wrong:
         return wrapper
@@ -236,6 +250,8 @@ def _without(page: Page, wrapper: Wrapper, paths: list[list[_Step]], mark: Mark,
             for condition in step.spare + unlike:
                 step.text = _pinned(before, condition)
                 left = replace(wrapper, xpath=_written(paths)).matches(page)
+                if spare is not None and _empties_a_record(found, left, spare):
+                    continue
                 if needed <= {match.element for match in left} and not any(map(is_rejected, left)):
                     # A position explains less than a class or a label does.
                     merit = len(left) / (2 if condition[1].isdigit() else 1)
@@ -243,11 +259,12 @@ def _without(page: Page, wrapper: Wrapper, paths: list[list[_Step]], mark: Mark,
                         best = merit, step, step.text
             step.text = before
     in_list = wrapper.split and sum(match.element is wrong[0].element for match in found) > 1
-    if best and (not in_list or best[0] > len(found) / 2) and (best[0] > len(needed) / 2 or len(found) < 2 * len(kept)):
+    is_enough = best and (spare is not None or best[0] > len(needed) / 2 or len(found) < 2 * len(kept))
+    if best and is_enough and (not in_list or best[0] > len(found) / 2):
         best[1].text = best[2]
     elif wrapper.split:
         return replace(wrapper, split=rf"{wrapper.split}|(?<!\w){re.escape(wrong[0].text)}(?!\w)")
-    else:
+    elif spare is None:
         for steps in paths:
             for match in wrong:
                 whole = normalised("".join(map(str, match.element.itertext())))

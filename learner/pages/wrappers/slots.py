@@ -15,7 +15,7 @@ from learner.pages.markup import COLONS, MARGIN_TAGS, split_label
 from learner.pages.outline import role_of, text_of
 from learner.pages.page import BLOCKS, Element
 from learner.pages.wrappers.anchors import MAX_ANCHOR, looks_like_label
-from learner.pages.wrappers.spots import PageText
+from learner.pages.wrappers.spots import PageText, holds
 from learner.pages.wrappers.steps import MEANINGFUL, classes
 from learner.pages.wrappers.wrapper import trim
 
@@ -108,6 +108,18 @@ class Slot:
     @property
     def is_furniture(self) -> bool:
         return not self.tags.isdisjoint(MARGIN_TAGS)
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether `label` is marked as one, and is not just the template's text before it."""
+        nodes, place = self.survey.pages[self.cells[0].page].nodes, self.cells[0].place
+        return bool(self.label) and (bool(split_label(nodes[place].text)) or looks_like_label(nodes[place - 1]))
+
+    def differs_from(self, other: "Slot") -> bool:
+        """Whether on most pages neither text holds the other."""
+        texts = {cell.page: cell.text for cell in self.cells}
+        pairs = [(texts[cell.page], cell.text) for cell in other.cells if cell.page in texts]
+        return 2 * sum(not holds(a, b) and not holds(b, a) for a, b in pairs) > len(pairs)
 
     @staticmethod
     def _usual(texts: list[str]) -> str:

@@ -124,6 +124,11 @@ def span_of(value: str, text: str) -> tuple[int, int] | None:
     return None
 
 
+def holds(text: str, value: str) -> bool:
+    """As words of their own: "$112.50" does not hold "$12.50"."""
+    return plain(value) in plain(text) and span_of(value, text) is not None
+
+
 def lineage(element: Element) -> list[Element]:
     """From the root down to the element."""
     return [element, *element.iterancestors()][::-1]

@@ -12,14 +12,15 @@ from rapidfuzz import fuzz, process
 from learner.core.folding import plain
 from learner.core.weights import Weights
 from learner.pages.wrappers.induction import Example, induce
-from learner.pages.wrappers.profiles import Profile, digit_share
+from learner.pages.wrappers.profiles import Profile, digit_share, is_alone
 from learner.pages.wrappers.slots import Slot, Survey, stems
-from learner.pages.wrappers.wrapper import Wrapper
+from learner.pages.wrappers.wrapper import Wrapper, first_value
 
 MIN_COVERAGE = 0.2
 MAX_CELLS = 8  # Of a slot's texts, those compared with the known values.
 # A repair knows the site's own labels and values, so the right slot scores well and a weak one is another thing.
 SURE, CLEAR_LEAD = 2.0, 1.5
+MOSTLY = 0.7
 GROUP = "slot"
 _TOKENS = re.compile(r"[^\W\d_]+|[^\w\s]")
 
@@ -132,15 +133,20 @@ def candidates(survey: Survey) -> list[Slot]:
     return [slot for slot in survey.slots if slot.coverage >= MIN_COVERAGE]
 
 
-def find_fields(survey: Survey, sought: Mapping[str, Sought], *, sure: bool = False) -> dict[str, list[Wrapper]]:
+def find_fields(
+    survey: Survey, sought: Mapping[str, Sought], own: Mapping[str, Profile] | None = None
+) -> dict[str, list[Wrapper]]:
     """Wrappers for the fields that have a convincing slot. A slot goes to the field that it fits best.
 
-    With `sure`, the slot must also be well ahead of any that holds other values.
+    A repair gives the site's `own` profiles. Then the page must identify the slot, and no other nearly as good.
     """
     slots = candidates(survey)
     weights = shared_weights()
     scores = (
-        (weights.score(GROUP, each.features(slot)), name, slot) for name, each in sought.items() for slot in slots
+        (weights.score(GROUP, each.features(slot)), name, slot)
+        for name, each in sought.items()
+        for slot in slots
+        if own is None or (name in own and _is_identified(slot, each.names, own[name]))
     )
     scored = sorted((entry for entry in scores if entry[0] >= 0), key=lambda entry: -entry[0])
     taken: dict[tuple[int, int], str] = {}
@@ -151,18 +157,35 @@ def find_fields(survey: Survey, sought: Mapping[str, Sought], *, sure: bool = Fa
         if name in found or (2 * len(rivals) > len(slot.cells) and not sought[name].keys & sought[rivals[0]].keys):
             continue
         close = (other for merit, field, other in scored if field == name and merit > score - CLEAR_LEAD)
-        if sure and (score < SURE or any(_differ(slot, other) for other in close)):
+        if own is not None and (score < SURE or any(map(slot.differs_from, close))):
             found[name] = []
             continue
         examples = [Example(survey.pages[cell.page], [cell.text], cell.element) for cell in slot.cells]
-        if wrappers := induce(examples, name):
+        wrappers = induce(examples, name)
+        if own is not None and not _give_only(wrappers, slot):
+            found[name] = []
+        elif wrappers:
             found[name] = wrappers
             taken |= {(cell.page, cell.place): name for cell in slot.cells}
     return {name: wrappers for name, wrappers in found.items() if wrappers}
 
 
-def _differ(one: Slot, other: Slot) -> bool:
-    """Whether on most pages neither text holds the other."""
-    keys = {cell.page: plain(cell.text) for cell in one.cells}
-    pairs = [(keys[cell.page], plain(cell.text)) for cell in other.cells if cell.page in keys]
-    return 2 * sum(a not in b and b not in a for a, b in pairs) > len(pairs)
+def _give_only(wrappers: list[Wrapper], slot: Slot) -> bool:
+    """Whether they give the slot's text or nothing, on each page of the sample."""
+    keys = {cell.page: plain(cell.text) for cell in slot.cells}
+    values = (first_value(wrappers, page.page) for page in slot.survey.pages)
+    return all(value is None or plain(value[0]) == keys.get(number) for number, value in enumerate(values))
+
+
+def _is_identified(slot: Slot, names: Sequence[frozenset[str]], taught: Profile) -> bool:
+    """Whether the page says that the slot is the field. Values that look right are not enough: a neighbour's do too."""
+    if taught.in_title >= MOSTLY and slot.in_title < 1 - MOSTLY:
+        return False
+    if taught.leads_title >= MOSTLY:
+        return slot.leads_title >= MOSTLY
+    label = stems(slot.label)
+    if label and (label in names or (slot.is_labelled and label in map(stems, taught.labels))):
+        return True
+    is_named = any(name and name <= (label or slot.hints[0]) for name in names)
+    # "Our price" may be the price, but so might "List price", unless the page has never had a second amount.
+    return is_named and (taught.alone and is_alone(slot, taught.likeness) if taught.likeness.numeric else not label)

@@ -50,7 +50,7 @@ def test_without_a_database_pages_say_what_to_do_and_create_none(workspace, clie
 @pytest.mark.parametrize(
     ("name", "typed", "columns"),
     [
-        ("price", "£14k", {"price": 14000, "price_currency": "£"}),
+        ("price", "£14k", {"price": 14000, "price_currency": "GBP"}),
         ("price", " 14.000 ", {"price": 14000, "price_currency": "$"}),
         ("price", "", {"price": None, "price_currency": None}),
         ("distance", "55,000 miles", {"distance": 55000, "distance_unit": "miles"}),
@@ -142,7 +142,7 @@ def test_a_value_marked_on_one_ad_is_read_from_the_next_and_can_be_cleared(works
     assert client.post(address + "/save", json={"edits": edits, "single": True}).status_code == 200
     later = workspace.write("later.jsonl", [{"url": "http://yard.test/2", "html": ad(8000, 66)}])
     assert workspace.lines("extract", "kb/cars", later)[0]["fields"]["price"] == 66
-    client.post(address + "/save", json={"edits": {"price": {"marks": [], "rejected": []}}, "single": True})
+    client.post(address + "/save", json={"edits": {"price": {"cleared": True}}, "single": True})
     assert workspace.lines("extract", "kb/cars", later)[0]["fields"]["price"] != 66
 
 
@@ -154,7 +154,9 @@ def test_names_in_citations_light_up_as_learn_would_cut_them(client):
     address = open_page(client, "<ul><li>" + "<li>".join(citations))
     ink = "".join(citations).replace(" ", "")
     marks = [[ink.index(name), ink.index(name) + len(name)] for name in ("Berg,A.", "Chen,B.", "Eng,D.")]
-    found = client.post(address + "/preview", json={"edits": {"Person": {"marks": marks, "rejected": []}}}).json
+    found = client.post(address + "/preview", json={"edits": {"Person": {"marks": marks, "rejected": []}}}).json[
+        "found"
+    ]
     assert [ink[start:end] for start, end in found["Person"]["spans"]] == re.findall(
         r"\w+,[A-H]\.", "|".join(authors).replace(" ", "")
     )

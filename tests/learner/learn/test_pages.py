@@ -119,6 +119,32 @@ def test_a_redesign_is_repaired_and_reported(kb, caplog):
     assert "shop.example: the wrapper of price finds nothing; repaired as //li" in caplog.text
 
 
+def offer(*rows):
+    def layout(book):
+        amounts = {"now": book["price"], "list": f"$1{book['price'][1:]}"}
+        return f"<h1>{book['title']}</h1>" + "".join(row.format(**amounts) for row in rows)
+
+    return layout
+
+
+@pytest.mark.parametrize(
+    "redesign",
+    [
+        ["<div><i>List price:</i> {list}</div>"],
+        ["<div><i>List price:</i> {list}</div>", "<div>{now}</div>"],
+        ["<div><i>List price:</i> {list}</div>", "<div><i>Our price:</i> {now}</div>"],
+        ['<div class="price">{list}</div>'],
+    ],
+)
+def test_a_repair_never_takes_a_neighbour_that_looks_the_same(tmp_path, caplog, redesign):
+    labels = [{name: book[name] for name in ("title", "price")} for book in BOOKS]
+    before = offer("<dl><dt>List price<dd>{list}", "<dt>Price<dd>{now}</dl>")
+    kb, _ = taught(tmp_path, pages(before, labels[:3], labelled=True))
+    with caplog.at_level(logging.WARNING):
+        assert fields(kb, pages(offer(*redesign), labels[3:])) == [{"title": book["title"]} for book in labels[3:]]
+    assert "the wrapper of price finds nothing, and cannot be repaired" in caplog.text
+
+
 def test_a_shifted_position_never_gives_another_column(tmp_path):
     def bare(order):
         return lambda book: "<div>" + "".join(f"<p>{book[name]}</p>" for name in order) + "</div>"
