@@ -205,17 +205,19 @@ def test_a_new_domain_is_taught_from_ads_pages_and_later_changes_hold(workspace,
         with tab.expect_navigation():
             tab.keyboard.press("Enter")
 
-    def recrawl(column):
-        workspace.crawl("text_ads", site.url, kb="kb/books")
+    def recrawl(column, status=0):
+        workspace.crawl("text_ads", site.url, kb="kb/books", status=status)
         return [row[column] for row in workspace.rows(f"select {column} from books order by url")]
 
     pages = tab.url
-    for name in ("house", "spare"):
+    for name in ("house", "name", "spare"):
         submit("#add-field", "name", name)
     for title, publisher, _ in BOOKS[:3]:
         screen.open(pages, title)
         expect(tab.locator("#single")).to_be_checked()
         screen.click(publisher)
+        screen.choose("name")
+        screen.click(title)
         screen.save()
     assert recrawl("house") == [publisher for _, publisher, _ in BOOKS]
 
@@ -231,13 +233,14 @@ def test_a_new_domain_is_taught_from_ads_pages_and_later_changes_hold(workspace,
     tab.on("dialog", lambda dialog: dialog.accept())
     with tab.expect_navigation():
         tab.locator("#fields [data-field=spare]").get_by_text("Remove").click()
-    assert list(KnowledgeBase(workspace.path / "kb/books").field_named) == ["asked"]
+    assert list(KnowledgeBase(workspace.path / "kb/books").field_named) == ["asked", "name"]
     assert recrawl("asked") == [price for *_, price in BOOKS]
 
     screen.open(pages, BOOKS[0][0])
     screen.do(tab.locator("#clear").click)
     screen.save()
-    assert screen.column("asked") == [None] and recrawl("asked") == [None] * 6
+    # The crawl raises the alarm, as for any field that was full and is now empty.
+    assert screen.column("asked") == [None] and recrawl("asked", status=1) == [None] * 6
 
 
 def test_a_download_opens_again_with_the_same_marks_ready_to_save(workspace, crawled, screen, tab):
