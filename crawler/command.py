@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
@@ -23,8 +24,16 @@ _ALSO = "folders, WARC or JSON Lines (also .gz, .xz); - is standard input"
 Argument = tuple[str, dict[str, Any]]
 KB: Argument = "kb", {"metavar": "KB", "help": "the knowledge base's folder, such as kb/cars"}
 DB: Argument = "--db", {"metavar": "FILE", "default": DEFAULT_DB, "help": f"the database (default: {DEFAULT_DB})"}
+FILTER: Argument = "filter", {"metavar": "FILTER", "nargs": "*", "help": 'in quotes: "make=toyota price<8000 towbar"'}
 FILES: Argument = "files", {"metavar": "FILE", "nargs": "+", "help": f"CSV, TSV or xlsx tables, .txt, .html, {_ALSO}"}
 PAGES: Argument = "files", FILES[1] | {"help": f".html files, {_ALSO}"}
+
+
+def filter_of(arguments: list[str]) -> str:
+    """Of several arguments, each is one term, whose own quotes the shell has taken."""
+    if len(arguments) == 1:
+        return arguments[0]
+    return " ".join(re.sub(r'^(\w+!?=|-|)([^=<>",]* [^=<>",]*)$', r'\1"\2"', term) for term in arguments)
 
 
 def collect_less_often(young_objects: int) -> None:

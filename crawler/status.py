@@ -1,9 +1,11 @@
 """What `status` reports."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime
 
 from crawler.store import queries
 from crawler.store.database import Table
+from crawler.store.display import title_of
 from crawler.store.layout import Row
 
 PAGE = 5_000
@@ -24,7 +26,7 @@ def status_lines(table: Table, since: str, runs: int, limit: int) -> Iterator[Ro
 
 def _ad_line(table: Table, kind: str, row: Row) -> Row:
     line = {"kind": kind, "domain": table.name, "id": row["id"], "site": row["site"], "url": row["url"]}
-    line["title"] = " ".join(row["text"].split(maxsplit=TITLE_LETTERS))[:TITLE_LETTERS]
+    line["title"] = title_of(row, TITLE_LETTERS)
     line["fields"] = {name: row[column] for name, column in table.layout.column_of.items()}
     if kind == "cheaper":
         return line | dict(row["drop"])
@@ -37,6 +39,10 @@ def as_row(line: Row) -> Row:
         return {name: f"{line[name]:,}" for name in ("listed", "new", "cheaper", "gone")}
     if line["kind"] == "run":
         outcome = line["trouble"] or ("ok" if line["finished_at"] else "running, or killed")
+        if line["stale"]:
+            days = (datetime.now(UTC) - datetime.fromisoformat(line["started_at"])).days
+            outcome = f"stale: not crawled for {days} days, so check cron" + f"; {outcome}" * (outcome != "ok")
+        outcome += " (sample site)" * line["sample"]
         shown = {"start": line["start_url"], "UTC": _minute(line["started_at"]), "records": line["records"]}
         return shown | {"outcome": "; ".join([outcome, *line["notes"]])}
     prices = {"was": f"{line['old']:,}", "now": f"{line['new']:,}"} if line["kind"] == "cheaper" else {}

@@ -41,17 +41,20 @@ class Command(crawl.Command):
 
     def _crawl(self, name: str, opts: Namespace) -> list[str]:
         from crawler.spiders.listing import ListingSpider
+        from crawler.watches.serving import Watching
 
         assert self.crawler_process
         loader = self.crawler_process.spider_loader
         spider = loader.load(name) if name in loader.list() else None
         if not spider or not issubclass(spider, ListingSpider):
             raise UserError(f"no spider {name!r}; there are {', '.join(sorted(loader.list()))}")
-        if unknown := opts.spargs.keys() - {"kb", "start", "db", "_job"}:
+        if unknown := opts.spargs.keys() - {"kb", "start", "db", "_job", "_version"}:
             raise UserError(f"unknown argument -a {min(unknown)}; a spider takes kb, start and db")
         run = spider.open_run(**opts.spargs)
         if run.kb.samples:
             logger.info("This is a run on the sample sites. Your first real crawl removes all that it leaves.")
+        watching = Watching(run.table, run.kb)
+        watching.begin(run.recorder.started_at)
         crawler = self.crawler_process.create_crawler(spider)
         self.crawler_process.crawl(crawler, run=run)
         collect_less_often(YOUNG_OBJECTS)
@@ -65,4 +68,4 @@ class Command(crawl.Command):
             run.problems.append("the crawl met the errors above")
         elif not crawler.stats.get_value("finish_reason"):
             run.problems.append("the crawl was interrupted")
-        return run.troubles()
+        return run.troubles() + watching.serve()

@@ -1,4 +1,3 @@
-import shutil
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -6,8 +5,7 @@ from crawler.command import Command
 from crawler.terminal import say
 from learner.core.errors import UserError
 
-SHIPPED = Path(__file__).parents[2] / "kb"
-SCRAPY_CFG = "[settings]\ndefault = crawler.settings\n"
+FILES = {"scrapy.cfg": "[settings]\ndefault = crawler.settings\n", ".gitignore": "framecrawl.db*\n*.watches.toml*\n"}
 
 
 class Init(Command):
@@ -22,15 +20,17 @@ class Init(Command):
         parser.add_argument("folder", metavar="DIR", type=Path, help="the workspace; it is created if missing")
 
     def execute(self, options: Namespace) -> None:
+        from crawler.adding.shipped import copy_shipped, shipped_names
+
         folder: Path = options.folder
         if folder.exists() and not folder.is_dir():
             raise UserError(f"{folder} is a file, not a folder")
-        untaught = shutil.ignore_patterns("taught*", "learned*", "recipe.toml", ".*")
-        for name in sorted(path.parent.name for path in SHIPPED.glob("*/domain.toml")):
+        for name in shipped_names():
             if (target := folder / "kb" / name).exists():
                 say(f"{target} is there already, and stays as it is")
             else:
-                shutil.copytree(SHIPPED / name, target, ignore=untaught)
-        if not (folder / "scrapy.cfg").exists():
-            (folder / "scrapy.cfg").write_text(SCRAPY_CFG)
+                copy_shipped(name, target)
+        for name, text in FILES.items():
+            if not (folder / name).exists():
+                (folder / name).write_text(text)
         say(f"{folder} is ready. There, try: framecrawl crawl text_ads -a kb=kb/cars")

@@ -1,30 +1,16 @@
 """Values and times as a person reads them."""
 
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
-from crawler.store.layout import Row, StoredField
-from crawler.store.revisions import take
-from learner.core.numbers import Value
+from crawler.store.display import amount as amount
+from crawler.store.display import shown as shown
+from crawler.store.display import title_of
 from learner.core.urls import site_of
 
 _SECONDS_IN = {"day": 86400, "hour": 3600, "minute": 60}
-
-
-def amount(value: Value | None, measures: Mapping[str, str | None]) -> str:
-    """Only a number that can have a currency or a unit is grouped, so a year is not."""
-    if value is None or isinstance(value, str) or not measures:
-        return "" if value is None else str(value)
-    currency, unit, period = (measures.get(kind) or "" for kind in ("currency", "unit", "period"))
-    return f"{currency}{' ' * currency.isalpha()}{value:,}{unit and f' {unit}'}{period and f' / {period}'}"
-
-
-def shown(row: Row, field: StoredField, value: Value | None = None) -> str:
-    """The row's value of the field, or another `value` in the row's currency."""
-    reading = take(row, field)
-    return amount(reading["value"] if value is None else value, reading["measures"])
 
 
 def ago(at: str) -> str:
@@ -50,5 +36,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "percent": "{:.0%}".format,
     "quoted": lambda path: shlex.quote(str(path)),
     "shown": shown,
+    "title_of": title_of,
     "words": lambda name: name.replace("_", " "),
 }

@@ -2,13 +2,21 @@
 
 import json
 import re
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
+from statistics import median
 
 from sqlite_utils.db import quote_identifier as quote
 
+from crawler.samples import is_sample
 from crawler.store.database import AMONG, Table
 from crawler.store.layout import Row
 
 HEALTHY = "complete and trouble is null"
+# A site's first crawl finds its stock, which is not news.
+NEW = "first_seen >= ? and first_crawl is not 1"
+RUNS_FOR_PACE = 8
+STALE_DAYS = 2, 35  # Never sooner, and never later.
 _PAGE = "limit ? offset ?"
 
 
@@ -18,7 +26,7 @@ def least_certain(table: Table, limit: int = 50, offset: int = 0) -> list[Row]:
 
 
 def new(table: Table, since: str, limit: int = 50, offset: int = 0) -> list[Row]:
-    return table.where(f"first_seen >= ? order by first_seen desc {_PAGE}", since, limit, offset)
+    return table.where(f"{NEW} order by first_seen desc {_PAGE}", since, limit, offset)
 
 
 def gone(table: Table, since: str, limit: int = 50, offset: int = 0) -> list[Row]:
@@ -41,7 +49,7 @@ def counts(table: Table, since: str) -> dict[str, int]:
     count, (drops, parameters) = f"select count(*) as n from {table.sql_name}", _drops(table, since)
     asked = {
         "listed": (f"select ({count}) - ({count} where gone_at is not null) as n", []),
-        "new": (f"{count} where first_seen >= ?", [since]),
+        "new": (f"{count} where {NEW}", [since]),
         "cheaper": (f"select count(*) as n from ({drops})", parameters),
         "gone": (f"{count} where gone_at >= ?", [since]),
     }
@@ -67,10 +75,28 @@ def linked_to(table: Table, record_id: str) -> list[Row]:
     return table.where("id in (select other_id from links where domain = ? and record_id = ?)", table.name, record_id)
 
 
+def twins_of(table: Table, ids: list[str]) -> dict[str, list[Row]]:
+    """`linked_to` for many records at once. Those without a twin are left out."""
+    links = table.store.query(f"select * from links where domain = ? and record_id {AMONG}", table.name, ids)
+    rows = {row["id"]: row for row in table.where(f"id {AMONG}", [link["other_id"] for link in links])}
+    found: dict[str, list[Row]] = {}
+    for link in links:
+        if link["other_id"] in rows:
+            found.setdefault(link["record_id"], []).append(rows[link["other_id"]])
+    return found
+
+
 def runs(table: Table, limit: int = 5) -> dict[str, list[Row]]:
-    """The last runs of each start URL, latest first."""
-    starts = table.store.query("select distinct start_url from runs where domain = ? order by 1", table.name)
-    return {row["start_url"]: runs_of(table, row["start_url"], limit) for row in starts}
+    """The last runs of each start URL, latest first. The latest is `stale` if the next is long overdue."""
+    found = {}
+    for start in table.store.query("select distinct start_url from runs where domain = ? order by 1", table.name):
+        history = runs_of(table, start["start_url"], max(limit, RUNS_FOR_PACE))
+        sample = is_sample(history[0]["site"])
+        stale = not sample and _is_stale(history[:RUNS_FOR_PACE])
+        found[start["start_url"]] = [
+            run | {"stale": stale and not place, "sample": sample} for place, run in enumerate(history[:limit])
+        ]
+    return found
 
 
 def runs_of(table: Table, start_url: str, limit: int, condition: str = "true") -> list[Row]:
@@ -80,17 +106,26 @@ def runs_of(table: Table, start_url: str, limit: int, condition: str = "true") -
 
 
 def _drops(table: Table, since: str) -> tuple[str, list[str]]:
-    """Each record's last cut. A price that changed its currency or period is not comparable."""
+    """Each record's first price of the period, and its last cut. A price in another currency or period is no cut."""
     if not (price := table.layout.price):
         return "select * from (select '' as id, '' as at) as cut where false", []
-    same = "from changes as other where other.domain = cut.domain and other.record_id = cut.record_id"
-    column, now = price.column, f"record.{quote(price.column)}"
-    first = f"(select old {same} and field = cut.field and +at >= ?2 and old is not null order by +at limit 1)"
-    measures = ", ".join(f"?{place}" for place, _ in enumerate(price.measures, 4))
-    sql = f"""select record.id, cut.field, {first} as old, {now} as new, cut.at
-        from changes as cut indexed by changes_downward cross join {table.sql_name} as record on id = cut.record_id
-        where cut.domain = ?1 and cut.at >= ?2 and cut.field = ?3 and cut.new < cut.old and record.gone_at is null
-        and {now} < {first}
-        and not exists (select 1 {same} and field = cut.field and at > cut.at and +new < +old)
-        and not exists (select 1 {same} and field in ({measures}) and +at >= ?2)"""
-    return sql, [table.name, since, column, *price.measures.values()]
+    later = "from changes where domain = ?1 and record_id = record.id and +at >= first.at and field ="
+    now = f"record.{quote(price.column)}"
+    comparable = "".join(
+        f" and ((select old {later} ?{place} order by +at limit 1) = record.{quote(column)}) is not false"
+        for place, column in enumerate(price.measures.values(), 4)
+    )
+    sql = f"""select * from (select record.id, ?3 as field, first.old, {now} as new,
+            (select max(+at) {later} ?3 and (+new < +old or old is null)) as at
+        from (select record_id, min(at) as at, old from changes indexed by changes_by_time
+            where domain = ?1 and at >= ?2 and field = ?3 and old is not null group by record_id) as first
+        cross join {table.sql_name} as record on id = record_id
+        where {now} < first.old and record.gone_at is null {comparable}) as cut where at is not null"""
+    return sql, [table.name, since, price.column, *price.measures.values()]
+
+
+def _is_stale(history: list[Row]) -> bool:
+    """Whether the latest run is far older than the runs were apart."""
+    starts = [datetime.now(UTC), *(datetime.fromisoformat(run["started_at"]) for run in history)]
+    age, *gaps = ((later - earlier) / timedelta(days=1) for later, earlier in pairwise(starts))
+    return age > min(max(2 * median(gaps or [0]), STALE_DAYS[0]), STALE_DAYS[1])

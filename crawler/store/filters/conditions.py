@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from sqlite_utils.db import quote_identifier as quote
 
 from crawler.store.database import AMONG, Table, timestamp
+from crawler.store.display import IMAGE, TITLE
 from crawler.store.filters.amounts import read_amount
 from crawler.store.filters.census import values_of
 from crawler.store.filters.measures import CLEAR_SHARE, MeasureUse, factor
@@ -22,7 +23,6 @@ from learner.core.tokens import key_of
 from learner.core.urls import site_key, site_of
 from learner.kb.folder import KnowledgeBase
 
-TITLE, IMAGE = "title", "image"
 SITE, FIRST_SEEN = "site", "first_seen"
 _PARTS = re.compile(r"\d+|[^\W\d_]+").findall
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]").search
@@ -57,7 +57,7 @@ class Finder:
     def __init__(self, table: Table, kb: KnowledgeBase, assumed: dict[str, str] | None = None) -> None:
         self.table, self.assumed, self.notes = table, dict(assumed or {}), list[str]()
         # The declared fields alone, since the learned ones would cost loading the model.
-        declared = {field.name: field for field in kb.domain.fields}
+        declared = {field.name: field.in_languages(["en"]) for field in kb.domain.fields}
         self._stored = table.layout.stored
         self._fields = {
             name: declared.get(name) or Field(name, "number" if kept.number else "text")
