@@ -3,7 +3,7 @@
 from math import ceil
 
 from crawler.adding.trial import Trial
-from crawler.run.rota import REFRESH_DAYS
+from crawler.run.rota import TURN_DAYS
 from crawler.run.walk import Way
 from crawler.store.layout import Row, ad_of
 from learner.core.folding import plain
@@ -39,6 +39,7 @@ def findings(trial: Trial, rows: list[Row]) -> Row:
     step = glimpse.following
     return {
         "site": site.key,
+        "price": price.name if (price := trial.table.layout.price) else None,
         "on_first_page": listed,
         "total": total,
         "next": step.url if step and step.way is not Way.GUESS else None,
@@ -86,7 +87,7 @@ def _durations(listed: int, linked: int, ads: int, pace: float) -> dict[str, int
     listings, pages = ceil(ads / listed), ads * linked / listed
     return {
         "first_night_seconds": ceil((listings + pages) * pace),
-        "later_night_seconds": ceil((listings + pages / REFRESH_DAYS) * pace),
+        "later_night_seconds": ceil((listings + pages / TURN_DAYS) * pace),
     }
 
 

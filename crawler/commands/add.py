@@ -118,4 +118,6 @@ def _site(kb: "KnowledgeBase", options: Namespace) -> "Site":
     url = options.url.strip()
     check_start_url(url := url if "://" in url else f"https://{url}")
     site = next((site for site in kb.domain.sites if is_same_page(site.url, url)), Site(url))
-    return replace(site, url=url, kind="tabular" if options.tabular else site.kind, render=options.render or site.render)
+    return replace(
+        site, url=url, kind="tabular" if options.tabular else site.kind, render=options.render or site.render
+    )

@@ -22,6 +22,7 @@ class Find(Command):
         super().add_options(parser)
         parser.add_argument("--sort", metavar="FIELD", default="", help="lowest first")
         parser.add_argument("--reverse", action="store_true", help="highest first; without --sort, oldest first")
+        parser.add_argument("--gone", action="store_true", help="the ads that are gone, in place of the listed")
         parser.add_argument("--limit", metavar="N", type=int, help=f"default: {SHOWN} on a terminal, else all")
         parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="write a .csv or .xlsx file")
 
@@ -42,7 +43,7 @@ class Find(Command):
         table = Store(options.db, must_exist=True).table(kb.name)
         finder = Finder(table, kb)
         sort = (f"-{options.sort}" if options.sort else "first_seen") if options.reverse else options.sort
-        results = Results(finder, filter_of(options.filter), sort)
+        results = Results(finder, filter_of(options.filter), sort, options.gone)
         for note in finder.notes:
             say(note)
         if output:
@@ -58,7 +59,7 @@ class Find(Command):
         elif not sys.stdout.isatty():
             emit(map(public, results.rows(limit)))
         else:
-            rows, total = list(results.rows(SHOWN if limit < 0 else limit)), sum(results.counts().values())
+            rows, total = list(results.rows(SHOWN if limit < 0 else limit)), results.count()
             if rows:
                 print_table(table_rows(table.layout, rows))
             say(f"{total:,} found" + f"; --limit {total} shows them all" * (total > len(rows)))

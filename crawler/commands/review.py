@@ -11,12 +11,12 @@ KB_FOLDER = "kb"
 
 
 class Review(Command):
-    """Open the web page, to mark pages, correct ads and see how the sites fare.
+    """Open the web page, to browse the ads, keep sites and watches, correct values and mark pages.
 
     It is served to this machine alone.
     """
 
-    usage = "[KB ...] [--db FILE] [--pages FILE ...] [--port N] [--no-browser]"
+    usage = "[KB ...] [--db FILE] [--pages FILE ...] [--port N] [--no-browser] [--no-pictures]"
     arguments = (DB,)
 
     def add_options(self, parser: ArgumentParser) -> None:
@@ -25,6 +25,7 @@ class Review(Command):
         parser.add_argument("--pages", metavar="FILE", nargs="+", default=[], help="saved pages to mark")
         parser.add_argument("--port", metavar="N", type=int, default=PORT, help=f"default: {PORT}; 0 takes a free one")
         parser.add_argument("--no-browser", action="store_true", help="only print the address")
+        parser.add_argument("--no-pictures", action="store_true", help="never load the ads' pictures")
 
     def execute(self, options: Namespace) -> None:
         import logging
@@ -40,7 +41,7 @@ class Review(Command):
         pages = [document for document in self.documents(options.pages) if document.html]
         if options.pages and not pages:
             raise UserError('--pages names no web page: give .html files, WARC, or JSON Lines with "html"')
-        app = create_app(options.kbs or _knowledge_bases(db), db, pages)
+        app = create_app(options.kbs or _knowledge_bases(db), db, pages, not options.no_pictures)
         if not 0 <= options.port < 2**16:
             raise UserError(f"there is no port {options.port}")
         try:

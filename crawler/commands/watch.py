@@ -32,6 +32,7 @@ class Watch(Command):
     def execute(self, options: Namespace) -> None:
         from crawler.store.database import Store
         from crawler.watches import saved
+        from crawler.watches.delivery import service_name
         from crawler.watches.serving import Watching
         from learner.kb.folder import KnowledgeBase
 
@@ -53,8 +54,10 @@ class Watch(Command):
             watch = saved.Watch(filter_of(options.filter), options.notify, options.gone)
             for note in watching.save(name, watch):
                 say(note)
-            count = sum(watching.results(name, watch).counts().values())
-            say(f"Saved {name} in {watching.file.path}. Matches now: {count:,}. Each crawl will tell of new ones.")
+            count = watching.results(name, watch).count()
+            services = ", ".join(map(service_name, watch.notify))
+            how = f"send new ones to {services}" if services else "print new ones"
+            say(f"Saved {name} in {watching.file.path}. Matches now: {count:,}. Each crawl will {how}.")
         if options.test:
             watching.test(name)
             say("Sent a test message.")

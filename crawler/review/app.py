@@ -8,27 +8,32 @@ from flask import Flask, abort, g, jsonify, redirect, render_template, request, 
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from crawler.review import frames, marking, overview, reviewing
+from crawler.review import browse, frames, marking, overview, reviewing, sites, watches
 from crawler.review.formats import FILTERS
 from crawler.review.guards import guard
 from crawler.review.project import NothingCrawledError, Project
 from crawler.review.sources import key_of
+from crawler.samples import is_sample
 from crawler.settings import DOWNLOAD_MAXSIZE
 from learner.core.errors import UserError
 from learner.inputs.documents import Document
 
 
-def create_app(kbs: Sequence[Path], db: Path, pages: Iterable[Document] = ()) -> Flask:
+def create_app(kbs: Sequence[Path], db: Path, pages: Iterable[Document] = (), pictures: bool = True) -> Flask:
     opened = {key_of(page): page for page in pages}
-    projects = {project.name: project for project in (Project(kb, db, opened) for kb in kbs)}
+    projects: dict[str, Project] = {}
+    for kb in kbs:
+        Project(kb, db, opened, projects)
     if len(projects) < len({kb.resolve() for kb in kbs}):
         raise UserError("two of these knowledge bases have the same folder name, and so the same table")
     app = Flask(__name__, static_url_path="/_static")
     app.config["MAX_CONTENT_LENGTH"] = DOWNLOAD_MAXSIZE
+    app.config["PICTURES"] = pictures
+    app.jinja_env.tests["sample"] = is_sample
     app.jinja_env.filters.update(FILTERS)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     guard(app)
-    for section in (overview, reviewing, marking, frames):
+    for section in (browse, watches, sites, overview, reviewing, marking, frames):
         app.register_blueprint(section.routes, url_prefix="/<domain>")
 
     @app.url_value_preprocessor
@@ -53,7 +58,7 @@ def create_app(kbs: Sequence[Path], db: Path, pages: Iterable[Document] = ()) ->
     @app.get("/")
     def home() -> ResponseReturnValue:
         first = next((project for project in projects.values() if project.is_crawled), g.project)
-        return redirect(url_for("overview.summary", domain=first.name))
+        return redirect(url_for("browse.ads", domain=first.name))
 
     app.teardown_appcontext(_close_store)
     app.register_error_handler(NothingCrawledError, lambda error: render_template("uncrawled.html"))

@@ -33,6 +33,12 @@ def guard(app: Flask) -> None:
     app.after_request(_add_headers)
 
 
+def allow_pictures(response: Response, origins: list[str]) -> Response:
+    sources = " ".join(["img-src 'self'", *origins])
+    response.headers["Content-Security-Policy"] = OWN_POLICY.replace("img-src 'self'", sources)
+    return response
+
+
 def _refuse_strangers() -> Response | None:
     if urlsplit(f"//{request.host}").hostname not in HOSTS:
         return _refusal(f"This page answers only at {' and '.join(HOSTS)}.")

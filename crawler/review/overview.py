@@ -1,4 +1,4 @@
-"""Overview: the sites' health, what is new, cheaper and gone, and search."""
+"""Overview: the sites' health, and what is new, cheaper and gone."""
 
 from flask import Blueprint, render_template, request
 
@@ -14,7 +14,7 @@ RUNS_SHOWN, LATEST, PAGE = 30, 5, 50
 MAX_OFFSET = 10**9
 
 
-@routes.get("/")
+@routes.get("/overview")
 def summary() -> str:
     table, days = project.table, _days()
     since = timestamp(days)
@@ -34,14 +34,16 @@ def summary() -> str:
 @routes.get("/<any(new, cheaper, gone):kind>")
 def listing(kind: str) -> str:
     table, days = project.table, _days()
-    rows = queries.KINDS[kind](table, timestamp(days), PAGE + 1, offset_in("offset"))
-    return _list(table, f"{kind.capitalize()} in the last {PERIODS[days]}", rows, kind=kind, days=days)
-
-
-@routes.get("/search")
-def search() -> str:
-    table, words = project.table, request.args.get("q", "")
-    return _list(table, f"Ads with “{words}”", queries.search(table, words, PAGE + 1, offset_in("offset")), q=words)
+    offset = offset_in("offset")
+    return render_template(
+        "list.html",
+        title=f"{kind.capitalize()} in the last {PERIODS[days]}",
+        rows=queries.KINDS[kind](table, timestamp(days), PAGE + 1, offset),
+        size=PAGE,
+        offset=offset,
+        address={"kind": kind, "days": days},
+        price=table.layout.price,
+    )
 
 
 def offset_in(parameter: str) -> int:
@@ -51,16 +53,3 @@ def offset_in(parameter: str) -> int:
 def _days() -> int:
     days = request.args.get("days", type=int)
     return days if days in PERIODS else USUAL_DAYS
-
-
-def _list(table: Table, title: str, rows: list[Row], **address: object) -> str:
-    """`rows` holds one more than a page, if another page follows."""
-    return render_template(
-        "list.html",
-        title=title,
-        rows=rows,
-        size=PAGE,
-        offset=offset_in("offset"),
-        address=address,
-        price=table.layout.price,
-    )

@@ -1,5 +1,6 @@
 """One knowledge base with its records, as a request finds them."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,9 +11,13 @@ from werkzeug.local import LocalProxy
 
 from crawler.review.marks import MarkedPage
 from crawler.review.relearning import Relearning
-from crawler.store.database import Store, Table
+from crawler.samples import sample_hosts
+from crawler.store.database import AMONG, Store, Table
+from crawler.store.schema import SHARED_TABLES
+from learner.core.errors import UserError
+from learner.kb.atomic import write_file
 from learner.inputs.documents import Document
-from learner.kb.folder import TAUGHT, KnowledgeBase
+from learner.kb.folder import DOMAIN, TAUGHT, KnowledgeBase
 
 HUES = 10  # As many as the style sheets have.
 
@@ -22,14 +27,26 @@ class NothingCrawledError(Exception):
 
 
 class Project:
-    """`opened` holds the saved pages that the user has opened since the server started."""
+    """`opened` holds the saved pages that the user has opened since the server started. It joins the app's `projects`."""
 
-    def __init__(self, kb: Path, db: Path, opened: dict[str, Document]) -> None:
+    def __init__(self, kb: Path, db: Path, opened: dict[str, Document], projects: dict[str, "Project"]) -> None:
         self.path, self.db, self.opened = kb, db, opened
         self._read = self._stamp(), self.own_kb()
         self.name = self._read[1].name
         self.marking: dict[str, MarkedPage] = {}
         self.relearning = Relearning(kb, db)
+        self._projects = projects
+        projects[self.name] = self
+
+    def add_domain(self, name: str) -> "Project":
+        """Starts a knowledge base with no fields, beside this one."""
+        if not re.fullmatch(r"[^\W\d_][\w-]{0,39}", name):
+            raise UserError("a domain's name starts with a letter, and has up to 40 letters, digits, - and _")
+        path = self.path.resolve().parent / name
+        if name.casefold() in {*map(str.casefold, self._projects), *SHARED_TABLES, "common"} or path.exists():
+            raise UserError(f"the name {name} is taken")
+        write_file(path / DOMAIN, [b"# This file is yours to edit. docs/kb.md explains each setting.\n"])
+        return Project(path, self.db, self.opened, self._projects)
 
     @property
     def kb(self) -> KnowledgeBase:
@@ -52,6 +69,14 @@ class Project:
     @property
     def is_crawled(self) -> bool:
         return self.store is not None and self.name in self.store.domains()
+
+    @property
+    def has_samples(self) -> bool:
+        """Asked by every page, the one that reports a faulty database too."""
+        with suppress(UserError):
+            sql = f"select 1 from runs where domain = ? and site {AMONG} limit 1"
+            return bool(self.store and self.store.query(sql, self.name, sorted(sample_hosts())))
+        return False
 
     @property
     def table(self) -> Table:

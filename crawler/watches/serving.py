@@ -75,7 +75,9 @@ class Watching:
         watch = self.file.named(self.table.name, name)
         alerts = [alert_of("test", self.table.layout, row) for row in self.results(name, watch).rows(1)]
         for target in map(target_of, addresses(watch.notify)):
-            for message in messages(name, alerts or [Alert("test", "no ad matches yet", [], Stage("", None, {}))], target.room):
+            for message in messages(
+                name, alerts or [Alert("test", "no ad matches yet", [], Stage("", None, {}))], target.room
+            ):
                 target.send(message)
 
     def begin(self, started_at: str) -> None:

@@ -15,3 +15,20 @@ export function pressShortcut(event) {
 
 addEventListener("keydown", pressShortcut);
 document.querySelector("#show-keys").addEventListener("click", () => document.querySelector("#keys").showModal());
+
+// A tap outside the menu or the dialog closes it, and so does Escape.
+const menu = document.querySelector(".menu");
+const dialog = document.querySelector("#keys");
+addEventListener("pointerdown", ({ target }) => menu.contains(target) || (menu.open = false));
+addEventListener("keydown", ({ key }) => key === "Escape" && (menu.open = false));
+dialog.addEventListener("click", ({ clientX: x, clientY: y }) => {
+  const { left, right, top, bottom } = dialog.getBoundingClientRect();
+  if (x < left || x > right || y < top || y > bottom) dialog.close();
+});
+
+// A form with data-ask is confirmed first. One with data-busy says so, and is sent once.
+addEventListener("submit", (event) => {
+  const { ask, busy } = event.target.dataset;
+  if (ask && !confirm(ask)) event.preventDefault();
+  else if (busy) Object.assign(event.submitter, { textContent: busy, disabled: true });
+});

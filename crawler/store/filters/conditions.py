@@ -59,7 +59,7 @@ class Finder:
         # The declared fields alone, since the learned ones would cost loading the model.
         declared = {field.name: field.in_languages(["en"]) for field in kb.domain.fields}
         self._stored = table.layout.stored
-        self._fields = {
+        self.fields = {
             name: declared.get(name) or Field(name, "number" if kept.number else "text")
             for name, kept in self._stored.items()
         }
@@ -95,14 +95,23 @@ class Finder:
 
     def name_of(self, typed: str) -> str | None:
         """The field or column, in any case, or by one of its headers."""
-        names = {plain(header): field.name for field in self._fields.values() for header in field.headers}
+        names = {plain(header): field.name for field in self.fields.values() for header in field.headers}
         measures = [column for kept in self._stored.values() for column in kept.measures.values()]
         names |= {plain(name): name for name in (WORDS, SITE, FIRST_SEEN, "source", *measures, *self._stored)}
         return names.get(plain(typed))
 
+    def values_named(self, term: Term) -> list[str]:
+        """The values of a choice, or the sites, that the term names. One that no ad has stays as typed."""
+        name, found = self.name_of(term.name) or "", list[str]()
+        for text in term.values:
+            spelled = self._spelled(term, self.fields[name], text) if name in self.fields else text
+            stored = values_of(self.table, self._stored[name].column if name in self._stored else name)
+            found += [value for value in stored if _key(value) == _key(spelled)] or [spelled]
+        return list(dict.fromkeys(found))
+
     def _unknown(self, typed: str) -> str:
         names = [*self._stored, SITE, FIRST_SEEN]
-        headers = {header: field.name for field in self._fields.values() for header in field.headers}
+        headers = {header: field.name for field in self.fields.values() for header in field.headers}
         close = get_close_matches(typed.lower(), names, 1) or get_close_matches(typed.lower(), headers, 1, 0.75)
         hint = f"did you mean {headers.get(close[0], close[0])}?" if close else f"there are {', '.join(names)}"
         return f"no field {typed!r}; {hint}"
@@ -120,7 +129,7 @@ class Finder:
         elif stored and stored.number:
             found = joined("or", (self._compared(term, stored, value) for value in term.values))
         elif stored:
-            found = self._holds(stored, [self._spelled(term, self._fields[name], value) for value in term.values])
+            found = self._holds(stored, [self._spelled(term, self.fields[name], value) for value in term.values])
         elif name == WORDS:
             found = joined("or", map(self._word, term.values))
         elif name == FIRST_SEEN:
@@ -145,7 +154,7 @@ class Finder:
 
     def _read(self, term: Term, stored: StoredField, text: str) -> tuple[float, dict[str, str]]:
         used = {kind: list(use.listed) for kind, use in self.uses(stored.name).items()}
-        return read_amount(term, text, self._fields[stored.name], stored, used)
+        return read_amount(term, text, self.fields[stored.name], stored, used)
 
     def _meant(self, term: Term, stored: StoredField, use: MeasureUse, typed: str | None) -> str | None:
         key, candidates = f"{stored.name} {use.kind} {typed or ''}", use.candidates(typed)
@@ -185,7 +194,7 @@ class Finder:
         return text
 
     def _holds(self, stored: StoredField, texts: Sequence[str]) -> Sql:
-        field = self._fields[stored.name]
+        field = self.fields[stored.name]
         if field.choices and set(texts) <= field.choices.keys():
             return Sql(f"{quote(stored.column)} {AMONG}", [list(texts)])
         synonyms = [spelling for spelling, value in field.spellings.items() if value in texts]
@@ -205,7 +214,7 @@ class Finder:
             phrases = " OR ".join(f'"{form}"' for form in {word.replace('"', " "), " ".join(parts), "".join(parts)})
             found = [Sql(f"rowid in (select rowid from {index} where {index} match ?)", [phrases])]
         for name, stored in self._stored.items():
-            field = self._fields[name]
+            field = self.fields[name]
             if (value := field.value_of.get(key_of(word))) is not None:
                 found.append(Sql(f"{quote(stored.column)} = ?", [value]))
             if not stored.number and not field.choices and name not in (TITLE, IMAGE):

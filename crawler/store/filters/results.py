@@ -1,6 +1,8 @@
-"""The listed rows that a filter finds, in order."""
+"""The rows that a filter finds, in order: those that are listed, or else those that are gone."""
 
 from collections.abc import Iterator
+
+from sqlite_utils.db import quote_identifier as quote
 
 from crawler.store.database import AMONG, BATCH
 from crawler.store.filters.census import remembered
@@ -10,17 +12,19 @@ from crawler.store.queries import twins_of
 
 
 class Results:
-    def __init__(self, finder: Finder, text: str, sort: str = "") -> None:
+    def __init__(self, finder: Finder, text: str, sort: str = "", gone: bool = False) -> None:
         self.table = finder.table
-        self._condition = joined("and", [Sql("+gone_at is null"), finder.condition(text)])
+        self._condition = joined("and", [Sql(f"+gone_at is {'not ' * gone}null"), finder.condition(text)])
         order = finder.order(sort)
         self._order = Sql(f"order by {order.text}, +rowid desc", order.parameters)
 
-    def counts(self, column: str = "site") -> dict[str, int]:
-        """How many have each value of this column, commonest first."""
-        sql = f"select +{column} as value, count(*) as n from {self.table.sql_name} where {self._condition.text}"
-        rows = remembered(self.table, f"{sql} group by 1 order by 2 desc, 1", *self._condition.parameters)
-        return {row["value"]: row["n"] for row in rows}
+    def count(self) -> int:
+        sql = f"select count(*) as n from {self.table.sql_name} where {self._condition.text}"
+        return int(remembered(self.table, sql, *self._condition.parameters)[0]["n"])
+
+    def newest(self, columns: list[str], limit: int) -> list[Row]:
+        sql = f"select {', '.join(map(quote, columns))} from {self.table.sql_name} where {self._condition.text}"
+        return self.table.store.query(f"{sql} order by first_seen desc limit ?", *self._condition.parameters, limit)
 
     def rows(self, limit: int = -1, offset: int = 0) -> Iterator[Row]:
         """Only the rows' places are sorted, since the rows themselves are wide."""
