@@ -55,12 +55,15 @@ def ads() -> ResponseReturnValue:
         pictures=pictures,
         **shared,
     )
-    return allow_pictures(make_response(page), pictures.origins_of([row["_picture"] for row in rows if row["_picture"]]))
+    return allow_pictures(
+        make_response(page), pictures.origins_of([row["_picture"] for row in rows if row["_picture"]])
+    )
 
 
 @routes.get("/filter")
 def apply() -> ResponseReturnValue:
-    address = _address() | {"q": filter_from(request.args) or None}
+    address = _address()
+    address["q"] = filter_from(request.args) or None
     return redirect(url_for(".ads", **address))
 
 

@@ -71,13 +71,15 @@ def _of(field: Field, verdicts: list[Verdict]) -> list[Verdict]:
 
 def _cues(weights: Mapping[str, Mapping[str, float]]) -> list[tuple[str, str, list[tuple[str, float]]]]:
     """For and against, on each side: the heaviest words."""
-    found = []
+    found: list[tuple[str, str, list[tuple[str, float]]]] = []
     for verdict, sign in (("For", 1), ("Against", -1)):
         for side, features in SIDES.items():
             total = Counter[str]()
             for feature in features:
                 total.update({word: sign * weight for word, weight in weights.get(feature, {}).items()})
-            heavy = [(word, sign * n) for word, n in total.most_common() if n >= LEAST_CUE and word[:2].isalpha()]
+            heavy = [
+                (word, float(sign * n)) for word, n in total.most_common() if n >= LEAST_CUE and word[:2].isalpha()
+            ]
             found += [(verdict, side, heavy[:CUES_SHOWN])] * bool(heavy)
     return found
 

@@ -4,8 +4,7 @@ from flask import Blueprint, render_template, request
 
 from crawler.review.project import project
 from crawler.store import queries
-from crawler.store.database import Table, timestamp
-from crawler.store.layout import Row
+from crawler.store.database import timestamp
 
 routes = Blueprint("overview", __name__)
 PERIODS = {1: "24 hours", 7: "7 days", 30: "30 days"}

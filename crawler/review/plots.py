@@ -1,72 +1,52 @@
-"""An ad's history: the plot of its price, what the site changed, and its twins. `history.html` draws it."""
+"""The geometry of the plots. The templates draw it as SVG."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from datetime import datetime
 
-from crawler.store import queries
-from crawler.store.database import Table
-from crawler.store.display import amount
-from crawler.store.layout import Row
-from crawler.store.timeline import Stage, stages
-
-# In pixels, so that the text keeps its size on any screen. The top and bottom leave room for labels.
-HEIGHT, TOP, BOTTOM = 170, 28, 40
-MAX_STEPS = 12
-LETTER_WIDTH, LEAST_LETTERS = 7.5, 11
+WIDTH, HEIGHT = 640, 200
+# Room for the labels of the axes.
+LEFT, RIGHT, TOP, BOTTOM = 70, 20, 20, 34
 
 
 @dataclass
-class Level:
-    """One price. `left` and `right` are percentages of the width, and `y` is None while the ad states none."""
-
+class Point:
+    x: float
+    y: float
     at: str
-    label: str
-    left: float
-    right: float
-    y: float | None
+    value: float
 
 
 @dataclass
 class StepPlot:
-    levels: list[Level]
-    period: str | None
-    least_width: int
+    points: list[Point]
+    path: str
+    levels: list[Point]
+    since: str
+    until: str
+    width: int = WIDTH
     height: int = HEIGHT
+    left: int = LEFT
+    right: int = WIDTH - RIGHT
 
 
-def history_of(table: Table, row: Row) -> Row:
-    changes, price = queries.changes_of(table, row["id"]), table.layout.price
-    edits = [
-        {"at": now.at, "field": field.name, "old": str(was), "new": str(now)}
-        for field in table.layout.fields
-        for was, now in pairwise(stages(row, field, changes))
-    ]
-    return {
-        "price": price,
-        "plot": step_plot(stages(row, price, changes)) if price else None,
-        "edits": sorted(edits, key=lambda edit: edit["at"], reverse=True),
-        "twins": queries.linked_to(table, row["id"]),
-    }
-
-
-def step_plot(history: Sequence[Stage]) -> StepPlot | None:
-    """Back to when the price last changed its currency or period. Each price gets the same room, for its label."""
-    stated = [stage for stage in history if isinstance(stage.value, int | float)]
-    if not stated:
+def step_plot(history: Sequence[tuple[str, float | None]], until: str) -> StepPlot | None:
+    """A value holds from its time to the next, or to `until`. The line breaks while the ad states none."""
+    values = [value for _, value in history if value is not None]
+    if not values:
         return None
-    last = stated[-1]
-    since = max((stage.at for stage in stated if not stage.is_comparable(last)), default="")
-    steps = [stage for stage in history if stage.at > since][-MAX_STEPS:]
-    values = [stage.value for stage in steps if stage in stated] or [last.value]
-    low, high, share = min(values), max(values), 100 / len(steps)
-    levels = []
-    for place, stage in enumerate(steps):
-        level = Level(stage.at, "not stated", round(place * share, 2), round((place + 1) * share, 2), None)
-        if stage in stated:
-            depth = (high - stage.value) / (high - low) if high > low else 0.5
-            level.label = amount(stage.value, stage.measures | {"period": None})
-            level.y = round(TOP + (HEIGHT - TOP - BOTTOM) * depth, 1)
-        levels.append(level)
-    letters = max(LEAST_LETTERS, *(len(level.label) for level in levels))
-    return StepPlot(levels, last.measures.get("period"), round(len(levels) * letters * LETTER_WIDTH))
+    until = max(until, history[-1][0])
+    times = [datetime.fromisoformat(at).timestamp() for at in (*(at for at, _ in history), until)]
+    low, high = min(values), max(values)
+    xs = [round(LEFT + (WIDTH - LEFT - RIGHT) * (time - times[0]) / (times[-1] - times[0] or 1), 1) for time in times]
+    xs[-1] = WIDTH - RIGHT
+    points: list[Point] = []
+    path, joined = "", False
+    for x, next_x, (at, value) in zip(xs, xs[1:], history, strict=False):
+        if value is not None:
+            y = round(TOP + (HEIGHT - TOP - BOTTOM) * ((high - value) / (high - low) if high > low else 0.5), 1)
+            points.append(Point(x, y, at, value))
+            path += f"{'L' if joined else 'M'}{x} {y}H{next_x}"
+        joined = value is not None
+    levels = {point.value: point for point in points if point.value in (low, high)}
+    return StepPlot(points, path, list(levels.values()), history[0][0], until)

@@ -15,8 +15,8 @@ from crawler.samples import sample_hosts
 from crawler.store.database import AMONG, Store, Table
 from crawler.store.schema import SHARED_TABLES
 from learner.core.errors import UserError
-from learner.kb.atomic import write_file
 from learner.inputs.documents import Document
+from learner.kb.atomic import write_file
 from learner.kb.folder import DOMAIN, TAUGHT, KnowledgeBase
 
 HUES = 10  # As many as the style sheets have.
@@ -27,7 +27,10 @@ class NothingCrawledError(Exception):
 
 
 class Project:
-    """`opened` holds the saved pages that the user has opened since the server started. It joins the app's `projects`."""
+    """`opened` holds the saved pages that the user has opened since the server started.
+
+    It joins the app's `projects`.
+    """
 
     def __init__(self, kb: Path, db: Path, opened: dict[str, Document], projects: dict[str, "Project"]) -> None:
         self.path, self.db, self.opened = kb, db, opened

@@ -27,12 +27,12 @@ class Stage(NamedTuple):
 
 
 def present(row: Row, field: StoredField) -> Stage:
-    return Stage(row["first_seen"], row[field.column], measures_of(row, field))
+    return Stage(row.get("first_seen", ""), row.get(field.column), measures_of(row, field))
 
 
 def price_of(row: Row, layout: TableLayout) -> Stage:
     """Its value is None where the ad, or the whole domain, has no price."""
-    return present(row, layout.price) if layout.price else Stage(row["first_seen"], None, {})
+    return present(row, layout.price) if layout.price else Stage("", None, {})
 
 
 def stages(row: Row, field: StoredField, changes: Sequence[Row]) -> list[Stage]:

@@ -8,6 +8,7 @@ from sqlite_utils.db import quote_identifier as quote
 
 from crawler.store.database import Table
 from crawler.store.layout import Row
+from crawler.store.schema import FILTERED
 
 SLOW_SECONDS = 0.05
 MAX_ANSWERS = 64
@@ -28,7 +29,7 @@ def remembered(table: Table, sql: str, *parameters: Any) -> list[Row]:
 
 
 def values_of(table: Table, column: str) -> list[str]:
-    sql = f"select distinct {quote(column)} as value from {table.sql_name}"
+    sql = f"select distinct {quote(column)} as value from {table.sql_name} where {FILTERED}"
     return [row["value"] for row in remembered(table, sql) if isinstance(row["value"], str)]
 
 

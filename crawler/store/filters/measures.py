@@ -10,6 +10,7 @@ from sqlite_utils.db import quote_identifier as quote
 from crawler.store.database import Table
 from crawler.store.filters.census import remembered
 from crawler.store.layout import StoredField
+from crawler.store.schema import FILTERED
 from learner.core import common
 
 CLEAR_SHARE = 0.8  # A few ads in another currency leave no doubt of what a bare number means.
@@ -54,7 +55,7 @@ class MeasureUse:
     def __init__(self, table: Table, field: StoredField, kind: str) -> None:
         self.kind, self.column = kind, quote(field.measures[kind])
         sql = f"""select site, {self.column} as measure, count(*) as n, sum(gone_at is null) as listed
-            from {table.sql_name} where {quote(field.column)} is not null group by 1, 2"""
+            from {table.sql_name} where {FILTERED} and {quote(field.column)} is not null group by 1, 2"""
         self.listed = Counter[str]()
         sites = defaultdict[str, Counter[str | None]](Counter)
         for row in remembered(table, sql):

@@ -9,12 +9,15 @@ from crawler.store.filters.census import remembered
 from crawler.store.filters.conditions import Finder, Sql, joined
 from crawler.store.layout import Row
 from crawler.store.queries import twins_of
+from crawler.store.schema import FILTERED
 
 
 class Results:
     def __init__(self, finder: Finder, text: str, sort: str = "", gone: bool = False) -> None:
         self.table = finder.table
-        self._condition = joined("and", [Sql(f"+gone_at is {'not ' * gone}null"), finder.condition(text)])
+        self._condition = joined(
+            "and", [Sql(f"{FILTERED} and +gone_at is {'not ' * gone}null"), finder.condition(text)]
+        )
         order = finder.order(sort)
         self._order = Sql(f"order by {order.text}, +rowid desc", order.parameters)
 
