@@ -57,7 +57,12 @@ def test_a_site_without_rows_is_not_added_and_starts_nothing(workspace, serve, p
 @pytest.mark.parametrize(
     ("page", "spider", "column", "values"),
     [
-        ("<table><tr><th>Builder<th>Length<tr><td>Halvor<td>31 ft<tr><td>Marlo<td>27 ft", "tabular", "length", [27, 31]),
+        (
+            "<table><tr><th>Builder<th>Length<tr><td>Halvor<td>31 ft<tr><td>Marlo<td>27 ft",
+            "tabular",
+            "length",
+            [27, 31],
+        ),
         ("<hr>A dinghy with oars, $350<hr>Old canoe, no leaks, $120<hr>", "text_ads", "price", [120, 350]),
     ],
 )

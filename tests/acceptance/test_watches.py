@@ -151,7 +151,10 @@ def test_a_kill_during_delivery_loses_nothing_and_overlapping_runs_tell_once(wor
     receiver.stalls = False
     site.show(STOCK | {"yaris": YARIS, "echo": ("2003 Toyota Echo, manual, 201,555 km", 1900)})
     assert [run.wait(120) for run in [crawling(workspace, site) for _ in range(3)]] == [0, 0, 0]
-    assert [message.split(",")[0] for message in receiver.messages] == ["New: 2010 Toyota Yaris", "New: 2003 Toyota Echo"]
+    assert [message.split(",")[0] for message in receiver.messages] == [
+        "New: 2010 Toyota Yaris",
+        "New: 2003 Toyota Echo",
+    ]
 
 
 def test_twins_count_once_and_many_ads_are_printed_as_a_digest(workspace, site, serve):
@@ -172,7 +175,9 @@ def test_an_ad_that_matches_only_since_it_is_read_otherwise_is_no_news(workspace
     workspace.crawl("text_ads", site.url)
     site.show(STOCK | {"odd": ("2010 Yoda, automatic, 88,123 km", 5200)})
     assert workspace.crawl("text_ads", site.url).stdout == ""
-    workspace.write("kb/cars/own-frames.txt", 'frame("make", subframes=[subframe(style=word, value="Toyota", instances=["yoda"])])')
+    workspace.write(
+        "kb/cars/own-frames.txt", 'frame("make", subframes=[subframe(style=word, value="Toyota", instances=["yoda"])])'
+    )
     assert workspace.crawl("text_ads", site.url).stdout == ""
     assert len(workspace.lines("find", "kb/cars", "make=toyota price<8000")) == 2
 
