@@ -108,7 +108,7 @@ def web_page(folder: Path) -> Iterator[tuple[str, Cost]]:
             url = next(found[0] for line in server.stderr if (found := re.search(r"http://\S+/", line)))
             memory = psutil.Process(server.pid).memory_info
             yield "web page: start-up", Cost(time.monotonic() - began, 0, memory().rss / 2**20)
-            for screen in ("", "review", "cheaper", "search?q=camry+tow", "frames", "mark"):
+            for screen in ("", "review", "cheaper", "overview", "?q=camry+tow", "frames", "mark"):
                 seconds = []
                 for _ in range(5):
                     began = time.monotonic()

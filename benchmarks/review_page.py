@@ -33,7 +33,8 @@ ADS = [
     "2016 Toyota Corolla hatchback, automatic, 88,200 km, air con, two owners and a full service book. $15,490",
     "Ford Ranger ute 2015, manual, 4 door, 172,400 km. Tow bar, new tyres, sold with a roadworthy. $21,750 ono",
 ]
-SCREENS = ["", "?days=30", "review", "new", "cheaper", "gone", "search?q=toyota", "search?q=stock777", "mark", "frames"]
+FILTERS = ["toyota", "stock777", "make=toyota transmission=automatic price<16000", "distance<60000mi&sort=price"]
+SCREENS = ["", *(f"?q={text}" for text in FILTERS), "overview", "review", "new", "cheaper", "gone", "mark", "frames"]
 
 
 def generate(kb: KnowledgeBase, db: Path, count: int) -> None:

@@ -7,6 +7,7 @@ from crawler.run.rota import TURN_DAYS
 from crawler.run.walk import Way
 from crawler.store.layout import Row, ad_of
 from learner.core.folding import plain
+from learner.pages.listing.cards import TITLE
 
 EXAMPLE_LETTERS = 60
 MAX_UNUSED = 20
@@ -72,7 +73,7 @@ def sentences(found: Row) -> list[str]:
 
 def _unused(trial: Trial, rows: list[Row]) -> dict[str, str]:
     """The cells from which no row took a value, each with an example."""
-    examples, used = dict[str, str](), set[str]()
+    examples, used = dict[str, str](), {TITLE}  # A title is read as text.
     for row in rows:
         frames = {found["frame"].partition(" ")[2] for found in row["evidence"].values()}
         taken = {plain(found["text"]) for found in row["evidence"].values()}

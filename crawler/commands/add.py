@@ -111,12 +111,12 @@ def _site(kb: "KnowledgeBase", options: Namespace) -> "Site":
     """With the settings that it has in domain.toml, if it is there."""
     from dataclasses import replace
 
-    from crawler.run.run import _sites
+    from crawler.run.run import check_start_url
     from learner.kb.domain import Site
     from learner.kb.editing import is_same_page
 
     url = options.url.strip()
-    _sites("text", kb, url := url if "://" in url else f"https://{url}")
+    check_start_url(url := url if "://" in url else f"https://{url}")
     site = next((site for site in kb.domain.sites if is_same_page(site.url, url)), Site(url))
     return replace(
         site, url=url, kind="tabular" if options.tabular else site.kind, render=options.render or site.render

@@ -1,7 +1,6 @@
 """What `status` and the review page read. Each query runs on an index, so it stays quick on a large table."""
 
 import json
-import re
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from statistics import median
@@ -54,15 +53,6 @@ def counts(table: Table, since: str) -> dict[str, int]:
         "gone": (f"{count} where gone_at >= ?", [since]),
     }
     return {name: table.store.query(sql, *given)[0]["n"] for name, (sql, given) in asked.items()}
-
-
-def search(table: Table, words: str, limit: int = 50, offset: int = 0) -> list[Row]:
-    """Records whose text has all the words, newest first. Nothing typed is query syntax."""
-    if not (phrases := " ".join(f'"{word}"' for word in re.findall(r"[^\s\"\0]*\w[^\s\"\0]*", words))):
-        return []
-    index = quote(f"{table.name}_fts")
-    found = f"select rowid from {index} where {index} match ? order by rowid desc {_PAGE}"
-    return table.where(f"rowid in ({found}) order by rowid desc", phrases, limit, offset)
 
 
 def changes_of(table: Table, record_id: str) -> list[Row]:

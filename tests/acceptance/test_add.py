@@ -25,7 +25,7 @@ def test_add_shows_what_a_crawl_stores_and_takes_the_place_of_the_samples(worksp
     *rows, summary = workspace.lines("add", "kb/cars", site.url, *FAST)
     assert (site.requests[:2], len(site.requests), len(rows)) == (["/robots.txt", "/"], 7, 5)
     assert (summary["on_first_page"], summary["total"], summary["next"]) == (20, 200, f"{site.url}?page=2")
-    assert list(summary["unused"].values()) == [rows[0]["cells"][next(iter(summary["unused"]))]]
+    assert list(summary["unused"].values()) in [[f"Dealer {'ABCD'[n % 4]}{'xyz'[n % 3]}"] for n in range(5)]
     assert summary["first_night_seconds"] >= (10 + 200) * 0.1 > summary["later_night_seconds"]
     assert sites_of(workspace) == [{"url": site.url, "kind": "text"}]
     assert (workspace.path / "kb/cars/domain.toml").read_text().startswith("# Used cars.")

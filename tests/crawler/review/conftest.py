@@ -24,7 +24,7 @@ def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("the browser tests need chromium on PATH")
     with playwright.sync_playwright() as driver:
-        playwright.expect.set_options(timeout=120_000)
+        playwright.expect.set_options(timeout=60_000)
         yield driver.chromium.launch(executable_path=chromium, args=QUIET)
 
 

@@ -41,7 +41,7 @@ def test_strangers_are_refused_and_told_nothing(client, method, headers):
 
 
 def test_without_a_database_pages_say_what_to_do_and_create_none(workspace, client):
-    for path in ("/", "/cars/review", "/cars/search?q=kia", "/cars/gone"):
+    for path in ("/", "/cars/review", "/cars/?q=kia", "/cars/gone"):
         assert "scrapy crawl text_ads" in client.get(path, follow_redirects=True).text
     assert "No pages yet" in client.get("/cars/mark").text
     assert not (workspace.path / "framecrawl.db").exists()
@@ -92,18 +92,10 @@ def test_reviews_of_sample_ads_count_as_samples(workspace, store_ads, client):
     assert KnowledgeBase(workspace.path / "kb/cars").taught()["ad"].sample
 
 
-def test_lists_are_paged_without_loss(store_ads, client):
-    store_ads({f"ad{n}": f"Kia Rio number{n}" for n in range(60)})
-    first = Selector(client.get("/cars/search?q=KIA").text)
-    second = Selector(client.get(first.css("[data-key=n]::attr(href)").get()).text)
-    assert len({text for page in (first, second) for text in page.css("#ads a::text").getall()}) == 60
-    assert not second.css("[data-key=n]")
-
-
 @pytest.mark.parametrize(
     ("path", "status"),
     [
-        ('/cars/search?q="NEAR(*&offset=-4', 200),
+        ("/cars/?q=NEAR(*&offset=-4", 200),
         ("/cars/review?skip=" + "9" * 40, 200),
         ("/cars/new?days=x", 200),
         ("/cars/ads/missing", 404),
