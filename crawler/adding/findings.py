@@ -79,7 +79,8 @@ def _unused(trial: Trial, rows: list[Row]) -> dict[str, str]:
         taken = {plain(found["text"]) for found in row["evidence"].values()}
         for name, text in ad_of(row).cells.items():
             examples.setdefault(name, " ".join(text.split())[:EXAMPLE_LETTERS])
-            used.update([name] * (name in frames or plain(text) in taken))
+            parts = {plain(text), *(plain(word) for word in text.split() if len(word) > 2)}
+            used.update([name] * (name in frames or not taken.isdisjoint(parts)))
     return dict([(name, text) for name, text in examples.items() if name not in used and text][:MAX_UNUSED])
 
 

@@ -9,7 +9,7 @@ from werkzeug.datastructures import MultiDict
 from crawler.store.display import IMAGE, TITLE
 from crawler.store.filters.conditions import SITE, Finder
 from crawler.store.filters.results import Results
-from crawler.store.filters.syntax import Term, parse, quoted
+from crawler.store.filters.syntax import FilterTerm, parse, quoted
 
 COUNTED = 10_000  # Among more ads, the choices come from the newest, and show no counts.
 MAX_CHOICES = 60
@@ -22,7 +22,7 @@ class Control:
 
     name: str
     kind: str
-    terms: dict[str, Term] = field(default_factory=dict)
+    terms: dict[str, FilterTerm] = field(default_factory=dict)
     # A choice's values with their counts, and those that are ticked.
     options: dict[str, int | None] = field(default_factory=dict)
     chosen: list[str] = field(default_factory=list)
@@ -90,7 +90,7 @@ def filter_from(form: MultiDict[str, str]) -> str:
     return " ".join([*terms, form.get("rest", "")]).strip()
 
 
-def _takes(control: Control | None, term: Term) -> bool:
+def _takes(control: Control | None, term: FilterTerm) -> bool:
     if not control or not term.values:
         return False
     if control.kind == "number":

@@ -25,6 +25,7 @@ EXAMPLES_TRIED = 300
 LEAST_CUE = 0.7  # In log-odds: it doubles or halves them.
 # A word right beside a value counts under both features of its side.
 SIDES = {"before it": ("left", "before"), "after it": ("right", "after")}
+_IS_WORD = re.compile(r"[^\W\d]{2}").match
 _NUMBERS = re.compile(r"\d(?:[\d,.]*\d)?").findall
 
 
@@ -78,7 +79,7 @@ def _cues(weights: Mapping[str, Mapping[str, float]]) -> list[tuple[str, str, li
             for feature in features:
                 total.update({word: sign * weight for word, weight in weights.get(feature, {}).items()})
             heavy = [
-                (word, float(sign * n)) for word, n in total.most_common() if n >= LEAST_CUE and word[:2].isalpha()
+                (word, float(sign * n)) for word, n in total.most_common() if n >= LEAST_CUE and _IS_WORD(word)
             ]
             found += [(verdict, side, heavy[:CUES_SHOWN])] * bool(heavy)
     return found

@@ -28,7 +28,7 @@ class Level:
 
 
 @dataclass
-class StepPlot:
+class PricePlot:
     levels: list[Level]
     period: str | None
     least_width: int
@@ -50,7 +50,7 @@ def history_of(table: Table, row: Row) -> Row:
     }
 
 
-def step_plot(history: Sequence[Stage]) -> StepPlot | None:
+def step_plot(history: Sequence[Stage]) -> PricePlot | None:
     """Back to when the price last changed its currency or period. Each price gets the same room, for its label."""
     stated = [stage for stage in history if isinstance(stage.value, int | float)]
     if not stated:
@@ -69,4 +69,4 @@ def step_plot(history: Sequence[Stage]) -> StepPlot | None:
             level.y = round(TOP + (HEIGHT - TOP - BOTTOM) * depth, 1)
         levels.append(level)
     letters = max(LEAST_LETTERS, *(len(level.label) for level in levels))
-    return StepPlot(levels, last.measures.get("period"), round(len(levels) * letters * LETTER_WIDTH))
+    return PricePlot(levels, last.measures.get("period"), round(len(levels) * letters * LETTER_WIDTH))

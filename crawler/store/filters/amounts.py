@@ -3,7 +3,7 @@
 import re
 
 from crawler.store.filters.measures import signs_of, unit_sizes
-from crawler.store.filters.syntax import Term
+from crawler.store.filters.syntax import FilterTerm
 from crawler.store.layout import StoredField
 from learner.core.common import english
 from learner.core.fields import Field
@@ -16,7 +16,7 @@ _NUMBER = re.compile(NUMBER)
 
 
 def read_amount(
-    term: Term, text: str, field: Field, stored: StoredField, used: dict[str, list[str]]
+    term: FilterTerm, text: str, field: Field, stored: StoredField, used: dict[str, list[str]]
 ) -> tuple[Number, dict[str, str]]:
     """`used` gives the measures that the rows have, by kind."""
     if isinstance(named := field.value_of.get(key_of(text)), int | float):

@@ -14,7 +14,7 @@ from crawler.store.display import IMAGE, TITLE
 from crawler.store.filters.amounts import read_amount
 from crawler.store.filters.census import values_of
 from crawler.store.filters.measures import CLEAR_SHARE, MeasureUse, factor
-from crawler.store.filters.syntax import WORDS, Term, parse
+from crawler.store.filters.syntax import WORDS, FilterTerm, parse
 from crawler.store.layout import StoredField
 from learner.core.errors import UserError
 from learner.core.fields import Field
@@ -100,7 +100,7 @@ class Finder:
         names |= {plain(name): name for name in (WORDS, SITE, FIRST_SEEN, "source", *measures, *self._stored)}
         return names.get(plain(typed))
 
-    def values_named(self, term: Term) -> list[str]:
+    def values_named(self, term: FilterTerm) -> list[str]:
         """The values of a choice, or the sites, that the term names. One that no ad has stays as typed."""
         name, found = self.name_of(term.name) or "", list[str]()
         for text in term.values:
@@ -116,7 +116,7 @@ class Finder:
         hint = f"did you mean {headers.get(close[0], close[0])}?" if close else f"there are {', '.join(names)}"
         return f"no field {typed!r}; {hint}"
 
-    def _term(self, term: Term) -> Sql:
+    def _term(self, term: FilterTerm) -> Sql:
         if not (name := self.name_of(term.name)):
             raise term.mistake(self._unknown(term.name))
         stored, is_ordered = self._stored.get(name), term.operator not in ("=", "!=")
@@ -139,7 +139,7 @@ class Finder:
             found = self._among(name, typed, whole=name != SITE)
         return Sql(f"({found.text}) is not true", found.parameters) if term.operator == "!=" else found
 
-    def _compared(self, term: Term, stored: StoredField, text: str) -> Sql:
+    def _compared(self, term: FilterTerm, stored: StoredField, text: str) -> Sql:
         if (ends := re.fullmatch(r"(.*\d.*?)(?:\.\.|[-–])(.*\d.*)", text)) and term.operator in ("=", "!="):
             (low, first), (high, second) = (self._read(term, stored, end) for end in ends.groups())
             if low > high or any(second.get(kind, name) != name for kind, name in first.items()):
@@ -152,11 +152,11 @@ class Finder:
         amount = self._amount(stored.name, {k: self._meant(term, stored, use, typed.get(k)) for k, use in uses.items()})
         return Sql(f"{amount.text} {test}", [*amount.parameters, *numbers])
 
-    def _read(self, term: Term, stored: StoredField, text: str) -> tuple[float, dict[str, str]]:
+    def _read(self, term: FilterTerm, stored: StoredField, text: str) -> tuple[float, dict[str, str]]:
         used = {kind: list(use.listed) for kind, use in self.uses(stored.name).items()}
         return read_amount(term, text, self.fields[stored.name], stored, used)
 
-    def _meant(self, term: Term, stored: StoredField, use: MeasureUse, typed: str | None) -> str | None:
+    def _meant(self, term: FilterTerm, stored: StoredField, use: MeasureUse, typed: str | None) -> str | None:
         key, candidates = f"{stored.name} {use.kind} {typed or ''}", use.candidates(typed)
         if not candidates or typed in candidates:
             return self.assumed.get(key, typed)
@@ -183,7 +183,7 @@ class Finder:
         product = joined("*", factors)
         return Sql(f"round({column} * {product.text}, 4)", product.parameters)
 
-    def _spelled(self, term: Term, field: Field, text: str) -> str:
+    def _spelled(self, term: FilterTerm, field: Field, text: str) -> str:
         """The value that the text stands for. Only a closed list can tell a mistake."""
         if (value := field.value_of.get(key_of(text))) is not None:
             return str(value)
@@ -239,7 +239,7 @@ def _has(value: str, keys: set[str], whole: bool) -> bool:
     )
 
 
-def _seen(term: Term, text: str) -> Sql:
+def _seen(term: FilterTerm, text: str) -> Sql:
     """By a local date, or by an age: "first_seen<3d" is less than three days ago."""
     operator = term.operator.replace("!", "")
     if age := _AGE(text):

@@ -21,7 +21,7 @@ _SPACE = re.compile(r"[\s,]*")
 
 
 @dataclass(frozen=True)
-class Term:
+class FilterTerm:
     """No `values` means "not stated". `text` is the term as typed, from character `place` on."""
 
     name: str
@@ -34,7 +34,7 @@ class Term:
         return _mistake(self.text, self.place, problem)
 
 
-def parse(text: str) -> list[Term]:
+def parse(text: str) -> list[FilterTerm]:
     if len(text) > MAX_LETTERS:
         raise UserError(f"the filter has {len(text):,} characters; the limit is {MAX_LETTERS:,}")
     text = re.sub(r"[\0\ud800-\udfff]", " ", text)
@@ -52,7 +52,7 @@ def quoted(value: str) -> str:
     return value if re.fullmatch(r"[^\s,\"“”„'=<>≠≤≥!]+", value) else f'''"{re.sub('["“”]', " ", value)}"'''
 
 
-def _term(text: str, start: int) -> Term:
+def _term(text: str, start: int) -> FilterTerm:
     if comparison := _COMPARISON.match(text, start):
         name, at = comparison["name"], comparison.end()
         operator = _SPELLED.get(comparison["operator"], comparison["operator"])
@@ -69,7 +69,7 @@ def _term(text: str, start: int) -> Term:
         problem = "a quote is left open" if text[end] in '"“”„' else f"{text[end]} is out of place"
         raise _mistake(text[start:].split()[0], end, f"{problem}; a term is a word, or like price<8000")
     values = tuple(_unquoted(value) for value in re.findall(_VALUE, text[at:end]))
-    return Term(name, operator, tuple(filter(None, values)), text[start:end], start)
+    return FilterTerm(name, operator, tuple(filter(None, values)), text[start:end], start)
 
 
 def _unquoted(value: str) -> str:
