@@ -78,9 +78,7 @@ def _cues(weights: Mapping[str, Mapping[str, float]]) -> list[tuple[str, str, li
             total = Counter[str]()
             for feature in features:
                 total.update({word: sign * weight for word, weight in weights.get(feature, {}).items()})
-            heavy = [
-                (word, float(sign * n)) for word, n in total.most_common() if n >= LEAST_CUE and _IS_WORD(word)
-            ]
+            heavy = [(word, float(sign * n)) for word, n in total.most_common() if n >= LEAST_CUE and _IS_WORD(word)]
             found += [(verdict, side, heavy[:CUES_SHOWN])] * bool(heavy)
     return found
 

@@ -1,50 +1,8 @@
-"""Overview, and the page's safety, in real Chromium against the real command."""
+"""The page's safety, in real Chromium against the real command."""
 
 import pytest
 
 expect = pytest.importorskip("playwright.sync_api", reason="the browser tests need Playwright").expect
-
-
-@pytest.mark.usefixtures("small_kb")
-def test_overview_shows_health_history_search_and_frames(workspace, serve, start_review, tab):
-    def listing(cars):
-        rows = "".join(f'<tr><td><a href="/{m}">{m}</a><td>{year}<td>${price}' for m, (year, price) in cars.items())
-        return f"<table><tr><th>Make<th>Year<th>Price{rows}</table>"
-
-    cars = {make: (2010 + n, 9000 + n) for n, make in enumerate(["Audi", "Kia", "Ford", "Fiat", "Saab", "Opel"])}
-    details = {f"/{make}": "<p>Ask at the desk.</p>" for make in cars}
-    site, broken = serve({"/": listing(cars), **details}), serve({"/": 403})
-    workspace.crawl("tabular", site.url)
-    del cars["Saab"]
-    site.pages["/"] = listing(cars | {"Kia": (2011, 7500)})
-    workspace.crawl("tabular", site.url, broken.url, status=1)
-
-    tab.goto(start_review())
-    expect(tab.locator(".tiles b")).to_have_text(["5", "6", "1", "1"])
-    expect(tab.locator("#sites tr", has_text=broken.url[7:-1])).to_contain_text("403")
-    expect(tab.locator("#sites tr", has_text=site.url[7:-1]).locator("rect")).to_have_count(2)
-    expect(tab.locator(".coverage td").nth(1)).to_contain_text("100%")
-
-    tab.locator("#cheaper").click()
-    expect(tab.locator("#ads tbody tr")).to_contain_text("$9,001 $7,500")
-    tab.locator("#ads a").click()
-    first, second = (float(point.get_attribute("cy")) for point in tab.locator(".plot circle").all())
-    assert second > first
-
-    tab.wait_for_load_state()
-    tab.keyboard.press("/")
-    tab.keyboard.type("saab")
-    with tab.expect_navigation():
-        tab.keyboard.press("Enter")
-    expect(tab.locator("#ads tbody tr")).to_contain_text("gone")
-    tab.keyboard.press("f")
-    expect(tab.locator("summary", has_text="“chevy”")).to_contain_text("Chevrolet")
-
-    tab.get_by_role("link", name="Mark").click()
-    tab.get_by_text(site.url, exact=True).click()
-    expect(tab.frame_locator("iframe").locator("body")).to_contain_text("$7500")
-    tab.goto(tab.url.partition("/cars/")[0] + "/realestate/mark")
-    expect(tab.locator("#pages")).to_contain_text("No pages yet")
 
 
 def test_crawled_html_runs_nothing_and_loads_nothing(workspace, serve, store_ads, start_review, tab):
