@@ -115,6 +115,8 @@ class _Draft:
             holder, key = find(document)
             kept = "".join(item.as_string() for item in _take_trailing(holder[key])).lstrip("\n")
             del holder[key]
+            if document.get("sites") == []:  # It would be written as `sites = []`, above all else.
+                del document["sites"]
         if kept.strip() and (end := before.find(kept)) >= 0:
             following = before[end + len(kept) :]
             cut = len(self.text) - len(following) if self.text.endswith(following) else len(self.text)

@@ -94,3 +94,9 @@ def test_a_missing_knowledge_base_is_started(tmp_path):
     editing.add_field(kb, "gears", "number")
     editing.add_field(kb, "frame")
     assert ([field.name for field in kb.fields], kb.domain.sites) == (["gears", "frame"], [Site("https://bikes.test/")])
+
+
+def test_a_site_that_follows_the_removal_of_all_goes_to_the_end(kb):
+    editing.add_site(kb, Site("https://yard.test/"), lambda url: True)
+    assert text_of(kb).startswith(DOMAIN.partition("# Sample")[0])
+    assert text_of(kb).endswith('\n[[sites]]\nurl = "https://yard.test/"\nkind = "text"\n')
