@@ -8,11 +8,10 @@ from flask.typing import ResponseReturnValue
 from crawler.review import corrections
 from crawler.review.corrections import Entry
 from crawler.review.highlights import stretches
+from crawler.review.history import history_of
 from crawler.review.overview import offset_in
-from crawler.review.plots import StepPlot, step_plot
 from crawler.review.project import colours, project
 from crawler.review.queue import ReviewQueue, parts_of, reviewed
-from crawler.store import queries
 from crawler.store.database import Table
 from crawler.store.layout import Row, ad_of
 
@@ -116,7 +115,6 @@ def _stored(table: Table, record_id: str) -> Row:
 def _page(table: Table, row: Row, entries: list[Entry], skip: int | None, problem: str | None = None) -> str:
     """`skip` is the ad's place in the queue, if it was reached that way."""
     spans = {entry.field.name: entry.evidence["span"] for entry in entries if entry.evidence.get("span")}
-    changes = queries.changes_of(table, row["id"])
     return render_template(
         "ad.html",
         row=row,
@@ -131,22 +129,5 @@ def _page(table: Table, row: Row, entries: list[Entry], skip: int | None, proble
         problem=problem,
         queue=(queue := None if skip is None else ReviewQueue(project.kb, table, _wanted() or "")),
         up_next=queue.rows(UP_NEXT, (skip or 0) + 1) if queue else [],
-        changes=changes,
-        price=table.layout.price,
-        plot=_price_plot(table, row, changes) if skip is None else None,
-        elsewhere=queries.linked_to(table, row["id"]),
+        history=history_of(table, row) | ({} if skip is None else {"plot": None}),
     )
-
-
-def _price_plot(table: Table, row: Row, changes: list[Row]) -> StepPlot | None:
-    """Since the price last changed its currency or period, as amounts before that are not comparable."""
-    if not (price := table.layout.price):
-        return None
-    since = max(
-        (change["at"] for change in changes if change["field"] in price.measures.values()), default=row["first_seen"]
-    )
-    moves = [change for change in changes if change["field"] == price.column and change["at"] > since]
-    history = [(since, moves[0]["old"] if moves else None), *((move["at"], move["new"]) for move in moves)]
-    # The user may have corrected the latest amount.
-    history[-1] = history[-1][0], row[price.column]
-    return step_plot([(at, None if isinstance(value, str) else value) for at, value in history], row["last_seen"])

@@ -8,7 +8,7 @@ from functools import cache
 from sqlite_utils.db import quote_identifier as quote
 
 from crawler.store.database import Table
-from crawler.store.filters.census import remembered
+from crawler.store.filters.census import remembered, values_of
 from crawler.store.layout import StoredField
 from crawler.store.schema import FILTERED
 from learner.core import common
@@ -54,16 +54,19 @@ class MeasureUse:
 
     def __init__(self, table: Table, field: StoredField, kind: str) -> None:
         self.kind, self.column = kind, quote(field.measures[kind])
-        sql = f"""select site, {self.column} as measure, count(*) as n, sum(gone_at is null) as listed
-            from {table.sql_name} where {FILTERED} and {quote(field.column)} is not null group by 1, 2"""
-        self.listed = Counter[str]()
+        self.listed = Counter(dict.fromkeys(values_of(table, field.measures[kind]), 1))
         sites = defaultdict[str, Counter[str | None]](Counter)
-        for row in remembered(table, sql):
-            if row["measure"]:
-                self.listed[row["measure"]] += row["listed"]
-            # A price with no period may be a sale, so there silence has a vote.
-            if row["measure"] or kind == "period":
-                sites[row["site"]][row["measure"]] = row["n"]
+        sql = f"""select +site as site, {self.column} as measure, count(*) as n, sum(gone_at is null) as listed
+            from {table.sql_name} where {FILTERED} and {quote(field.column)} is not null group by 1, 2"""
+        # Counting takes a sort of the whole table, and matters only where there is a choice.
+        if len(self.listed) > 1:
+            self.listed = Counter(dict.fromkeys(self.listed, 0))
+            for row in remembered(table, sql):
+                if row["measure"]:
+                    self.listed[row["measure"]] += row["listed"]
+                # A price with no period may be a sale, so there silence has a vote.
+                if row["measure"] or kind == "period":
+                    sites[row["site"]][row["measure"]] = row["n"]
         # What an ad that names none is taken to mean.
         self.usual_at = {site: usual for site, counts in sites.items() if (usual := counts.most_common(1)[0][0])}
 
@@ -82,6 +85,8 @@ class MeasureUse:
         stated = {name: factor(self.kind, name, wanted) for name in self.listed}
         if set(stated.values()) <= {1}:
             return "1", []
+        if len(stated) == 1 and self.kind != "period":
+            return "?", list(stated.values())
         silent = {site: stated[usual] for site, usual in self.usual_at.items() if stated[usual] != 1}
         otherwise = f"case site {'when ? then ? ' * len(silent)}else 1 end" if silent else "1"
         sql = f"case {self.column} {'when ? then ? ' * len(stated)}else {otherwise} end"

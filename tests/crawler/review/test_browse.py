@@ -110,6 +110,11 @@ def test_overview_shows_health_and_history_on_a_phone(workspace, serve, start_re
         tab.locator("#cheaper").tap()
         expect(tab.locator("#ads tbody tr")).to_contain_text(re.compile(r"9,001 .*7,500.*just now", re.S))
         assert tab.locator(".clip").bounding_box()["width"] > 300
+        tab.locator(".clip a").tap()
+        expect(tab.locator(".plot .price")).to_contain_text(["9,001", "7,500"])
+        expect(tab.locator("#changes td").nth(3)).to_contain_text("7,500")
+        boxes = [label.bounding_box() for label in tab.locator(".plot text").all()]
+        assert all(box["height"] > 11 and 0 < box["x"] < PHONE["width"] - box["width"] for box in boxes)
 
 
 def test_pictures_load_over_https_with_no_referrer_until_they_are_hidden(workspace, store_ads, start_review, tab):

@@ -6,7 +6,6 @@ from parsel import Selector
 from crawler.review.formats import amount
 from crawler.review.highlights import stretches
 from crawler.review.page_view import PageView
-from crawler.review.plots import step_plot
 from crawler.review.scoring import compare
 from learner.core.cells import read_cell
 from learner.core.fields import Field
@@ -45,11 +44,6 @@ def test_a_shown_amount_reads_back(digits, scale):
     measures = {"currency": "AUD", "period": "week"}
     unit = read_cell(rent, amount(digits / scale, measures), "test")
     assert (unit.value, unit.measures) == (digits / scale, measures)
-
-
-def test_the_price_line_steps_in_time_and_breaks_while_no_price_is_stated():
-    plot = step_plot([("2026-01-01", 9), ("2026-01-02", None), ("2026-01-03", 5), ("2026-01-05", 7)], "2026-01-06")
-    assert plot.path == "M70.0 20.0H180.0M290.0 166.0H510.0L510.0 93.0H620"
 
 
 def reviewed(workspace, models):
