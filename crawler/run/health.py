@@ -60,20 +60,21 @@ class SiteHealth:
         shares = ", ".join(f"{name} {share:.0%}" for name, share in self.coverage(fields).items())
         return f"{self.site}: {self.pages} pages, {self.records} records" + (f"; {shares}" if shares else "")
 
-    def shortfall(self, listed: int, earlier: list[Row]) -> str | None:
+    def shortfall(self, listed: int, earlier: list[Row], is_counted: bool) -> str | None:
         """Why a listing of this length is not to be believed. `earlier` are its last runs that reached the end."""
         usual = median(run["records"] for run in earlier) if earlier else 0
         if _far_below(listed, usual):
             return f"{listed} records, far below the usual {usual:.0f}"
         # Some pagers always end so. Where that is new, an error page has probably come with the status 200.
-        if listed and self.barren_pages and listed < usual and median(BARREN in run["notes"] for run in earlier) < 0.5:
+        is_short = 0 < listed < usual and not is_counted
+        if is_short and self.barren_pages and median(BARREN in run["notes"] for run in earlier) < 0.5:
             return f"{BARREN}, and there are {listed} records for the usual {usual:.0f}"
         return None
 
-    def judge(self, fields: Sequence[str], earlier: list[Row], listed: int, is_still_alive: bool) -> bool:
+    def judge(self, fields: Sequence[str], earlier: list[Row], listed: int, shortfall: str | None) -> bool:
         """For a crawl that ran to its end: whether its listing is to be believed.
 
-        A small search may run dry, unless the pages of its ads are `still_alive`.
+        A small search may run dry, unless the pages of its ads are still there.
         """
         if self.dead_links > max(DEAD_LINKS * listed, bool(earlier)):
             self.fail_page("HTTP 404 or 410", self.dead_links)
@@ -81,13 +82,13 @@ class SiteHealth:
             self.notes.append(f"{self.dead_links} listed ads have no page")
         if self.notices:
             self.notes.append(f"{self.notices} listed ads have a notice for a page")
-        if not listed and not self.failures and not self.says_empty and (not earlier or is_still_alive):
+        if not listed and not self.failures and not self.says_empty and (not earlier or self.unlisted):
             self.failures["no records found"] += 1
         if listed and self.barren_pages:
             self.notes.append(BARREN)
         if not self.is_walked:
             return False
-        if shortfall := self.shortfall(listed, earlier):
+        if shortfall:
             self.shortfalls.append(shortfall)
         for name, share in self.coverage(fields).items() if not self.failures else ():
             usual = median([run["coverage"][name] for run in earlier if name in run["coverage"]] or [0])

@@ -96,9 +96,7 @@ class Recorder:
         health.notes += site.reader.notes
         for failure in site.reader.failures:
             health.fail_page(failure)
-        is_trusted = ended and health.judge(
-            list(table.layout.column_of), site.earlier, len(site.seen), health.unlisted > 0
-        )
+        is_trusted = ended and health.judge(list(table.layout.column_of), site.earlier, len(site.seen), site.shortfall)
         trouble = health.trouble() or (None if ended else next(iter(self._problems), None))
         reach = site.reach if ended and health.is_walked else None
         if reach == PART:

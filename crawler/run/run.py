@@ -68,7 +68,7 @@ class Run:
             yield from ((site, met) for met in site.take_on(moving))
         asked = set[str]()
         for site in sites:
-            if site.health.is_walked and not site.health.shortfall(len(site.seen), site.earlier):
+            if site.health.is_walked and not site.shortfall:
                 for url in sorted({site.url, *others.lapsed(site)} - asked):
                     asked.add(url)
                     yield from ((site, met) for met in site.unlisted(url))

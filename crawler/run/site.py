@@ -153,6 +153,11 @@ class SiteRun:
     def reach(self) -> str:
         return PART if self.walk.part_seen(len(self.seen)) else WHOLE
 
+    @property
+    def shortfall(self) -> str | None:
+        """Why the listing is not to be believed. If it has all that the site states, no page of it is missing."""
+        return self.health.shortfall(len(self.seen), self.earlier, self.walk.is_counted(len(self.seen)))
+
     def evidence(self) -> Evidence:
         is_level = len({len(self.seen), *(run["records"] for run in self.earlier)}) == 1
         # Where the site hides ads, their absence adds nothing to a page that only is not the ad.

@@ -23,6 +23,7 @@ from learner.pages.page import Page, without_fragment
 from learner.read.ad import Ad
 
 Output = Iterator[RowItem | Request]
+PROMOTED = 3  # A last page with so few ads may have none that did not stand on top already.
 DAY_SECONDS = 86_400
 _RAN_OUT = ("finished", "robotstxt_denied")
 
@@ -95,7 +96,7 @@ class ListingSpider(Spider):
                 for met in site.unmet(ads, page, _asked_at(response)):
                     requests += self._ad(site, met)
                 new = len(site.seen) - before
-                site.health.barren_pages += not new and step.way is Way.LINK
+                site.health.barren_pages += not new and step.way is Way.LINK and not 0 < len(ads) <= PROMOTED
                 steps = site.walk.after(step, page, [ad.card.text for ad in ads], new, len(site.seen))
             for following in steps:
                 requests += self._listing(site, following._replace(url=_encoded(following.url, response)))

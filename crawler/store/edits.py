@@ -17,6 +17,7 @@ from crawler.store.links import note_marks
 from crawler.store.prices import version_in
 from crawler.store.queries import changes_of
 from crawler.store.revisions import as_read, given_values
+from learner.core.folding import plain
 from learner.read.ad import Ad, Sighting
 from learner.read.versions import Version, is_edit, is_near, learn_counters, near_versions
 
@@ -24,6 +25,7 @@ REPOSTED_DAYS = 14  # An ad that has been gone for longer comes back as a new on
 SLIGHT_CUT = 0.9  # A card says little, so it must also keep this share of its price.
 SAMPLE = 500  # Unchanged ads, against which a counter must stand out.
 _SERIALS = re.compile(r"\d{6,}").findall  # A page may show the number that its link has.
+_IS_NAME_OR_CODE = re.compile(r"\D+|(?=.*[A-Z])[A-Z0-9]{10,}").fullmatch
 
 
 @dataclass(eq=False)
@@ -42,7 +44,7 @@ def fold_edits(table: Table, start_url: str, started_at: str, reread: Reread, co
     listed, layout = "start_url = ? and gone_at is null", table.layout
     before = "select max(started_at) from runs where domain = ? and start_url = ? and started_at < ? and reach > ''"
     missing = f"{listed} and last_seen < ?", start_url, started_at
-    lately = "+start_url = ? and gone_at >= ? and not linkless", start_url, timestamp(REPOSTED_DAYS)
+    lately = "+start_url = ? and gone_at >= ? and (cells is null or not linkless)", start_url, timestamp(REPOSTED_DAYS)
     if not any(
         table.store.query(f"select 1 from {table.sql_name} where {c} limit 1", *p) for c, *p in (missing, lately)
     ):
@@ -111,8 +113,8 @@ def _edited(
 def _reposted(layout: TableLayout, olds: list[_Stored], news: list[_Stored], counters: set[str]) -> list[_Pair]:
     """By their pages, or by their cards where one of them has no page."""
     with_page = [[each for each in ads if each.ad.page and each.ad.page.text] for ads in (olds, news)]
-    versions, near = _near(layout, with_page[0], with_page[1], lambda ad: Sighting(ad.page.words if ad.page else ""))
-    pairs = _sole_pairs(layout, versions, near, counters)
+    versions, near = _near(layout, with_page[0], with_page[1], lambda ad: Sighting(ad.text))
+    pairs = [pair for pair in _sole_pairs(layout, versions, near, counters) if not _facts_differ(*pair)]
     paired, told = {each for pair in pairs for each in pair}, {*with_page[0], *with_page[1]}
     olds, news = ([each for each in ads if each not in paired] for ads in (olds, news))
     if told.issuperset(olds + news):
@@ -120,6 +122,13 @@ def _reposted(layout: TableLayout, olds: list[_Stored], news: list[_Stored], cou
     versions, near = _near(layout, olds, news, lambda ad: ad.card)
     near = [(new, [old for old in alike if _keeps_its_price(old, new)]) for new, alike in near]
     return pairs + [pair for pair in _sole_pairs(layout, versions, near, counters) if not told.issuperset(pair)]
+
+
+def _facts_differ(old: _Stored, new: _Stored) -> bool:
+    """In words, such as a colour, or in a long code. Dates, counters and the ad's own number may differ."""
+    was, now = (each.ad.page.cells if each.ad.page else {} for each in (old, new))
+    differing = (was[name] for name in was.keys() & now.keys() if plain(was[name]) != plain(now[name]))
+    return any(map(_IS_NAME_OR_CODE, differing))
 
 
 def _keeps_its_price(old: Version, new: Version) -> bool:

@@ -192,3 +192,48 @@ def test_with_and_without_www_is_one_site_and_one_ad(node):
     node.crawl(("1", CUT), JAZZ, url="http://a.test:80/")
     assert [(row["site"], row["price"]) for row in node.rows()] == [("a.test", 3200), ("a.test", 7200)]
     assert node.changes() == [("price", 3500, 3200)]
+
+
+@pytest.mark.parametrize(
+    "announcement",
+    ["Reduced to $3,200", "statt $3,500 jetzt $3,200", "$3,200 (скидка $300)", "$3,500→$3,200", "$300 off! $3,200"],
+)
+def test_an_announced_cut_is_the_same_ad_cheaper(node, announcement):
+    for text in (CAMRY, *[CAMRY.replace("$3,500", announcement)] * 2):
+        node.crawl(JAZZ, text)
+    reextract(node.store, node.kb)
+    assert [row["price"] for row in node.rows()] == [3200, 7200]
+    assert node.changes() == [("price", 3500, 3200)]
+
+
+@pytest.mark.parametrize(
+    "ages", [["vor 3 Stunden", "vor 1 Tag", "vor 2 Tagen"], ["il 30 gen", "il 31 gen", "il 1 feb"]], ids=str
+)
+@pytest.mark.parametrize("as_cells", [False, True])
+def test_dates_are_learned_in_any_language(node, ages, as_cells):
+    for night, age in enumerate(ages):
+        texts = [CUT if night == 2 else CAMRY, JAZZ, "2008 Ford Focus wagon, towbar, $2,900"]
+        cells = [dict(zip(("Car", "Price", "Dato"), (*text.rsplit(", ", 1), age), strict=True)) for text in texts]
+        node.crawl(*(cells if as_cells else [f"{text}. Online {age}" for text in texts]))
+    assert len(node.rows()) == 3
+    assert node.changes() == [("price", 3500, 3200)]
+
+
+def test_a_new_stock_of_the_same_models_is_no_counter(node):
+    for night in range(3):
+        node.crawl(*({"Model": model, "Mileage": f"{night + 5}0,123 km"} for model in ("Rio", "Soul", "Ceed")))
+    assert len(node.rows()) == 9
+
+
+def test_a_price_that_passes_through_on_application_keeps_its_currency(node):
+    for price in ("$3,500", "price on application", "£3,200"):
+        node.crawl(("1", CAMRY.replace("$3,500", price)))
+    left = [("price", 3500, None), ("price_currency", "$", None)]
+    assert node.changes() == [*left, ("price", None, 3200), ("price_currency", None, "£")]
+
+
+def test_a_first_crawl_is_stock_even_if_it_takes_two_runs(node):
+    node.crawl(("1", CAMRY), ran_out=False)
+    node.crawl(("1", CAMRY), ("2", JAZZ))
+    node.crawl(("1", CAMRY), ("2", JAZZ), ("3", "2008 Ford Focus, $2,900"))
+    assert [row["first_crawl"] for row in node.rows()] == [1, 1, 0]
