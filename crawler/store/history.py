@@ -60,7 +60,10 @@ def replace(table: Table, old: Row, new: Row, at: str, reread: Reread | None = N
     """Write a later reading over a stored row, and log what the site changed."""
     baseline = None
     if reread and (old["text"], old[AD]) != (new["text"], new[AD]):
-        baseline = reread(as_read(table.layout, old))
+        baseline = as_read(table.layout, old)
+        # Most edits move only a counter or a token in the link, and reading one ad alone is slow.
+        if any(baseline[column] != new[column] for field in table.layout.fields for column in field.columns):
+            baseline = reread(baseline)
         if announced := with_announced_cut(table.layout, baseline, new):
             new = reread(announced)
     revised, changes = revise(table.layout, old, new, baseline)

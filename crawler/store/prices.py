@@ -4,7 +4,6 @@ import re
 
 from crawler.store.layout import AD, Row, TableLayout, ad_of, content_of
 from learner.core.fields import Source
-from learner.core.folding import fold
 from learner.read.ad import Hit, Sighting
 from learner.read.versions import Version, cut_price, version_of
 
@@ -14,7 +13,7 @@ _LETTERS = re.compile(r"[^\W\d_]+").findall
 
 def version_in(layout: TableLayout, row: Row, seen: Sighting) -> Version:
     money = [field for field in layout.fields if field.is_money]
-    marks = {fold(word) for field in money for word in _LETTERS(row.get(field.measures["currency"]) or "")}
+    marks = {word.casefold() for field in money for word in _LETTERS(row.get(field.measures["currency"]) or "")}
     return version_of(seen, {row.get(field.column) for field in money}, marks)
 
 

@@ -4,14 +4,13 @@ import re
 from functools import cache
 
 from learner.core.common import language, language_codes
-from learner.core.folding import fold
 
 _WORDS = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+").findall
 
 
 def spaced(text: str) -> str:
-    """Its folded words with single spaces. A character of an unspaced script is a word."""
-    return " ".join(_WORDS(fold(text)))
+    """Its words in lower case, with single spaces. A character of an unspaced script is a word."""
+    return " ".join(_WORDS(text.casefold()))
 
 
 @cache

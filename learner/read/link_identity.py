@@ -16,6 +16,7 @@ from learner.core.folding import fold
 from learner.core.urls import SITE, Parts, address, parts_of, usually_tracks
 
 SAME_CARD = 0.7  # The share of the shorter card's words that one ad's two cards have in common.
+EDITED_CARD = 0.5  # The same from night to night, when its price and counters may have moved.
 CANDIDATES = 5  # The latest links with a value in common that are compared.
 COPIES = 2  # A promoted ad stands twice on a page.
 PATH_PAIRS = 3  # A path nearly always names the ad, so it takes this many ads to show that a step of it does not.
@@ -47,12 +48,12 @@ class Link:
     def parts(self) -> Parts:
         return parts_of(self.url)
 
-    def may_be(self, other: "Link") -> bool:
+    def may_be(self, other: "Link", share: float = SAME_CARD) -> bool:
         """Whether the cards allow that these are one ad. An empty card allows anything."""
         if self.card == other.card:
             return True
         fewer, more = sorted((set(_WORDS(fold(each.card))) for each in (self, other)), key=len)
-        return len(fewer & more) >= SAME_CARD * len(fewer)
+        return len(fewer & more) >= share * len(fewer)
 
 
 class LinkIndex:
@@ -78,7 +79,7 @@ class LinkIndex:
             if len(others := self._by_value.get(("", serial), [])) == 1:
                 other = others[0]
                 is_whole = self._serials(other) == self._serials(link) and _digits(other) == _digits(link)
-                if is_whole and not other.is_tonights and link.card and link.may_be(other):
+                if is_whole and not other.is_tonights and link.card and link.may_be(other, EDITED_CARD):
                     return other
         return None
 
@@ -161,7 +162,7 @@ class LinkIndex:
                 continue
             others = [other for other in (*self._by_value.get((name, value), ()), *neighbours) if other is not link]
             is_telling = len(on_page[SITE, link.parts[SITE]]) > len(neighbours) or not value.isalpha()
-            if is_telling and all(map(link.may_be, others)):
+            if is_telling and all(link.may_be(each, SAME_CARD if each.is_tonights else EDITED_CARD) for each in others):
                 twins += [other for other in others if self.address(other) != self.address(link)]
         return min(twins, key=lambda twin: (_steps_apart(link, twin), len(_differing(link, twin))), default=None)
 

@@ -14,7 +14,6 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from learner.core.common import wording
-from learner.core.folding import fold
 from learner.core.numbers import NUMBER, Number, read_number
 from learner.core.phrases import said_in
 from learner.core.tokens import is_currency
@@ -73,7 +72,7 @@ class _Edit(NamedTuple):
 
 
 def version_of(seen: Sighting, prices: Collection[object] = (), marks: Collection[str] = ()) -> Version:
-    """A number is money if it is among `prices`, or stands beside a currency sign or one of the folded `marks`."""
+    """A number is money if it is among `prices`, or stands beside a currency sign or one of the lower-case `marks`."""
     version = Version([], [], seen.is_table_row)
     cells = {name: cell for name, cell in seen.cells.items() if STRUCK not in name} if seen.is_table_row else {}
     for name, text in cells.items() or [("", seen.text)]:
@@ -81,7 +80,7 @@ def version_of(seen: Sighting, prices: Collection[object] = (), marks: Collectio
         pieces, taken = list(_PIECES(text if name else _age().sub(" ", text))), -1
         for at, piece in enumerate(pieces):
             if piece[2]:
-                version.words.append(fold(piece[2]) or piece[2])
+                version.words.append(piece[2].casefold())
             elif piece[1]:
                 value = read_number(piece[1])
                 beside = [n for n in (at - 1, at + 1) if taken < n < len(pieces) and _is_mark(pieces, n, at, marks)]
@@ -99,7 +98,7 @@ def _is_mark(pieces: Sequence[re.Match[str]], at: int, number: int, marks: Colle
     """A sign that is glued to the next number is that one's."""
     piece = pieces[at]
     is_the_next_ones = at > number and piece.string[piece.end() : piece.end() + 1].isdigit()
-    return not is_the_next_ones and (is_currency(piece[0]) or (bool(marks) and fold(piece[0]) in marks))
+    return not is_the_next_ones and (is_currency(piece[0]) or (bool(marks) and piece[0].casefold() in marks))
 
 
 @cache

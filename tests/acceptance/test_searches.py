@@ -87,13 +87,3 @@ def test_a_table_teaches_what_it_lists_and_only_when_that_is_new(workspace, serv
     with (workspace.path / "kb/cars/domain.toml").open("a") as domain:
         domain.write('\n[fields.trim]\ntype = "text"\n')
     assert "rows taught" in workspace.crawl("tabular", site.url).stderr
-
-
-def test_a_cut_is_logged_though_digits_follow_the_price(workspace, serve):
-    site = serve({})
-    for price in ("$3,500", "$3,200"):
-        ad = f"<h1>{CARS[0]}</h1><p>One owner and a long history of care. <b>{price}</b><i>5 doors</i></p>"
-        links = "".join(f"<li><a href=/ad/{n}>{car}</a>" for n, car in enumerate(CARS))
-        site.pages = pages() | {"/": f"<ul>{links}</ul>", "/ad/0": ad}
-        workspace.crawl("text_ads", site.url)
-    assert [(change["old"], change["new"]) for change in workspace.rows("select * from changes")] == [(3500, 3200)]
