@@ -16,7 +16,6 @@ from crawler.store.links import link_pending
 from crawler.store.memory import remember_model, remember_sample
 from crawler.store.rereading import Rereader
 from learner.core.errors import UserError
-from learner.core.urls import without_login
 from learner.kb.folder import KnowledgeBase
 
 logger = logging.getLogger(__name__)
@@ -36,7 +35,7 @@ class Recorder:
         self._bytes, self._flushed = 0, monotonic()
         self._saved_samples: set[tuple[str, str]] = set()
         self._reread = Rereader(kb, table)
-        self.others = OtherSearches(table, sites, [without_login(site.url) for site in kb.domain.sites])
+        self.others = OtherSearches(table, sites, kb)
 
     def begin(self) -> None:
         """A run that is killed stays on record, as one that never finished."""

@@ -7,21 +7,23 @@ from crawler.store.database import Table, timestamp
 from crawler.store.gone import ABANDONED_DAYS, settle_orphans
 from crawler.store.layout import ad_of
 from crawler.store.prices import version_in
-from learner.core.urls import canonical, site_of
+from learner.core.urls import canonical, site_of, without_login
+from learner.kb.folder import KnowledgeBase
 
 
 class OtherSearches:
-    """`declared` are the start URLs that `domain.toml` has now, of any kind."""
-
-    def __init__(self, table: Table, sites: Sequence[SiteRun], declared: Collection[str]) -> None:
-        self._table, self._sites, self._declared = table, {site.url: site for site in sites}, set(declared)
+    def __init__(self, table: Table, sites: Sequence[SiteRun], kb: KnowledgeBase) -> None:
+        self._table, self._sites = table, {site.url: site for site in sites}
+        self._declared = {without_login(site.url) for site in kb.domain.sites}
         self._kind = next((site.kind for site in sites), "")
         sql = "select start_url, max(started_at) as at from runs where domain = ? group by 1"
         self._last_run = {row["start_url"]: row["at"] for row in table.store.query(sql, table.name)}
-        self._memory = f"declared {table.name} {self._kind}"
+        self._memory = f"declared {table.name} {self._kind} {kb.path.resolve()}"
         self._once_declared = table.store.recall("", self._memory, set[str]) or set()
         absent = self._last_run.keys() - self._sites.keys() - self._declared
         long_ago = timestamp(ABANDONED_DAYS)
+        if all(self._last_run.get(url, "") < long_ago for url in self._sites):
+            long_ago = ""  # The machine may only have been off.
         # Taken out of `domain.toml`, or given up long ago.
         self._retired = {url for url in absent if url in self._once_declared or self._last_run[url] < long_ago}
         self._absent = absent - self._retired

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
@@ -23,17 +22,19 @@ from learner.core.errors import UserError
 from learner.core.hashing import digest
 from learner.core.phrases import said_in
 from learner.core.tokens import check_length
-from learner.core.urls import canonical, site_of, without_login
+from learner.core.urls import canonical, is_home, site_of, without_login
 from learner.kb.domain import Site
 from learner.kb.folder import KnowledgeBase
 from learner.pages.page import Page
 from learner.pages.shapes import Shapes
 from learner.read.ad import Ad
-from learner.read.notices import Notices, PageVerdict, Shown
+from learner.read.link_identity import share_a_serial
+from learner.read.notices import LEAST_PAGES, Notices, PageVerdict, Shown
 from learner.read.reader import read
 from learner.read.site_reader import SAMPLE_PAGES, DetailTemplate, SiteReader
 
 PROPOSAL_PAGES = 40  # A new domain's fields are proposed only once, so from enough pages to meet the optional rows.
+FAILING = 0.5  # The share of listed ads without a page at which the site is at fault, and not the ads.
 STOCK_RUNS = 3  # A listing that fails half way every night has shown its stock by then.
 
 
@@ -81,6 +82,7 @@ class SiteRun:
         self.lent: list[Met] = []
         self.ready: list[Met] = []
         self.has_asked_after_unlisted = False
+        self._due = 0  # Listed ads whose pages are fetched.
         self._shapes = Shapes()
         self._templates: dict[int, DetailTemplate] = {}
         self._held: dict[int, list[tuple[Met, Shown]]] = defaultdict(list)
@@ -133,6 +135,7 @@ class SiteRun:
                 taken.append(met._replace(ad=met.ad.with_page(earlier.page, earlier.html), is_due=False))
             else:
                 taken.append(met._replace(is_due=bool(met.ad.link) and not self._is_complete(met.ad)))
+        self._due += sum(met.is_due for met in taken)
         return taken
 
     def unlisted(self, start_url: str) -> Iterator[Met]:
@@ -161,24 +164,25 @@ class SiteRun:
     def evidence(self) -> Evidence:
         is_level = len({len(self.seen), *(run["records"] for run in self.earlier)}) == 1
         # Where the site hides ads, their absence adds nothing to a page that only is not the ad.
-        unclear = self.notices.farewells() if self.reach == WHOLE else []
+        ended = {*self.ended, *(self.notices.farewells() if self.reach == WHOLE else ())}
+        if self.health.dead_links + self.health.notices >= max(LEAST_PAGES, FAILING * self._due):
+            ended = set()  # The pages of listed ads say the same.
         is_counted = self.walk.is_counted(len(self.seen))
-        return Evidence(self.reach, is_counted, is_level, {*self.ended, *unclear}, self.seen | self.known.taken)
+        return Evidence(self.reach, is_counted, is_level, ended, self.seen | self.known.taken)
 
     def shown_for(self, met: Met, page: Page) -> Shown | None:
-        """What came for an ad's link. None if the link leads to the listing, or to another ad."""
+        """What came for an ad's link. None if the link leads to the home page, the listing or another ad."""
         url = page.url or met.url
         has_moved = url != met.url and canonical(url) != canonical(met.url) and self.known.key_at(url) != met.id
-        if has_moved and (
-            canonical(url) in self.walk.visited
-            or self.known.key_at(url)
-            or not urlsplit(url).path[1:] + urlsplit(url).query
-        ):
-            self.ended.update([met.id] * (not met.is_listed and not said_in(Shown(page).headings, "outage")))
+        if has_moved and (is_home(url) or canonical(url) in self.walk.visited or self.known.key_at(url)):
+            self.health.notices += met.is_listed
+            if not met.is_listed and not said_in(Shown(page).headings, "outage"):
+                self.ended.add(met.id)
             return None
         if "?" in met.url and (own := page.root.find(".//link[@rel='canonical']")) is not None:
             self.known.links.learn_canonical(met.url, page.link(own.get("href")) or met.url)
-        check_length((shown := Shown(page, has_moved)).text)
+        shown = Shown(page, has_moved and not share_a_serial(url, met.url))
+        check_length(shown.text)
         return shown
 
     def add(self, met: Met, shown: Shown | None = None) -> None:

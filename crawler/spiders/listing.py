@@ -98,6 +98,7 @@ class ListingSpider(Spider):
                 new = len(site.seen) - before
                 site.health.barren_pages += not new and step.way is Way.LINK and not 0 < len(ads) <= PROMOTED
                 steps = site.walk.after(step, page, [ad.card.text for ad in ads], new, len(site.seen))
+                site.health.says_empty |= site.walk.totals == [0]
             for following in steps:
                 requests += self._listing(site, following._replace(url=_encoded(following.url, response)))
         yield from requests

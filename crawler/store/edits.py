@@ -23,7 +23,7 @@ from learner.read.versions import Version, is_edit, is_near, learn_counters, nea
 
 REPOSTED_DAYS = 14  # An ad that has been gone for longer comes back as a new one.
 SLIGHT_CUT = 0.9  # A card says little, so it must also keep this share of its price.
-SAMPLE = 500  # Unchanged ads, against which a counter must stand out.
+SAMPLE = 500  # Of edited ads, and of the unchanged ones against which a counter must stand out.
 _SERIALS = re.compile(r"\d{6,}").findall  # A page may show the number that its link has.
 _IS_NAME_OR_CODE = re.compile(r"\D+|(?=.*[A-Z])[A-Z0-9]{10,}").fullmatch
 
@@ -106,7 +106,7 @@ def _edited(
     versions, near = _near(layout, olds, news, lambda ad: ad.card)
     likely = [(alike[0], new) for new, alike in near if alike and _agree(layout, versions[alike[0]], versions[new])]
     if likely := [pair for pair in likely if is_near(*pair)]:
-        counters |= learn_counters(likely, unchanged)
+        counters |= learn_counters(likely[:SAMPLE], unchanged)
     return pairs + _sole_pairs(layout, versions, near, counters)
 
 

@@ -42,6 +42,11 @@ def without_login(url: str) -> str:
     return _LOGIN.sub(r"\1", url) if "@" in url else url
 
 
+def is_home(url: str) -> bool:
+    parts = urlsplit(url)
+    return parts.path in ("", "/") and not parts.query and not parts.fragment
+
+
 def parts_of(url: str) -> Parts:
     """The site, each step of the path, each parameter, and a script's route."""
     if plain := _PLAIN(url):

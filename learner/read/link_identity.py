@@ -102,7 +102,9 @@ class LinkIndex:
         """A parameter that the page's own address lacks varies, unless the site gives all its pages one address."""
         link, own = parts_of(url), parts_of(canonical)
         lacking = {name for name in link.keys() - own.keys() if not self.rule.varies(name)}
-        if own.items() <= link.items() and len(self._by_address) > COPIES and all(name[0] in "?;" for name in lacking):
+        # A canonical URL without a number may be that of the model, and not of the ad.
+        is_numbered = any(char.isdigit() for name, value in own.items() if name != SITE for char in value)
+        if own.items() <= link.items() and is_numbered and all(name[0] in "?;" for name in lacking):
             self._drop(lacking, ())
 
     def _naming_part(self, shown: Sequence[Link]) -> str | None:
@@ -191,6 +193,10 @@ class LinkIndex:
 
     def _serials(self, link: Link) -> list[str]:
         return [serial for name, text in link.parts.items() if not self.rule.varies(name) for serial in _SERIAL(text)]
+
+
+def share_a_serial(one: str, other: str) -> bool:
+    return not set(_SERIAL(one)).isdisjoint(_SERIAL(other))
 
 
 def _differing(one: Link, other: Link) -> set[str]:

@@ -68,7 +68,7 @@ class Notices:
     def __init__(self, memory: NoticeMemory) -> None:
         self.memory = memory
         self._doubted, memory.doubted = memory.doubted, {}
-        self._listed = self._with_title = self._titled = self._sampled = 0
+        self._listed = self._moved = self._with_title = self._titled = self._sampled = 0
         self._copies, self._notices, self._phrases = Counter[int](), Counter[int](), Counter[str]()
         self._unclear: dict[int, list[str]] = defaultdict(list)
 
@@ -79,6 +79,7 @@ class Notices:
         self._listed += 1
         if self._copies[shown.fingerprint] > 1:
             return
+        self._moved += shown.has_moved
         if title := _title(ad):
             self._with_title += 1
             self._titled += title in shown.text
@@ -91,6 +92,8 @@ class Notices:
             self.memory.usual_phrases |= usual
 
     def judge(self, key: str, shown: Shown, ad: Ad, earlier: Ad | None, is_listed: bool) -> PageVerdict:
+        # On some sites every link is a redirect.
+        shown.has_moved &= self._moved < USUAL * self._listed or not self._listed
         known = earlier.page.words if earlier and earlier.page else ""
         own = spaced(f"{known} {ad.card.text}")
         if self._is_the_ad(shown, ad, known, own):
