@@ -101,6 +101,11 @@ def test_scrapys_cache_answers_a_second_crawl(workspace, serve):
     assert not site.requests and prices(workspace) == [3000, 3001, 3002]
 
 
+def test_scrapyd_may_name_a_version(workspace, serve):
+    workspace.crawl("text_ads", serve(board()).url, extra=["-a", "_version=r7", "-a", "_job=1"])
+    assert len(workspace.rows()) == 3
+
+
 def test_a_restored_backup_lets_readers_be(workspace, serve):
     site = serve(board())
     workspace.crawl("text_ads", site.url)
