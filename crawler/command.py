@@ -64,7 +64,10 @@ class Command(ScrapyCommand):
             parser.add_argument(name, **details)
 
     def process_options(self, args: list[str], opts: Namespace) -> None:
-        if args:
+        # argparse leaves over a filter that follows an option, and a word with "-" before it.
+        if "filter" in opts and getattr(opts, "name", "") is not None and not any(a.startswith("--") for a in args):
+            opts.filter += args
+        elif args:
             raise UsageError(f"unrecognised arguments: {' '.join(args)}")
         opts.profile = None
 

@@ -42,7 +42,7 @@ def as_row(line: Row) -> Row:
         if line["stale"]:
             days = (datetime.now(UTC) - datetime.fromisoformat(line["started_at"])).days
             outcome = f"stale: not crawled for {days} days, so check cron" + f"; {outcome}" * (outcome != "ok")
-        outcome += " (sample site)" * line["sample"]
+        outcome += " (sample site)" * line["sample"] + " (no longer crawled)" * line["retired"]
         shown = {"start": line["start_url"], "UTC": _minute(line["started_at"]), "records": line["records"]}
         return shown | {"outcome": "; ".join([outcome, *line["notes"]])}
     prices = {"was": f"{line['old']:,}", "now": f"{line['new']:,}"} if line["kind"] == "cheaper" else {}

@@ -57,11 +57,14 @@ class Add(Command):
         from learner.kb.folder import KnowledgeBase
 
         kb = tried = KnowledgeBase(options.kb, must_exist=False, samples=False)
-        site = _site(kb, options)
+        site, is_new = _site(kb, options), not kb.exists
         with TemporaryDirectory() as folder:
-            if not kb.exists:
+            # A knowledge base that has yet to get its fields gets them in a copy.
+            if not kb.fields:
                 tried = KnowledgeBase(Path(folder, kb.name), must_exist=False, samples=False)
-                if kb.name in shipped_names():
+                if kb.exists:
+                    shutil.copytree(kb.path, tried.path)
+                elif kb.name in shipped_names():
                     copy_shipped(kb.name, tried.path)
             # Tried as a text site, which teaches nothing.
             trial = self._crawl(tried, replace(site, kind="text"))
@@ -73,7 +76,7 @@ class Add(Command):
             if tried is not kb:
                 shutil.copytree(tried.path, kb.path, dirs_exist_ok=True)
                 say(f"Started {kb.path}, with the fields {', '.join(tried.field_named)}.")
-        add_site(kb, site, in_place_of=lambda url: is_sample(site_of(url)))
+        add_site(kb, site, in_place_of=lambda url: is_new or is_sample(site_of(url)))
         spider = "tabular" if site.kind == "tabular" else "text_ads"
         say(f"Added to {kb.path}/domain.toml. To read every ad: scrapy crawl {spider} -a kb={shlex.quote(options.kb)}")
 
@@ -112,12 +115,14 @@ def _site(kb: "KnowledgeBase", options: Namespace) -> "Site":
     from dataclasses import replace
 
     from crawler.run.run import check_start_url
+    from learner.core.urls import without_login
     from learner.kb.domain import Site
     from learner.kb.editing import is_same_page
 
     url = options.url.strip()
     check_start_url(url := url if "://" in url else f"https://{url}")
     site = next((site for site in kb.domain.sites if is_same_page(site.url, url)), Site(url))
+    url = site.url if without_login(url) == url else url
     return replace(
         site, url=url, kind="tabular" if options.tabular else site.kind, render=options.render or site.render
     )

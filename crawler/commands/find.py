@@ -24,7 +24,7 @@ class Find(Command):
         parser.add_argument("--reverse", action="store_true", help="highest first; without --sort, oldest first")
         parser.add_argument("--gone", action="store_true", help="the ads that are gone, in place of the listed")
         parser.add_argument("--limit", metavar="N", type=int, help=f"default: {SHOWN} on a terminal, else all")
-        parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="write a .csv or .xlsx file")
+        parser.add_argument("--output", metavar="FILE", type=Path, help="write a .csv or .xlsx file")
 
     def execute(self, options: Namespace) -> None:
         from crawler.exporters import SHEET_WRITERS

@@ -9,7 +9,7 @@ from werkzeug.datastructures import MultiDict
 from crawler.store.display import IMAGE, TITLE
 from crawler.store.filters.conditions import SITE, Finder
 from crawler.store.filters.results import Results
-from crawler.store.filters.syntax import FilterTerm, parse, quoted
+from crawler.store.filters.syntax import FilterTerm, quoted
 
 COUNTED = 10_000  # Among more ads, the choices come from the newest, and show no counts.
 MAX_CHOICES = 60
@@ -50,7 +50,7 @@ def controls_of(finder: Finder, text: str, gone: bool) -> tuple[list[Control], s
     fields.sort(key=lambda kept: not kept.is_money)
     controls = {kept.name: Control(kept.name, finder.fields[kept.name].type) for kept in fields}
     controls[SITE] = Control(SITE, "choice")
-    terms = parse(text)
+    terms = finder.terms(text)
     rest = [term.text for term in terms if not _takes(controls.get(finder.name_of(term.name) or ""), term)]
     columns = {kept.name: kept.columns for kept in fields} | {SITE: [SITE]}
     wanted = [column for each in columns.values() for column in each]

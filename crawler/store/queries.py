@@ -77,14 +77,17 @@ def twins_of(table: Table, ids: list[str]) -> dict[str, list[Row]]:
 
 
 def runs(table: Table, limit: int = 5) -> dict[str, list[Row]]:
-    """The last runs of each start URL, latest first. The latest is `stale` if the next is long overdue."""
+    """The last runs of each start URL, latest first. If the next is long overdue, it is `stale` or `retired`."""
     found = {}
     for start in table.store.query("select distinct start_url from runs where domain = ? order by 1", table.name):
         history = runs_of(table, start["start_url"], max(limit, RUNS_FOR_PACE))
         sample = is_sample(history[0]["site"])
         stale = not sample and _is_stale(history[:RUNS_FOR_PACE])
+        retired = stale and _is_retired(table, history[0])
+        latest = {"stale": stale and not retired, "retired": retired}
         found[start["start_url"]] = [
-            run | {"stale": stale and not place, "sample": sample} for place, run in enumerate(history[:limit])
+            run | {name: flag and not place for name, flag in latest.items()} | {"sample": sample}
+            for place, run in enumerate(history[:limit])
         ]
     return found
 
@@ -112,6 +115,12 @@ def _drops(table: Table, since: str) -> tuple[str, list[str]]:
         cross join {table.sql_name} as record on id = record_id
         where {now} < first.old and record.gone_at is null {comparable}) as cut where at is not null"""
     return sql, [table.name, since, price.column, *price.measures.values()]
+
+
+def _is_retired(table: Table, run: Row) -> bool:
+    """Whether other start URLs' crawls have settled all the ads that this one had, as they do once it is removed."""
+    listed = f"select 1 from {table.sql_name} where start_url = ? and gone_at is null limit 1"
+    return bool(run["records"]) and not table.store.query(listed, run["start_url"])
 
 
 def _is_stale(history: list[Row]) -> bool:

@@ -26,10 +26,10 @@ class Judge:
 
     def judge(self, since: str, tells_gone: bool) -> None:
         """The caller holds a transaction."""
-        events, mine = self._unjudged(since, tells_gone), {"domain": self._table.name, "watch": self._watch}
+        events, mine = self._unjudged(since), {"domain": self._table.name, "watch": self._watch}
         self._store.insert("alerts", [mine | event for event in events], "ignore")
         by_record = defaultdict[str, dict[str, str]](dict)
-        for event in events:
+        for event in (each for each in events if tells_gone or each["kind"] != GONE):
             by_record[event["record_id"]].setdefault(event["kind"], event["at"])
         rows = self._matching(list(by_record))
         twins = queries.twins_of(self._table, [row["id"] for row in rows])
@@ -43,7 +43,7 @@ class Judge:
                     "alerts", [mine | verdict | {"message": msgspec.json.encode(alert).decode()}], "replace"
                 )
 
-    def _unjudged(self, since: str, tells_gone: bool) -> list[Row]:
+    def _unjudged(self, since: str) -> list[Row]:
         table = self._table.sql_name
         # Until a run of its start URL ends, a new row may prove to be an edit of an old one.
         ended = "(select max(finished_at) from runs where domain = ?2 and start_url = record.start_url)"
@@ -52,12 +52,12 @@ class Judge:
             select id as record_id, '{NEW}' as kind, first_seen as at from {table} as record
                 where {new} and first_seen <= {ended}
             union all select record_id, '{REPRICED}', at from changes where domain = ?2 and at >= ?1 and field = ?4
-            union all select id, '{GONE}', gone_at from {table} where gone_at >= ?1 and ?5
+            union all select id, '{GONE}', gone_at from {table} where gone_at >= ?1
             ) as event where not exists (select 1 from alerts where domain = ?2 and watch = ?3
                 and record_id = event.record_id and kind = event.kind and at = event.at)
             order by at"""
         price = self._price and self._price.column
-        return self._store.query(sql, since, self._table.name, self._watch, price, tells_gone)
+        return self._store.query(sql, since, self._table.name, self._watch, price)
 
     def _matching(self, ids: list[str]) -> list[Row]:
         return self._table.where(f"id {AMONG} and {self._condition.text}", ids, *self._condition.parameters)

@@ -67,7 +67,7 @@ def test_a_site_without_rows_is_not_added_and_starts_nothing(workspace, serve, p
     ],
 )
 def test_a_missing_knowledge_base_is_started(workspace, serve, page, spider, column, values):
-    said = workspace.run("add", "kb/boats", serve({"/": page}).url, *FAST).stderr
+    said = workspace.run("add", "kb/boats", serve({"/?kind=boat": page}).url + "?kind=boat", *FAST).stderr
     assert f"scrapy crawl {spider} -a kb=kb/boats" in said
     assert len(sites_of(workspace, "boats")) == 1
     workspace.crawl(spider, kb="kb/boats")

@@ -201,6 +201,7 @@ def test_find_sorts_and_writes_no_formula(workspace, site):
     workspace.crawl("text_ads", site.url)
     rows = workspace.lines("find", "kb/cars", "make=toyota", "distance<113000mi", "--sort", "price", "--reverse")
     assert [(row["model"], row["price"]) for row in rows] == [("Hilux", 9500), ("Camry", 3500)]
+    assert len(workspace.lines("find", "kb/cars", "--limit", 9, "toyota", "-echo")) == 2
     assert not [column for column in rows[0] if column.startswith("_")]
     for name in ("echo.csv", "echo.xlsx"):
         workspace.run("find", "kb/cars", "echo", "--output", name)

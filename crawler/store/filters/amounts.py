@@ -61,4 +61,6 @@ def _name(word: str, kind: str, field: Field, used: dict[str, list[str]]) -> str
     if (known := field.measure_of.get(key_of(word))) and known[0] == kind:
         return known[1]
     name = "".join(part for part in fold(word).split() if part not in english("per"))
-    return name if kind != "currency" and any(name in sizes for sizes in unit_sizes(kind)) else None
+    own = {each.casefold() for each in (*used[kind], *field.measures.get(kind, {}))}
+    is_convertible = any(name in sizes and (kind == "period" or own & sizes.keys()) for sizes in unit_sizes(kind))
+    return name if kind != "currency" and is_convertible else None

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from difflib import get_close_matches
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import Any, NamedTuple
 
 from sqlite_utils.db import quote_identifier as quote
@@ -24,6 +25,7 @@ from learner.core.urls import site_key, site_of
 from learner.kb.folder import KnowledgeBase
 
 SITE, FIRST_SEEN = "site", "first_seen"
+MAX_LOOSE_WORDS = 4
 _PARTS = re.compile(r"\d+|[^\W\d_]+").findall
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]").search
 _AGE = re.compile(r"(?i)(\d{1,4})(h|d|w)").fullmatch
@@ -66,7 +68,23 @@ class Finder:
         self._uses: dict[str, dict[str, MeasureUse]] = {}
 
     def condition(self, text: str) -> Sql:
-        return joined("and", map(self._term, parse(text)))
+        return joined("and", map(self._term, self.terms(text)))
+
+    def terms(self, text: str) -> list[FilterTerm]:
+        """Words that go on with a value join it, as in "price<8 000 EUR per month" and "make=land rover"."""
+        left, found = parse(text), list[FilterTerm]()
+        while left:
+            term = left.pop(0)
+            words = list(takewhile(lambda word: word.values == (word.text,), left[:MAX_LOOSE_WORDS]))
+            for size in range(len(words), 0, -1) if term.values and term.name != WORDS else ():
+                value = " ".join([term.values[-1], *(word.text for word in words[:size])])
+                if self._is_one_value(term, value):
+                    end = words[size - 1].place + len(words[size - 1].text)
+                    term = replace(term, values=(*term.values[:-1], value), text=text[term.place : end])
+                    del left[:size]
+                    break
+            found.append(term)
+        return found
 
     def order(self, sort: str = "") -> Sql:
         """By a field, or with "-" before it, downward. Amounts convert, and each currency keeps to itself."""
@@ -108,6 +126,22 @@ class Finder:
             stored = values_of(self.table, self._stored[name].column if name in self._stored else name)
             found += [value for value in stored if _key(value) == _key(spelled)] or [spelled]
         return list(dict.fromkeys(found))
+
+    def _is_one_value(self, term: FilterTerm, value: str) -> bool:
+        if not (stored := self._stored.get(self.name_of(term.name) or "")):
+            return False
+        if not stored.number:
+            field = self.fields[stored.name]
+            known = (*field.spellings, *values_of(self.table, stored.column)) if field.type == "choice" else ()
+            return plain(value) in map(plain, known)
+        try:
+            _, measures = self._read(term, stored, value.rpartition("..")[2])
+        except UserError:
+            return False
+        # After a price, "320" is a model and "top" is a word, though there is such a currency.
+        loose, currency = value.removeprefix(term.values[-1]), measures.get("currency", "")
+        is_word = currency.lower() in loose.split() and currency not in self.uses(stored.name)["currency"].listed
+        return not (is_word and currency.isalpha()) and all("00" in digits for digits in re.findall(r"\b\d+", loose))
 
     def _unknown(self, typed: str) -> str:
         names = [*self._stored, SITE, FIRST_SEEN]

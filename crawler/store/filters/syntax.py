@@ -16,7 +16,6 @@ _NEXT_TERM = rf"[^\s=<>!]+\s*(?:{_OPERATOR})"
 _COMPARISON = re.compile(rf"(?P<name>\w[\w.-]*)(?P<spaced>\s+)?(?P<operator>{_OPERATOR})")
 _VALUES = re.compile(rf"(?:{_VALUE})(?:,\s*(?!{_NEXT_TERM})(?:{_VALUE}))*,?")
 _SPACE_BEFORE_VALUE = re.compile(rf"\s++(?!{_NEXT_TERM})")
-_SPACED_DIGITS = re.compile(r"(?<=\d)\s(?=\d{3}(?!\d))")
 _SPACE = re.compile(r"[\s,]*")
 
 
@@ -59,8 +58,6 @@ def _term(text: str, start: int) -> FilterTerm:
         # "price= towbar" is two terms, while "price = 8000" and "price< 8000" are one.
         if comparison["spaced"] or operator not in ("=", "!="):
             at = _after(_SPACE_BEFORE_VALUE, text, at)
-        if operator not in ("=", "!="):
-            text = text[:at] + _SPACED_DIGITS.sub("'", text[at:]) if _VALUES.match(text, at) else text
     else:
         is_negated = bool(re.match(r"-\S", text[start : start + 2]))
         name, operator, at = WORDS, "!=" if is_negated else "=", start + is_negated

@@ -56,7 +56,11 @@ def cars(shipped):
         ("model=octavia", "skoda"),
         ("model=oct", ""),
         ("price<8000", "chevy"),
-        ("price<8 001", "chevy honda"),
+        ("price<=8 000 USD", "chevy honda"),
+        ("price<900 320", ""),
+        ("price<9000 top", ""),
+        ("distance < 150 000 miles skoda", "skoda"),
+        ("make=land rover", "rover"),
         ("price>=$8k", "honda rover"),
         ("price=5000..8000", "chevy honda"),
         ("year=2008,2015", "chevy rover"),
@@ -95,6 +99,7 @@ def test_what_a_filter_finds(cars, text, ids):
         ("price<", "a value must follow <"),
         ("make<ford", "make is no number"),
         ("transmission=automtic", "did you mean automatic?"),
+        ("distance<5kg", "cannot read '5kg'"),
         ("distance<5parsecs", "cannot read '5parsecs'"),
         ("distance<100000", "in km, miles; say which, as in distance<100000km or distance<100000miles"),
         ('make="land', "character 6.*quote is left open"),
@@ -116,6 +121,7 @@ def test_currencies_and_periods_are_never_compared_as_bare_numbers(shipped):
     }
     finder = Finder(table_of(shipped["realestate"], homes), shipped["realestate"])
     assert found(finder, "price<£2100pcm") == "monthly"
+    assert found(finder, "price<2100 gbp per month") == "monthly"
     assert found(finder, "price<=500gbp/week") == "monthly weekly"
     assert found(finder, "price<£2100/month,850€/month") == "monthly silent"
     assert found(finder, "price!=", "price").startswith("monthly weekly")
