@@ -70,16 +70,17 @@ def accept_next(client: FlaskClient) -> TestResponse:
     return client.post(action, data={"version": version}, headers={"Origin": "http://localhost"})
 
 
-def milliseconds(request: Callable[[], TestResponse]) -> float:
+def milliseconds(request: Callable[[], TestResponse]) -> tuple[float, float]:
+    """The first time, and the median. Slow counts are kept until the database changes."""
     times = []
     for _ in range(ROUNDS):
         start = time.process_time()
         assert request().status_code in (200, 303)
         times.append(time.process_time() - start)
-    return 1000 * statistics.median(times)
+    return 1000 * times[0], 1000 * statistics.median(times)
 
 
-def measure(count: int) -> dict[str, float]:
+def measure(count: int) -> dict[str, tuple[float, float]]:
     with TemporaryDirectory() as folder:
         kb, db = Path(folder, "cars"), Path(folder, "ads.db")
         shutil.copytree(Path(__file__).parent.parent / "kb/cars", kb)
@@ -92,6 +93,6 @@ def measure(count: int) -> dict[str, float]:
 if __name__ == "__main__":
     rows = int(sys.argv[1]) if sys.argv[1:] else LARGE
     small, large = measure(SMALL), measure(rows)
-    print(f"{'ms':24}{SMALL:>10,}{rows:>12,}   ratio")
-    for name in small:
-        print(f"{name:24}{small[name]:10.0f}{large[name]:12.0f}{large[name] / small[name]:8.1f}")
+    print(f"{'ms':56}{SMALL:>10,}{rows:>12,}   ratio   first time")
+    for name, (first, usual) in large.items():
+        print(f"{name:56}{small[name][1]:10.0f}{usual:12.0f}{usual / small[name][1]:8.1f}{first:13.0f}")

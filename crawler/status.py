@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from crawler.store import queries
 from crawler.store.database import Table
-from crawler.store.display import title_of
+from crawler.store.display import amount, measures_of, title_of
 from crawler.store.layout import Row
 
 PAGE = 5_000
@@ -28,8 +28,8 @@ def _ad_line(table: Table, kind: str, row: Row) -> Row:
     line = {"kind": kind, "domain": table.name, "id": row["id"], "site": row["site"], "url": row["url"]}
     line["title"] = title_of(row, TITLE_LETTERS)
     line["fields"] = {name: row[column] for name, column in table.layout.column_of.items()}
-    if kind == "cheaper":
-        return line | dict(row["drop"])
+    if kind == "cheaper" and table.layout.price:
+        return line | dict(row["drop"]) | {"measures": measures_of(row, table.layout.price)}
     return line | {"at": row["gone_at" if kind == "gone" else "first_seen"]}
 
 
@@ -45,7 +45,8 @@ def as_row(line: Row) -> Row:
         outcome += " (sample site)" * line["sample"] + " (no longer crawled)" * line["retired"]
         shown = {"start": line["start_url"], "UTC": _minute(line["started_at"]), "records": line["records"]}
         return shown | {"outcome": "; ".join([outcome, *line["notes"]])}
-    prices = {"was": f"{line['old']:,}", "now": f"{line['new']:,}"} if line["kind"] == "cheaper" else {}
+    cut = {"was": "old", "now": "new"} if line["kind"] == "cheaper" else {}
+    prices = {name: amount(line[key], line["measures"]) for name, key in cut.items()}
     return {"UTC": _minute(line["at"]), "ad": line["title"], **prices, "url": line["url"]}
 
 

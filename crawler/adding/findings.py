@@ -56,7 +56,9 @@ def sentences(found: Row) -> list[str]:
     pager = {
         "found": f"The next page is {found['next']}",
         "to be tried": "No link leads to a next page, so a crawl will try the usual page numbers.",
-        "none": "There is no next page.",
+        "none": "There is no next page."
+        if (found["total"] or 0) <= found["on_first_page"]
+        else "No next page was found: give its address as `pages` in domain.toml, or try --render.",
     }
     first, later = _duration(found["first_night_seconds"]), _duration(found["later_night_seconds"])
     each = " for each page of ads" * (found["pager"] != "none" and not found["total"])

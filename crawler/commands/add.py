@@ -42,7 +42,7 @@ class Add(Command):
         ScrapyCommand.process_options(self, args, opts)
         assert self.settings
         self.settings["SPIDER_MIDDLEWARES"]["crawler.adding.trial.TrialMiddleware"] = 950
-        self.settings.set("LOG_LEVEL", "ERROR", "command")
+        self.settings.set("LOG_LEVEL", opts.loglevel or "ERROR", "cmdline")
         quieten_twisted()
 
     def execute(self, options: Namespace) -> None:

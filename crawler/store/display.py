@@ -7,7 +7,7 @@ from learner.core.numbers import Value
 from learner.core.urls import site_of
 
 TITLE, IMAGE = "title", "image"
-TITLE_LETTERS = 120
+TITLE_LETTERS, VALUE_LETTERS = 120, 50
 
 
 def amount(value: Value | None, measures: Mapping[str, str | None]) -> str:
@@ -29,8 +29,7 @@ def shown(row: Row, field: StoredField, value: Value | None = None) -> str:
 
 def title_of(row: Row, letters: int = TITLE_LETTERS) -> str:
     """Its title, else the start of its text."""
-    title = " ".join(str(row.get(TITLE) or row["text"] or row["url"]).split(maxsplit=letters))
-    return title if len(title) <= letters else title[: letters - 1].rstrip() + "…"
+    return _shortened(str(row.get(TITLE) or row["text"] or row["url"]), letters)
 
 
 def picture_of(row: Row) -> str | None:
@@ -69,7 +68,12 @@ def key_values(layout: TableLayout, row: Row) -> list[str]:
     """A value goes under its field's name where it would say nothing alone, as "4" and "yes" do."""
     found = []
     for field in key_fields(layout):
-        if text := shown(row, field):
+        if text := _shortened(shown(row, field), VALUE_LETTERS):
             is_mute = text in ("yes", "no") or (field.number and not any(measures_of(row, field).values()))
             found.append(f"{field.name.replace('_', ' ')} {text}" if is_mute or field.is_money else text)
     return found
+
+
+def _shortened(text: str, letters: int) -> str:
+    text = " ".join(text.split(maxsplit=letters))
+    return text if len(text) <= letters else text[: letters - 1].rstrip() + "…"
