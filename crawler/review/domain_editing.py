@@ -23,6 +23,12 @@ KINDS: dict[str, dict[str, Any]] = {
 }
 
 
+@routes.post("/domains")
+def create() -> ResponseReturnValue:
+    created = project.add_domain(request.form["name"].strip())
+    return redirect(url_for("mark.choose", domain=created.name), 303)
+
+
 @routes.post("/fields")
 def add() -> ResponseReturnValue:
     kb, key = project.own_kb(), request.form.get("key")

@@ -10,6 +10,8 @@ from learner.core.folding import fold, plain
 
 # A column, with its old and its new value.
 Change = tuple[str, Any, Any]
+# Another grouped number may be glued on, as in "$3,500120,000 km".
+_NUMBER_ENDS = r"(?:(?!\d)|(?=[1-9]\d{0,2}[,.]\d{3}))"
 
 
 def as_read(layout: TableLayout, row: Row) -> Row:
@@ -127,4 +129,4 @@ def _no_longer_stated(given: Row, old_words: str, new_words: str) -> bool:
 def _mentions(content: str, words: object) -> int:
     """How often the content holds these words, however they are spaced and punctuated."""
     letters = r"[\W_]{0,2}".join(map(re.escape, plain(str(words))))
-    return len(re.findall(rf"(?<!\d){letters}(?!\d)", fold(content))) if letters else 0
+    return len(re.findall(rf"(?<!\d){letters}{_NUMBER_ENDS}", fold(content))) if letters else 0

@@ -131,7 +131,7 @@ def test_it_opens_at_the_records_with_what_is_read_already(workspace, crawled, s
 
 
 @pytest.mark.parametrize("marked", [False, True])
-def test_each_rejection_empties_one_row_and_is_remembered(crawled, screen, tab, marked):
+def test_each_rejection_empties_one_row_and_is_remembered(workspace, crawled, screen, tab, marked):
     screen.choose("price")
     if marked:
         screen.click("$7,250")
@@ -149,6 +149,7 @@ def test_each_rejection_empties_one_row_and_is_remembered(crawled, screen, tab, 
     screen.click("$9,900", "right")
     screen.save()
     assert screen.amounts("price") == crawled.recrawl("price") == [None, 9900, 15490, 9900, 7250, 18100]
+    assert workspace.rows("select * from changes") == []
 
 
 def test_every_lit_text_is_stored_and_an_unreadable_one_is_named(crawled, screen):
@@ -198,7 +199,7 @@ def test_a_new_domain_is_taught_from_ads_pages_and_later_changes_hold(workspace,
     )
     site = serve({"/": f"<ul>{links}</ul>"} | {f"/b{n}": book(n) for n in range(6)})
     saved = workspace.write("books.jsonl", [{"url": f"{site.url}b{n}", "html": book(n)} for n in range(3)])
-    tab.goto(start_review("kb/books", "--pages", saved) + "books/mark")
+    tab.goto(start_review("kb/cars", "--pages", saved) + "cars/mark")
 
     def submit(form, name, text):
         tab.locator(f"{form} [name={name}]").fill(text)
@@ -209,6 +210,7 @@ def test_a_new_domain_is_taught_from_ads_pages_and_later_changes_hold(workspace,
         workspace.crawl("text_ads", site.url, kb="kb/books", status=status)
         return [row[column] for row in workspace.rows(f"select {column} from books order by url")]
 
+    submit("#new-domain", "name", "books")
     pages = tab.url
     for name in ("house", "name", "spare"):
         submit("#add-field", "name", name)

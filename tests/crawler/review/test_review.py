@@ -178,6 +178,23 @@ def test_a_verdict_is_saved_once_and_can_be_undone_later(workspace, gazette, tab
     expect(tab.get_by_role("alert")).to_contain_text("price")
 
 
+def test_a_double_press_accepts_no_second_ad_and_a_crawl_meanwhile_loses_no_typing(workspace, gazette, tab):
+    gazette.open(OTHERS)
+    tab.clock.set_fixed_time(1)
+    tab.goto(f"{gazette.address}/review")
+    press(tab, "Enter")
+    tab.keyboard.press("Enter")
+    gazette.box("year").fill("1999")
+    gazette.crawl([ad.replace(",490", ",000").replace(",900", ",000") for ad in OTHERS])
+    press(tab, "Enter")
+    expect(tab.get_by_role("alert")).to_contain_text("The site changed this ad")
+    expect(gazette.box("year")).to_have_value("1999")
+    assert gazette.box("price").input_value().endswith(",000")
+    assert len(KnowledgeBase(workspace.path / "kb/cars").taught()) == 1
+    press(tab, "Enter")
+    assert workspace.rows("select price % 1000 as rest from cars where year = 1999") == [{"rest": 0}]
+
+
 @pytest.mark.usefixtures("small_kb")
 def test_review_by_keyboard_teaches_and_typing_outlasts_a_relearn(workspace, store_ads, start_review, tab):
     store_ads({"sure": OTHERS[0], "unsure": ZORBLAT, "later": "Selling my Zorblat, $3,000"})

@@ -34,6 +34,12 @@ def test_what_is_not_cheaper(node, prices):
     assert queries.counts(node.table, "") == {"listed": 1, "new": 0, "cheaper": 0, "gone": 0}
 
 
+def test_a_cut_is_logged_though_digits_are_glued_to_the_price(node):
+    for text in (CAMRY, CUT):
+        node.crawl(("1", f"{text}120,000 km"))
+    assert node.changes() == [("price", 3500, 3200)]
+
+
 def test_a_better_reading_is_no_change_even_beside_an_edit(node):
     node.crawl(("1", CAMRY), ("2", JAZZ), blind_to=["make", "price"])
     node.crawl(("1", CUT), ("2", JAZZ))
