@@ -55,26 +55,29 @@ def _expected(field: Field) -> str:
 def _amount(field: Field, typed: str, usual: Range | None, locale: Locale) -> Unit:
     tokens = tokenise(typed)
     at = next(at for at, token in enumerate(tokens) if token.shape == DIGITS)
-    (before, unknown), (after, more) = _measures(field, tokens[:at]), _measures(field, tokens[at + 1 :])
-    number, measures, unknown = tokens[at].number, after | before, unknown + more
+    number, (measures, unknown) = tokens[at].number, _measures(field, tokens[:at] + tokens[at + 1 :])
+
+    def offer(number: Number, **more: str) -> str:
+        return shown_unit(field, Unit(number, typed, FRAME, 1.0, measures=measures | more))
+
     if "currency" in measures:
         measures["currency"] = locale.settled(measures["currency"])
     if number is None or any(token.shape == DIGITS for token in unknown):
         digits = re.sub(r"\D", "", typed)
         is_misgrouped = number is not None and re.fullmatch(r"\D*\d{1,6}[.,']\d{1,6}\D*", typed)
-        raise UnclearError(f"“{typed}” is not one number.", [amount(int(digits), measures)] if is_misgrouped else [])
+        raise UnclearError(f"“{typed}” is not one number.", [offer(int(digits))] if is_misgrouped else [])
     if any(token.key in "-–−" for token in tokens[:at]):
-        raise UnclearError(f"“{typed}” has a minus sign.", [amount(number, measures)])
+        raise UnclearError(f"“{typed}” has a minus sign.", [offer(number)])
     if unknown:
-        periods = [measures | {"period": period} for period in field.period] if "period" not in measures else []
+        periods = [offer(number, period=period) for period in field.period] if "period" not in measures else []
         raise UnclearError(
             f"“{join(unknown)}” is no {' or '.join(field.measures) or 'word'} that {field.name} has.",
-            [amount(number, each) for each in (*periods, measures)],
+            [*periods, offer(number)],
         )
     if usual and is_calendar(usual.low, usual.high):
         number = _year(typed, number)
     elif usual and _may_be_thousands(number, tokens[at + 1 :], measures, usual):
-        raise UnclearError(f"“{typed}” can be read two ways.", [amount(n, measures) for n in (1000 * number, number)])
+        raise UnclearError(f"“{typed}” can be read two ways.", [offer(1000 * number), offer(number)])
     return Unit(number, typed, FRAME, 1.0, measures=measures, source=Source.CORRECTION)
 
 
@@ -89,12 +92,18 @@ def _measures(field: Field, tokens: list[Token]) -> tuple[dict[str, str], list[T
         kind, name = field.measure_of.get(keys[end], ("", ""))
         if not kind and field.currency and (is_currency(code := tokens[at].text.upper()) or is_currency_code(code)):
             kind, name = "currency", code
-        if kind == "currency" and kind in found and is_currency(name) != is_currency(found[kind]):
-            found[kind] = max(name, found[kind], key=len)  # "CAD $" names one currency.
+        if kind == "currency" and kind in found and _names_one_currency(found[kind], name):
+            found[kind] = max(name, found[kind], key=len)
         elif kind != "mark" and (found.setdefault(kind, name) != name if kind else tokens[at].key not in _FILLERS):
             unknown += tokens[at:end]
         at = end
     return found, unknown
+
+
+def _names_one_currency(one: str, other: str) -> bool:
+    """As in "CAD $": a code, and a sign that several currencies share."""
+    sign, code = sorted((one, other), key=len)
+    return is_currency(sign) and code.isalpha() and Locale().settled(sign) == sign
 
 
 def _year(typed: str, number: Number) -> Number:
