@@ -39,7 +39,10 @@ async function post(url, wanted) {
 
 // Requests go one at a time, so a slow answer never paints over a newer one.
 function enqueue(work) {
-  queue = queue.then(work).catch((error) => tell(error.message, "bad"));
+  $(".marking").ariaBusy = "true";
+  const own = queue.then(work).catch((error) => tell(error.message, "bad"));
+  queue = own;
+  own.then(() => ($(".marking").ariaBusy = String(queue !== own)));
 }
 
 function refresh() {

@@ -74,10 +74,9 @@ class Screen:
         self.do(self.tab.locator("#pages a", has_text=title).first.click)
 
     def do(self, action):
-        with self.tab.expect_response("**/preview") as answer:
+        with self.tab.expect_response("**/preview"):
             action()
-        answer.value.finished()
-        self.tab.evaluate("new Promise(done => setTimeout(done, 100))")
+        expect(self.tab.locator(".marking")).to_have_attribute("aria-busy", "false")
 
     def choose(self, name):
         self.tab.locator(f"[data-name={name}]").click()

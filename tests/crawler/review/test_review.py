@@ -42,7 +42,7 @@ class Gazette:
         return self.tab.locator(f".field[data-field={name}] .reading")
 
     def save(self):
-        self.tab.wait_for_function("Date.now() - (sessionStorage.savedAt ?? 0) > 400")
+        self.tab.evaluate("sessionStorage.clear()")  # As after a pause, so that it is no double press.
         with self.tab.expect_navigation():
             self.tab.locator("#save").click()
 
@@ -212,7 +212,7 @@ def test_review_by_keyboard_teaches_and_typing_outlasts_a_relearn(workspace, sto
     sql = "select model, price, evidence ->> '$.model.span[0]' as start from cars where id = 'unsure'"
     assert workspace.rows(sql) == [{"model": "Zorblat", "price": 7350, "start": ZORBLAT.rindex("Zorblat")}]
     tab.goto(f"{address}/ads/sure")
-    tab.wait_for_function("Date.now() - sessionStorage.savedAt > 400")
+    tab.evaluate("sessionStorage.clear()")  # As after a pause, so that it is no double press.
     press(tab, "Enter")
 
     tab.goto(f"{address}/ads/later")
