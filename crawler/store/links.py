@@ -12,6 +12,7 @@ from crawler.store.layout import Row
 from crawler.store.likeness import likeness, marks_of
 from crawler.store.queries import twins_of
 
+MARKING = 2  # The version of `marks_of`.
 MAX_SHARING = 20  # More records than anyone tracks sites: a dealer's boilerplate, or a common thing.
 
 
@@ -27,6 +28,7 @@ def note_marks(table: Table, rows: list[Row]) -> None:
 def link_pending(table: Table) -> None:
     """Settles the marks noted since the last call, by this run or by one that was killed."""
     store, pending = table.store, "from link_marks indexed by link_marks_pending where domain = ? and pending"
+    _renew_marks(table)
     compared = set[frozenset[str]]()
     while marks := [row["mark"] for row in store.query(f"select mark {pending} limit {BATCH}", table.name)]:
         with store.writing():
@@ -41,6 +43,18 @@ def link_pending(table: Table) -> None:
                 if len(store.query(f"select distinct site from {table.sql_name} where id {AMONG}", list(ids))) > 1:
                     _link(table, table.where(f"id {AMONG} and +gone_at is null", list(ids)))
             store.execute(f"update link_marks set pending = 0 where mark {AMONG} and +domain = ?", marks, table.name)
+
+
+def _renew_marks(table: Table) -> None:
+    """Once, for the rows that were marked in another way, or new twins would never meet them."""
+    store, key = table.store, f"marks {table.name}"
+    if store.recall("", key, int) != MARKING:
+        with store.writing():
+            store.execute("delete from link_marks where domain = ? and not pending", table.name)
+            unmarked = "gone_at is null and id not in (select record_id from link_marks where domain = ?)"
+            for rows in table.batches(unmarked, table.name):
+                note_marks(table, rows)
+            store.remember("", key, MARKING)
 
 
 def _link(table: Table, rows: list[Row]) -> None:

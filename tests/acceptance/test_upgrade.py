@@ -53,6 +53,18 @@ def test_a_cut_on_the_first_night_is_logged(old, released, web):
     ]
 
 
+def test_a_watch_tells_nothing_of_the_upgrade_and_then_of_a_cut(old, released, web):
+    assert len(old.lines("find", "kb/cars", "price=3200")) == 4
+    old.run("watch", "kb/cars", "all", "", "--gone")
+    printed = []
+    for cut in (0, 500):
+        web.pages = released.night(1, cut=cut)
+        printed.append("".join(old.crawl(spider, start, kb=kb).stdout for spider, kb, start in released.CRAWLS))
+    assert printed[0] == ""
+    assert "Cheaper: " in printed[1]
+    assert "New: " not in printed[1]
+
+
 def test_pages_that_fail_on_the_first_night_lose_nothing(old, released, web):
     before, values = history(old), old.rows(VALUES)
     web.pages = {url: page for url, page in released.night(1).items() if "/ad/" not in url}

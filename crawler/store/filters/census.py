@@ -21,7 +21,7 @@ def remembered(table: Table, sql: str, *parameters: Any) -> list[Row]:
     if (known := _answers.get(key)) and known[0] == stamp:
         return known[1]
     started, rows = monotonic(), table.store.query(sql, *parameters)
-    if monotonic() - started > SLOW_SECONDS and not table.store.db.conn.in_transaction:
+    if stamp and monotonic() - started > SLOW_SECONDS and not table.store.db.conn.in_transaction:
         if len(_answers) >= MAX_ANSWERS:
             _answers.clear()
         _answers[key] = stamp, rows
@@ -33,8 +33,8 @@ def values_of(table: Table, column: str) -> list[str]:
     return [row["value"] for row in remembered(table, sql) if isinstance(row["value"], str)]
 
 
-def _stamp(table: Table) -> object:
-    """Merely opening the database makes an empty log beside it."""
+def _stamp(table: Table) -> list[tuple[int, int]]:
+    """Merely opening the database makes an empty log beside it. One in memory has no stamp."""
     stamps = []
     for suffix in ("", "-wal"):
         try:

@@ -33,3 +33,11 @@ def test_twins_are_linked_at_another_price_and_lookalikes_are_not(node, one, oth
     first, second = node.rows()
     assert queries.linked_to(node.table, first["id"]) == [second] * linked
     assert queries.linked_to(node.table, second["id"]) == [first] * linked
+
+
+def test_a_row_marked_by_an_earlier_release_meets_its_twin(node):
+    node.crawl(STORY.format("4,500"))
+    node.store.execute("update link_marks set mark = mark + 1")
+    node.store.execute("delete from site_memory where kind = 'marks cars'")
+    node.crawl(STORY.format("4,200"), url="http://b.test/")
+    assert len(node.store.query("select * from links")) == 2
