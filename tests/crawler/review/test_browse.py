@@ -29,7 +29,8 @@ def change(workspace, sql, *parameters):
 
 def table(cars):
     rows = "".join(f'<tr><td><a href="/{m}">{m}</a><td>{year}<td>${price}' for m, (year, price) in cars.items())
-    return {"/": f"<table><tr><th>Make<th>Year<th>Price{rows}</table>"} | {f"/{m}": "<p>Ask at the desk." for m in cars}
+    own = {f"/{m}": f"<h1>{m} {year}</h1><p>A tidy {year} {m}, for ${price}." for m, (year, price) in cars.items()}
+    return {"/": f"<table><tr><th>Make<th>Year<th>Price{rows}</table>", **own}
 
 
 @pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
