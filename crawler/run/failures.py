@@ -1,31 +1,20 @@
 """Names, in a few words, why a page could not be had."""
 
-import re
-
 from scrapy import exceptions
 from scrapy.http import Response, TextResponse
 from scrapy.spidermiddlewares.httperror import HttpError
 
-from learner.core.common import english, markup, wording
 from learner.core.errors import UserError
 from learner.core.urls import site_of
+from learner.pages.kinds import CHALLENGES, WALL_MARKS, Kind, is_challenge
 from learner.pages.outline import text_of
 from learner.pages.page import Page
 
 FORBIDDEN = "Forbidden by robots.txt"  # In Scrapy's words.
 BOT_WALL = "behind a bot wall, which framecrawl does not try to pass"
 NEEDS_SCRIPTS = "empty without JavaScript: set render = true on this site in domain.toml"
-# A challenge, or the shell of a script-built page, shows little besides its notice.
-NOTICE_LETTERS = 800
-SHELL_LETTERS = 200
 HEAD_BYTES = 16_384
-_CHALLENGES = english("challenges")
-# An ordinary page may hold these too, in a contact form, so they count only on a refusal or an empty listing.
-_WALL_MARKS = re.compile(markup("wall"))
-_ASKS_FOR_SCRIPTS = re.compile(wording("asks_for_scripts"))
-_EMPTY_MOUNT = re.compile(
-    rf"<(div|main|ul|tbody|section)\s[^<>]{{0,200}}\bid=[^<>]{{1,200}}>\s*(?:{wording('loading')}\W{{0,3}})?</\1>"
-)
+WHY_EMPTY = {Kind.WALL: BOT_WALL, Kind.SHELL: NEEDS_SCRIPTS, Kind.BLANK: "a listing page is blank"}
 _NETWORK = {
     exceptions.DownloadConnectionRefusedError: "unreachable: connection refused",
     exceptions.CannotResolveHostError: "unreachable: no such host",
@@ -69,25 +58,8 @@ def is_bot_wall(response: Response) -> bool:
     if not isinstance(response, TextResponse):
         return False
     head = response.body[:HEAD_BYTES].decode("latin-1").lower()
-    if response.status in (403, 429, 503) and _WALL_MARKS.search(head):
+    if response.status in (403, 429, 503) and WALL_MARKS.search(head):
         return True
-    if not any(words in head for words in _CHALLENGES):
+    if not any(words in head for words in CHALLENGES):
         return False
-    shown = _shown(Page(response.text))
-    return len(shown) < NOTICE_LETTERS and any(words in shown.lower() for words in _CHALLENGES)
-
-
-def why_empty(page: Page) -> str | None:
-    """For a listing page without records: the cause, unless it simply lists nothing."""
-    shown, source = _shown(page), page.html.lower()
-    if len(shown) < SHELL_LETTERS and _WALL_MARKS.search(source):
-        return BOT_WALL
-    if "<script" in source and (
-        len(shown) < SHELL_LETTERS or _ASKS_FOR_SCRIPTS.search(source) or _EMPTY_MOUNT.search(source)
-    ):
-        return NEEDS_SCRIPTS
-    return None if shown else "a listing page is blank"
-
-
-def _shown(page: Page) -> str:
-    return text_of(page.root)
+    return is_challenge(text_of(Page(response.text).root).lower())

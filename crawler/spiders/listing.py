@@ -19,6 +19,7 @@ from crawler.store.database import timestamp
 from learner.core.errors import UserError
 from learner.core.urls import site_of, without_login
 from learner.kb.domain import SiteKind
+from learner.pages.kinds import kind_of
 from learner.pages.page import Page, without_fragment
 from learner.read.ad import Ad
 
@@ -231,7 +232,7 @@ def _says_plenty(met: Met) -> bool:
 
 
 def _why_empty(page: Page, site: SiteRun) -> str | None:
-    cause = failures.why_empty(page)
+    cause = failures.WHY_EMPTY.get(kind_of(page))
     if cause == failures.NEEDS_SCRIPTS and site.seen:
         return None
     if cause == failures.NEEDS_SCRIPTS and site.entry.render:

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from sqlite_utils import Database, Migrations
@@ -10,7 +11,9 @@ from sqlite_utils.db import quote_identifier as quote
 
 from crawler.store.identity import ad_and_place, id_of_part, record_id
 from crawler.store.schema import WATCH_TABLES, create_shared_tables
+from learner.core.locales import Locale
 from learner.core.urls import site_key
+from learner.pages.locale import country_of_host
 
 # Kept in `pragma user_version`. Each release that adds a step raises it.
 FORMAT = 2
@@ -61,6 +64,34 @@ def create_watch_tables(db: Database) -> None:
     """Format 2."""
     for name, columns in WATCH_TABLES.items():
         db.execute(f"create table {name} ({columns})")
+
+
+@migrations()
+def give_currencies_their_codes(db: Database) -> None:
+    """Format 2. A sign that its site's address does not settle stays until the next crawl works out the locale."""
+    db.conn.create_function("settled", 2, _settled)
+    for (domain,) in db.execute("select name from domains").fetchall():
+        table = quote(domain)
+        for column in (name for name in db.table(domain).columns_dict if name.endswith("_currency")):
+            db.execute(f"update {table} set {quote(column)} = settled({quote(column)}, site)")
+            site = f"(select site from {table} where id = record_id)"
+            db.execute(
+                f"update changes set old = settled(old, {site}), new = settled(new, {site})"
+                " where domain = ? and field = ?",
+                [domain, column],
+            )
+        for row in _latest_first(db, domain):
+            settle = partial(_with_code, row["site"])
+            texts = [row[c] and json.dumps(json.loads(row[c], object_hook=settle)) for c in ("evidence", "corrections")]
+            db.execute(f"update {table} set evidence = ?, corrections = ? where id = ?", [*texts, row["id"]])
+
+
+def _settled(sign: object, site: str | None) -> object:
+    return Locale(country=country_of_host(site or "")).settled(sign) if sign and isinstance(sign, str) else sign
+
+
+def _with_code(site: str, found: dict[str, Any]) -> dict[str, Any]:
+    return found | {"currency": _settled(found["currency"], site)} if "currency" in found else found
 
 
 class _GrowingSample:

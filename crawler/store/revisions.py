@@ -7,6 +7,7 @@ from crawler.store.following import followed
 from crawler.store.layout import Row, StoredField, TableLayout, ad_of, least_certainty
 from learner.core.fields import Source
 from learner.core.folding import fold, plain
+from learner.core.locales import signs_of
 
 # A column, with its old and its new value.
 Change = tuple[str, Any, Any]
@@ -98,7 +99,12 @@ def _differences(field: StoredField, old: Row, new: Row) -> list[Change]:
     # A currency sign that is added or left out is formatting too.
     measures = [(column, old.get(column), new[column]) for column in field.measures.values()]
     came_or_went = (was is None) != (now is None)  # Then its measures are logged too, so that an old price keeps them.
-    return found + [(column, a, b) for column, a, b in measures if a != b and (came_or_went or (a and b))]
+    return found + [(column, a, b) for column, a, b in measures if a != b and (came_or_went or _differ(a, b))]
+
+
+def _differ(one: str | None, other: str | None) -> bool:
+    """A sign and a code that it may stand for do not."""
+    return bool(one and other and one.casefold() not in signs_of(other) and other.casefold() not in signs_of(one))
 
 
 def _site_changed(field: StoredField, old: Row, new: Row, old_words: str, new_words: str) -> bool:

@@ -2,20 +2,42 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import NamedTuple
 
 from learner.core.abbreviations import is_child, root
-from learner.core.common import FUNCTION_WORDS, NEGATORS, english, wording
+from learner.core.common import FUNCTION_WORDS, NEGATORS, english, language, language_codes, wording
 from learner.core.fields import NO, YES, Field, Source, Unit
-from learner.core.numbers import Value
+from learner.core.numbers import Number, Value
 from learner.core.tokens import BREAK, DIGITS, JOINERS, UPPER, Token, is_currency, key_of, tokenise
 
 MAX_NAME_PARTS = 4  # Tokens in the longest dictionary entry that is looked for inside a cell.
 RANGE_WIDTH = 5
+DASHES = frozenset("-‐–—−~")
+_SQUARES = frozenset({"m2", "м2", "ft2", "cm3"})
 PLACEHOLDERS = english("placeholders") | {""}
 PER = english("per") | {"/"}
 _SQUARE = re.compile(wording("square")).match
-_MONTH_AND_YEAR = re.compile(r"\D*(?:0?[1-9]|1[0-2]) ?[/.-] ?((?:19|20)\d\d)\D*").fullmatch
+_DATE = re.compile(
+    r"\D*(?:\d\d? ?[/.-] ?){1,2}((?:19|20)\d\d)\D*|((?:19|20)\d\d)[/-]\d\d?(?:[/-]\d\d?(?:T.*)?)?"
+).fullmatch
+_NO_PLACEHOLDER = re.compile(r"\d|[^\W_].{23}").search
 _ALPHANUMERIC = re.compile(r"[^\W_]").search
+
+
+class Amount(NamedTuple):
+    """A lone number is a `low`. `marks` are what stands beside it, by kind."""
+
+    low: Number | None
+    high: Number | None
+    marks: dict[str, str]
+
+    @property
+    def measures(self) -> dict[str, str]:
+        return {kind: name for kind, name in self.marks.items() if kind != "mark"}
+
+    def end_for(self, field: Field) -> Number | None:
+        return self.high if field.lower_end and self.high is not None else self.low
 
 
 def is_placeholder(text: str) -> bool:
@@ -25,15 +47,22 @@ def is_placeholder(text: str) -> bool:
 def read_cell(
     field: Field, text: str, frame: str = "", known: Mapping[str, str] | None = None, source: Source = Source.CARD
 ) -> Unit | None:
-    """None where the cell states no single value. `known` gives the canonical form of a learned choice, by key."""
+    """None where the cell states no single value. `known` gives the canonical form of a learned choice, by key.
+
+    Of a range, a field takes the lower end, and its `_max` field the upper.
+    """
     text = " ".join(text.split())
+    if field.type == "text" and not field.choices and _NO_PLACEHOLDER(text):
+        # Titles and codes seldom recur, so tokenising them would only fill the tokeniser's caches.
+        return Unit(text, text, frame, 1.0, source=source)
     key = key_of(text)
     if key not in field.value_of and is_placeholder(text):
         return None
     measures: dict[str, str] = {}
     value: Value | None
     if field.type == "number":
-        value, measures = _amount(field, text)
+        found = amount_in(field, text)
+        value, measures = (found.end_for(field), found.measures) if found else (_choice(field, text), {})
     elif field.choices:
         value = _choice(field, text)
     elif field.type == "choice":
@@ -46,60 +75,119 @@ def read_cell(
 def marks_beside(field: Field, tokens: list[Token], at: int) -> dict[str, str]:
     """The currency, period, unit or mark that stands directly before or after the number at `at`."""
     found: dict[str, str] = {}
-    after = [token.key for token in tokens[at + 1 : at + 6]]
-    no_cents = len(after) > 1 and after[0] in ".," and after[1] in JOINERS  # As in "12.500,- €".
+    after = [token.key for token in tokens[at + 1 : at + 7]]
+    no_cents = len(after) > 1 and after[0] in ".,:" and after[1] in JOINERS  # As in "12.500,- €".
     after = [key for key in after[no_cents:] if key not in JOINERS and key != "+"]
-    before = [token.key for token in tokens[max(0, at - 2) : at] if token.key not in JOINERS]
     while after:
         size = next((n for n in range(len(after), 0, -1) if "".join(after[:n]) in field.measure_of), 0)
         if not size:
             break
         found.setdefault(*field.measure_of["".join(after[:size])])
         after = after[size:]
-    if before and field.measure_of.get(before[-1], ("",))[0] == "currency":
-        found["currency"] = field.measure_of[before[-1]][1]
-    elif field.currency and (signs := [key for key in before[-1:] + after[:1] if is_currency(key)]):
+    if not field.currency:
+        return found
+    before = [token for token in tokens[max(0, at - 3) : at] if token.key not in JOINERS]
+    keys = [token.key for token in before]
+    # "R$" and "US $" are one sign, but "Model S $" is not.
+    is_split = len(before) > 1 and (before[-1].glued or len(keys[-2]) > 1)
+    signs = ["".join(keys[-size:]) for size in ((3, 2, 1) if is_split else (1,))]
+    if sign := next((sign for sign in signs if field.measure_of.get(sign, ("",))[0] == "currency"), None):
+        # A code after the number says which dollar it is.
+        if not (is_currency(sign) and found.get("currency", "").isalpha()):
+            found["currency"] = field.measure_of[sign][1]
+    elif signs := [key for key in keys[-1:] + after[:1] if is_currency(key)]:
         found.setdefault("currency", signs[0])
     return found
 
 
-def _amount(field: Field, text: str) -> tuple[Value | None, dict[str, str]]:
-    if not field.measure_of and (dated := _MONTH_AND_YEAR(text)):
-        return int(dated[1]), {}
+def amount_in(field: Field, text: str) -> Amount | None:
+    """The one number or range that the text states. One with a mark of the field's goes before any without."""
+    if not field.measure_of and (dated := _DATE(text)):
+        return Amount(int(dated[1] or dated[2]), None, {})
     tokens = tokenise(text)
-    # In "3 + 1" the second number is an extra, not a rival.
-    places = [i for i, t in enumerate(tokens) if t.number is not None and (not i or tokens[i - 1].key != "+")]
+    found = list(_amounts(field, tokens))
+    plain = [each for each, token in found if token.shape == DIGITS or len(tokens) == 1]
+    if not (amounts := [each for each, _ in found if each.marks] or plain):
+        return None
+    first = amounts[0]
+    if any(other[:2] != first[:2] and other.marks == first.marks for other in amounts):
+        return Amount(None, None, {})
+    # Sites write 0 where the seller gave no price.
+    return first._replace(low=first.low or None) if field.currency else first
+
+
+def _amounts(field: Field, tokens: list[Token]) -> Iterator[tuple[Amount, Token]]:
+    # In "3 + 1" the second number is an extra, not a rival. In "m2" it is a part of the unit.
     places = [
-        at for at in places if not (field.currency and (_is_other_rate(field, tokens, at) or _in_range(tokens, at)))
+        at
+        for at, token in enumerate(tokens)
+        if token.number is not None
+        and not (at and (tokens[at - 1].key == "+" or (token.glued and tokens[at - 1].key + token.key in _SQUARES)))
     ]
-    readings = [(tokens[at].number, marks_beside(field, tokens, at)) for at in places]
-    in_digits = [reading for reading, at in zip(readings, places, strict=True) if tokens[at].shape == DIGITS]
-    readings = [reading for reading in readings if reading[1]] or (readings if len(tokens) == 1 else in_digits)
-    if not readings:
-        return _choice(field, text), {}
-    number, marks = readings[0]
-    if any(other != number and other_marks == marks for other, other_marks in readings) or (
-        field.currency and not number  # Sites write 0 where the seller gave no price.
-    ):
-        return None, {}
-    return number, {kind: name for kind, name in marks.items() if kind != "mark"}
+    upper = -1
+    for at, following in zip(places, [*places[1:], 0], strict=False):
+        if at <= upper or (tokens[at + 1 : at + 2] and tokens[at + 1].key == "%" and "%" not in field.measure_of):
+            continue
+        low, high, marks = tokens[at].number, None, marks_beside(field, tokens, at)
+        if following and (ends := _range(field, tokens, at, following)):
+            upper, (low, high) = following, ends
+            marks = marks_beside(field, tokens, following) | marks
+        elif field.unit and not marks and (last := _end_of_series(tokens, at)) > at:
+            upper, marks = last, marks_beside(field, tokens, last)
+        elif field.currency and _word_before(field, tokens, at) in _range_words("up_to"):
+            low, high = None, low
+        if not (field.currency and _is_other_rate(field, tokens, max(at, upper))):
+            yield Amount(low, high, marks), tokens[at]
 
 
-def _in_range(tokens: list[Token], at: int) -> bool:
-    """Either end of "300.000 - 400.000 €". In "$1200 - 2br" the numbers are too far apart to be one."""
-    number = tokens[at].number or 0
-    across = (at + 2 * step for step in (-1, 1) if 0 <= at + 2 * step < len(tokens) and tokens[at + step].key in "-–")
-    return any(number / RANGE_WIDTH < (tokens[other].number or 0) < number * RANGE_WIDTH for other in across)
+def _range(field: Field, tokens: list[Token], start: int, end: int) -> tuple[Number, Number] | None:
+    """ "300.000 - 400.000 €" or "50 to 70k". In "$1200 - 2br" the numbers are too far apart to be one."""
+    between = [t.key for t in tokens[start + 1 : end] if not is_currency(t.key) and t.key not in ",./"]
+    links = [key for key in between if key in DASHES or key in _range_words("between")]
+    rest = [key for key in between if key not in links and key not in field.measure_of and len(key) > 2]
+    low, high = tokens[start].number or 0, tokens[end].number or 0
+    if not links or rest or not field.measure_of or tokens[start].shape != DIGITS:
+        return None
+    if tokens[end].text[-1].isalpha() and tokens[start].text[-1].isdigit():
+        low = next((low * scale for scale in (1000, 1000**2) if low * scale <= high < RANGE_WIDTH * low * scale), low)
+    return (low, high) if low <= high <= RANGE_WIDTH * low else None
+
+
+def _end_of_series(tokens: list[Token], at: int) -> int:
+    """In "45/30/9 m²" and "127 + 15 m²" the first is the main figure, and the unit is that of all."""
+    while at + 2 < len(tokens) and tokens[at + 1].key in "/+" and tokens[at + 2].shape == DIGITS:
+        at += 2
+    return at
+
+
+def _word_before(field: Field, tokens: list[Token], at: int) -> str:
+    keys = (token.key for token in reversed(tokens[max(0, at - 3) : at]))
+    return next((key for key in keys if not is_currency(key) and key not in field.measure_of), "")
+
+
+@cache
+def _range_words(kind: str) -> frozenset[str]:
+    return frozenset(word for code in language_codes() for word in language(code).get("ranges", {}).get(kind, ()))
 
 
 def _is_other_rate(field: Field, tokens: list[Token], at: int) -> bool:
     """Money for each of something that is none of the field's periods: "4.651 €/m²", or a car's "$240/mo"."""
     after = [token.key for token in tokens[at + 1 : at + 5] if not is_currency(token.key)]
     after = after[1:] if after and field.measure_of.get(after[0], ("",))[0] == "currency" else after
+    if after and after[0] in _periods() and not any(map(str.isalnum, after[1:])):  # "199 € monthly"
+        after = ["/", *after]
     if len(after) < 2 or after[0] not in PER or not after[1].isalpha():
         return False
     # A field with periods may meet one in another language, but an area is no period.
-    return after[1] not in field.measure_of and (not field.period or after[2:3] == ["2"] or bool(_SQUARE(after[1])))
+    is_other = not field.period or after[2:3] == ["2"] or bool(_SQUARE(after[1]))
+    is_other = is_other or (after[1] in _periods() and _periods()[after[1]] not in field.period)
+    return is_other and after[1] not in field.measure_of
+
+
+@cache
+def _periods() -> dict[str, str]:
+    tables = (language(code).get("measures", {}).get("period", {}) for code in language_codes())
+    return {key_of(text): period for each in tables for period, texts in each.items() for text in texts}
 
 
 def _choice(field: Field, text: str) -> Value | None:

@@ -21,3 +21,7 @@ def plain(value: Value, form: Literal["NFKD", "NFKC"] = "NFKD") -> str:
     if not isinstance(value, str):
         return str(tidy(value))
     return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize(form, value).casefold())
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", fold(text))

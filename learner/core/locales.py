@@ -14,7 +14,7 @@ _NAME = re.compile(r"(?P<language>[a-z]{2,3})?(?:[-_](?P<country>[a-z]{2})?(?:[-
 
 
 class Locale(NamedTuple):
-    """Any part may be unknown. `currency` is the one in which the site gives a price that names none."""
+    """Any part may be unknown. `currency` is set where the site is known to give a bare price in it."""
 
     language: str = ""
     country: str = ""
@@ -26,9 +26,16 @@ class Locale(NamedTuple):
     @property
     def languages(self) -> tuple[str, ...]:
         """Those whose words are looked for. Markup is in English on any site."""
-        if not self.language:
+        if self.language not in language_codes():
             return ENGLISH, *(code for code in language_codes() if code != ENGLISH and "fields" in language(code))
         return tuple(dict.fromkeys([ENGLISH, self.language]))
+
+    @property
+    def bare_units(self) -> list[str]:
+        """Those that go without saying. In English, none does."""
+        if self.language in ("", ENGLISH):
+            return []
+        return list(language(self.language).get("bare_units") or language(ENGLISH)["bare_units"])
 
     def settled(self, sign: str) -> str:
         """The ISO 4217 code that a sign means here, else the sign."""
@@ -37,7 +44,7 @@ class Locale(NamedTuple):
     def with_plain_numbers(self, text: str) -> str:
         """The text with "1,2 млн" as "1200000", and with a dinar's three decimals told from thousands."""
         scales, scaled = _scales(self.language)
-        text = scaled.sub(lambda found: _multiplied(found[1], scales[found[2].lower()]), text)
+        text = scaled.sub(lambda found: _multiplied(found[1], found[2], scales[found[3].lower()]), text)
         if self.currency and (thousandths := _thousandths(self)):
             text = thousandths.sub(lambda found: as_decimal(float(re.sub(r"\D", "", found[1]) + f".{found[2]}")), text)
         return text
@@ -45,11 +52,11 @@ class Locale(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def parse_locale(name: str) -> Locale:
-    """From "de", "de_AT", "de-AT" or "de_AT_EUR". A country implies its currency."""
+    """From "de", "de_AT", "de-AT" or "de_AT_EUR"."""
     if not (parts := _NAME.fullmatch(name.strip())):
         raise UserError(f'{name!r} is no locale: write a language and a country, such as "de_AT"')
     spoken, country = (parts["language"] or "").lower(), (parts["country"] or "").upper()
-    return Locale(_ALIASES.get(spoken, spoken), country, (parts["currency"] or currency_of(country)).upper())
+    return Locale(_ALIASES.get(spoken, spoken), country, (parts["currency"] or "").upper())
 
 
 @cache
@@ -61,6 +68,10 @@ def currency_of(country: str) -> str:
     return next(iter(get_territory_currencies(country)), "")
 
 
+def is_code(currency: str) -> bool:
+    return bool(re.fullmatch("[A-Z]{3}", currency))
+
+
 def as_decimal(number: float) -> str:
     """Never with exactly three decimals, which would read as thousands."""
     text = f"{tidy(number):f}".rstrip("0").rstrip(".")
@@ -69,28 +80,32 @@ def as_decimal(number: float) -> str:
 
 @lru_cache(maxsize=1024)
 def _settled(locale: Locale, sign: str) -> str:
-    if len(sign) == 3 and sign.isupper():
+    if is_code(sign):
         return sign
-    if locale.currency and sign.casefold() in _signs_of(locale.currency):
-        return locale.currency
+    for own in (locale.currency, currency_of(locale.country)):
+        if own and sign.casefold() in signs_of(own):
+            return own
     words = language(ENGLISH)
-    return str((words["signs"] | (words["foreign_signs"] if locale.currency else {})).get(sign, sign))
+    return str((words["signs"] | (words["foreign_signs"] if locale.currency or locale.country else {})).get(sign, sign))
 
 
 @cache
-def _signs_of(currency: str) -> set[str]:
-    """As the countries that use it write it, in their own language and in English."""
+def signs_of(currency: str) -> set[str]:
+    """How an ISO 4217 currency is written at home and in English, in lower case."""
+    if not is_code(currency):
+        return set()
     from babel import Locale as BabelLocale
     from babel import UnknownLocaleError
 
-    signs = set()
+    signs = {BabelLocale(ENGLISH).currency_symbols.get(currency, currency).casefold()}
     for spoken in ("und", ENGLISH):
         try:  # A national currency's code opens with its country's.
             sign = BabelLocale.parse(f"{spoken}_{currency[:2]}").currency_symbols.get(currency, "")
         except (UnknownLocaleError, ValueError):
             continue
-        signs |= {sign.casefold().rstrip("."), *re.findall(r"[$£¥]", sign.replace("￥", "¥"))}
-    return signs | ({"rs"} if "₹" in signs else set())
+        signs.add(sign.casefold().rstrip(".").replace("￥", "¥"))
+    rupees = {"rs"} if "₹" in signs else set()
+    return (signs | rupees | set(re.findall(r"[$£¥]", "".join(signs)))) - {""}
 
 
 @cache
@@ -98,12 +113,7 @@ def _scales(code: str) -> tuple[dict[str, str], re.Pattern[str]]:
     scales: dict[str, str] = language(ENGLISH)["scales"] | language(code).get("scales", {})
     words = any_of(sorted(map(re.escape, scales), key=len, reverse=True))
     number = r"(?<![\d.,])(\d{1,3}(?:\s\d{3})+|\d+(?:[.,]\d+)?)"
-    return scales, re.compile(rf"{number}\s?({words})(?![^\W\d_])\.?", re.IGNORECASE)
-
-
-def _multiplied(number: str, scale: str) -> str:
-    factor, _, unit = scale.partition(" ")
-    return f"{as_decimal(float(re.sub(r'[^0-9.]', '', number.replace(',', '.'))) * int(factor))} {unit}"
+    return scales, re.compile(rf"(?:{number} ?[-–] ?)?{number}\s?({words})(?![^\W\d_])\.?", re.IGNORECASE)
 
 
 @cache
@@ -120,3 +130,17 @@ def _thousandths(locale: Locale) -> re.Pattern[str] | None:
     return re.compile(
         rf"(?<![\d.,])(\d+(?:(?!{re.escape(mark)})[\s.,]\d{{3}})*){re.escape(mark)}(\d{{3}})(?![\d.,]\d|\d)"
     )
+
+
+def _multiplied(low: str | None, number: str, scale: str) -> str:
+    """A range's lower end has the upper one's scale."""
+    factor, _, unit = scale.partition(" ")
+    ends = (float(re.sub(r"[^0-9.]", "", end.replace(",", "."))) for end in (low, number) if end)
+    return f"{' - '.join(as_decimal(end * int(factor)) for end in ends)} {unit}"
+
+
+@cache
+def languages_of(country: str) -> tuple[str, ...]:
+    from babel.languages import get_official_languages
+
+    return tuple(parse_locale(code[:2]).language for code in get_official_languages(country, de_facto=True))

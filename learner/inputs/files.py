@@ -14,9 +14,8 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 import orjson
-from w3lib.encoding import html_to_unicode
 
-from learner.core.decoding import decode
+from learner.core.decoding import decode, decode_page
 from learner.core.errors import UserError
 from learner.core.tokens import check_length
 from learner.inputs.documents import Document
@@ -55,6 +54,8 @@ def read_documents(paths: Iterable[str | Path], report: Report = refuse) -> Iter
 def _files(path: Path) -> list[Path]:
     if path.is_dir():
         found = sorted(file for file in path.rglob("*") if file.is_file() and _format(file) in _READERS)
+        # Beside other files, these are mostly a saved page's parts or a program's settings.
+        found = [file for file in found if _format(file) not in (".json", ".xml")] or found
         if not found:
             raise UserError(f"{path}: no readable files in this folder")
         return found
@@ -147,7 +148,7 @@ def _text(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:
 
 def _page(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:
     """Saved pages in one folder count as one site."""
-    yield Document(str(path), html=html_to_unicode(None, file.read())[1], site=str(path.parent))
+    yield Document(str(path), html=decode_page(file.read()), site=str(path.parent))
 
 
 def _warc(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:
@@ -159,7 +160,7 @@ def _warc(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:
             headers = record.http_headers if record.rec_type == "response" else None
             if headers and headers.get_statuscode() == "200" and "html" in headers.get_header("Content-Type", ""):
                 url = record.rec_headers.get_header("WARC-Target-URI")
-                _, html = html_to_unicode(headers.get_header("Content-Type"), record.content_stream().read())
+                html = decode_page(record.content_stream().read(), headers.get_header("Content-Type"))
                 yield Document(url, html=html, url=url)
     except ArchiveLoadFailed:
         report(f"{path}: not a WARC file, or a damaged one")
@@ -172,6 +173,10 @@ _READERS: dict[str, Callable[[IO[bytes], Path, Report], Iterator[Document]]] = {
     ".txt": _text,
     ".html": _page,
     ".htm": _page,
+    ".json": _page,
+    ".xml": _page,
+    ".rss": _page,
+    ".atom": _page,
     ".warc": _warc,
     ".jsonl": _json_lines,
     ".ndjson": _json_lines,

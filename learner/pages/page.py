@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import cached_property
+from itertools import islice
 from typing import Literal
 from urllib.parse import urljoin, urlsplit
 
@@ -18,6 +19,7 @@ BLOCKS = frozenset(
 )
 UNSEEN = ("script", "style", "noscript", "template", "select", "svg", "iframe")
 ROUTES = ("#/", "#!/")  # Fragments that a script takes for pages.
+LAZY_PICTURE = "data-noscript-src"
 MAX_DEPTH = 2048  # libxml2's own limit, past which it drops the rest of the page.
 _HEAD_TAGS = frozenset({"title", "meta", "link", "base"})
 _NEED_NO_END = frozenset("area base br col embed hr img input link meta param source track wbr".split())
@@ -51,6 +53,9 @@ class Page:
     def root(self) -> Element:
         """The tree, without comments or what a reader never sees. A page nested too deep is a `UnreadableError`."""
         root = whole_tree(self.html, self.url)
+        for picture in root.iterfind(".//noscript/img[@src]"):  # It stands in for one that a script would load.
+            for box in islice(picture.iterancestors(), 1, 2):
+                box.set(LAZY_PICTURE, CONTROLS.sub("", picture.get("src", "")))
         etree.strip_elements(root, *UNSEEN, with_tail=False)
         return root
 

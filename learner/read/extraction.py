@@ -17,6 +17,7 @@ from learner.inputs.documents import Document
 from learner.inputs.files import Report, refuse
 from learner.kb.folder import KnowledgeBase
 from learner.kb.taught_sites import DETAIL
+from learner.pages.kinds import kind_of
 from learner.pages.listing.records import table_row
 from learner.pages.page import Page
 from learner.pages.sampling import read_by_site
@@ -29,6 +30,7 @@ from learner.read.wrappers import fits
 
 logger = logging.getLogger(__name__)
 TELLING_ADS = 30  # Enough of a page's records to tell whether it is a listing.
+TELLING_FACTS = 3
 _name = attrgetter("name")
 
 
@@ -139,7 +141,10 @@ class TemplateReader:
             site = SiteReader(site.kb, site.site)
             template = site.study([page])
             self._report(site)
-        return PageAds([site.completed(Ad(), page, template)], site.columns)
+        ad = site.completed(Ad(), page, template)
+        facts = len(ad.page.cells) + sum(bool(hit.text) for hit in ad.page.hits.values()) if ad.page else 0
+        is_plainly_an_ad = facts >= TELLING_FACTS and site.model.series.pages > 1
+        return PageAds([ad] if is_plainly_an_ad or kind_of(page).may_be_an_ad else [], site.columns)
 
     def _listing(self, page: Page, is_sampled: bool = True) -> PageAds | None:
         site = self._of_listings or SiteReader(self._site.kb, self._site.site)

@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 
 from learner.core.fields import Cells, Source
 from learner.core.hashing import digest
+from learner.core.locales import parse_locale
 from learner.kb.folder import KnowledgeBase
 from learner.pages.listing.cards import TITLE
 from learner.read.columns import SAMPLE_ROWS, Columns
 
 TITLE_SAMPLE = 10
+BY_MARKUP = "cards"
 
 
 class SiteColumns(dict[str, Columns]):
@@ -21,25 +23,29 @@ class SiteColumns(dict[str, Columns]):
         self.kb, self._recall = kb, recall
         self.samples: dict[str, list[Cells]] = {}
 
-    def key_for(self, rows: Sequence[Cells], source: Source) -> str:
+    def key_for(self, rows: Sequence[Cells], source: Source, locale: str = "", *, is_headed: bool = True) -> str:
+        """It holds all that reading the sample again needs: the source, a digest, the locale and the headers' kind."""
         sample = list(rows[:: max(1, len(rows) // SAMPLE_ROWS)])
-        columns = self._worked_out(sample, source)
-        if not self.kb.fields:  # A new domain's first rows are read once they have given it fields.
-            key = f"{source} {digest(sorted({name for row in sample for name in row}))}"
-        else:
-            self.setdefault(key := columns.key, columns)
+        columns = self._worked_out(sample, source, locale, is_headed)
+        # A new domain's first rows are read once they have given it fields.
+        name = columns.key if self.kb.fields else digest(sorted({name for row in sample for name in row}))
+        key = f"{source} {name} {locale} {'' if is_headed else BY_MARKUP}".rstrip()
+        if self.kb.fields:
+            self.setdefault(key, columns)
         self.samples.setdefault(key, sample)
         return key
 
     def __missing__(self, key: str) -> Columns:
         rows = (self.samples.get(key) or self._recall(key) or []) if key else []
-        columns = self[key] = self._worked_out(rows, Source(key.partition(" ")[0] or Source.CARD))
+        source, _, locale, kind, *_ = *key.split(" "), "", "", ""
+        columns = self[key] = self._worked_out(rows, Source(source or Source.CARD), locale, kind != BY_MARKUP)
         return columns
 
-    def _worked_out(self, rows: list[Cells], source: Source) -> Columns:
+    def _worked_out(self, rows: list[Cells], source: Source, locale: str, is_headed: bool) -> Columns:
         kb = self.kb
-        columns = Columns(kb.fields if source is Source.CARD else kb.readable_fields, rows, kb.model.knowledge, source)
-        if source is Source.CARD and kb.framed:
+        fields = kb.fields if source is Source.CARD else kb.readable_fields
+        columns = Columns(fields, rows, kb.model.knowledge, source, parse_locale(locale), is_headed=is_headed)
+        if source is Source.CARD and kb.framed and is_headed and columns.title == TITLE:
             columns.title = self._title(rows[:TITLE_SAMPLE], columns)
         return columns
 

@@ -1,20 +1,29 @@
 """One site's pages to ads, for crawls and `extract` alike."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
+
+from msgspec.structs import replace
 
 from learner.core.errors import UserError
 from learner.core.fields import Cells, Field, Source
 from learner.core.folding import plain
+from learner.core.locales import parse_locale
 from learner.core.tokens import check_length
 from learner.core.urls import site_of
 from learner.kb.folder import KnowledgeBase
 from learner.kb.taught_sites import DETAIL, LISTING, Taught, Wrappers
 from learner.pages.listing.cards import TITLE
-from learner.pages.listing.record import Record
+from learner.pages.listing.embedded import is_embedded
+from learner.pages.listing.record import PHOTO, UNSEEN, Record
 from learner.pages.listing.records import find_records
+from learner.pages.listing.unseen import own_captions
+from learner.pages.locale import locale_of
 from learner.pages.offers.template import OfferTemplate
+from learner.pages.outline import text_of
 from learner.pages.page import Page
 from learner.pages.series.learning import MANY_PAGES, learn_series
 from learner.pages.series.texts import Texts
@@ -22,7 +31,7 @@ from learner.pages.wrappers.profiles import Profile
 from learner.pages.wrappers.rows import WrappedRecord, read_rows
 from learner.pages.wrappers.wrapper import Wrapper, first_value
 from learner.read.ad import Ad, Hit, Sighting
-from learner.read.columns import header_match
+from learner.read.headers import header_match
 from learner.read.rejected import rejected_on_cards, rejected_on_page
 from learner.read.site_columns import SiteColumns
 from learner.read.site_model import SiteModel
@@ -41,6 +50,7 @@ class _Sample:
     rows: list[Cells]
     names: set[str]
     key: str
+    is_headed: bool
 
 
 @dataclass
@@ -53,6 +63,8 @@ class DetailTemplate:
     reads_facts: bool
     reads_text: bool
     sample: _Sample | None = None
+    # A heading or a photo that different ads' pages share is the site's.
+    usual: frozenset[str] = frozenset()
 
 
 class SiteReader:
@@ -70,6 +82,7 @@ class SiteReader:
         # Of several entries for one site, the one with this very URL has the last word.
         entries = sorted((e for e in kb.domain.sites if site_of(e.url) == self.site), key=lambda e: e.url == url)
         self.selectors = {n: [self._selector(n, text)] for entry in entries for n, text in entry.selectors.items()}
+        self.model.locale = next((entry.locale for entry in reversed(entries) if entry.locale), self.model.locale)
         self.has_learned = False
         self._first_cards: _Sample | None = None
         self._checked: dict[int, Wrappers] = {}
@@ -83,7 +96,9 @@ class SiteReader:
 
     def listed(self, page: Page) -> tuple[list[Record], Wrappers]:
         """The records of what may be a listing page, and the wrappers that read it."""
-        records = find_records(page, self.model.layout)
+        records = find_records(page, self.model.layout, with_data=True)
+        if records:
+            self._locate(page, " ".join(record.text for record in records[:SAMPLE_PAGES]))
         if not (taught := self.taught(LISTING, page)):
             return records, {}
         links = [record.link for record in records if record.link]
@@ -111,20 +126,25 @@ class SiteReader:
         # An entry that is nothing but a link has its words for a title, unless all say the same.
         are_titles = len({record.text for record in records}) > len(records) / 2
         rows = [r.cells or ({TITLE: r.text} if are_titles and r.link and _is_title(r.text) else {}) for r in records]
-        key = ""
-        if filled := [row for row in rows if row]:
-            self._first_cards = self._first_cards or self._sample(filled, Source.CARD)
-            is_new = any(name not in self._first_cards.names for row in filled for name in row)
-            key = self._widened(self._first_cards, filled, Source.CARD) if is_new else self._first_cards.key
+        key, read = "", {PHOTO}
+        if filled := [row | record.data for record, row in zip(records, rows, strict=True) if row]:
+            is_headed = records[0].tabular and not is_embedded(records[0].layout)
+            first = self._first_cards = self._first_cards or self._sample(filled, Source.CARD, is_headed)
+            key = self._widened(first, filled, Source.CARD) if self._has_news(first, filled) else first.key
+            read |= self.columns[key].headers
+        # The rest of a site's data may be bulky, personal, and new at each visit.
+        kept = ({name: text for name, text in record.data.items() if name in read} for record in records)
         return [
-            Ad(Sighting(record.text, row, key if row else "", is_table_row=record.tabular), link=record.link)
-            for record, row in zip(records, rows, strict=True)
+            Ad(Sighting(r.text, row, key if row else "", {}, r.tabular, data), link=r.link, locale=self.model.locale)
+            for r, row, data in zip(records, rows, kept, strict=True)
         ]
 
     def study(self, pages: Sequence[Page], links: Sequence[str] = ()) -> DetailTemplate:
         """Learns from a few detail pages of one template. `links` are those of their ads."""
         kb, fields, model = self.kb, self._unselected, self.model
         wrappers, self.has_learned = {}, True
+        if not model.locale:
+            self._locate(pages[0], " ".join(text_of(each) for each in islice(pages[0].body.iter("h1", "p"), 20)))
         if taught := self.taught(DETAIL, pages[0]):
             wrappers = self._wrappers(DETAIL, taught, links, partial(check_details, kb.taught_sites, fields, pages))
         unwrapped = {each.name for each in kb.readable_fields} - wrappers.keys() - self.selectors.keys()
@@ -140,6 +160,8 @@ class SiteReader:
             if len(pages) >= min(MANY_PAGES, model.series.pages + 1) or not model.series.shown(Texts(pages[0])):
                 model.series.absorb(learn_series(pages))
             template.sample = self._sample([model.series.read(page) for page in pages], Source.FACTS)
+            shown = Counter(text for page in pages for text in own_captions(page).values())
+            template.usual = frozenset(text for text, count in shown.items() if count > max(1, len(pages) // 2))
         if template.reads_text:
             offers = OfferTemplate(model.offers)
             offers.forget_redesigned(pages)
@@ -150,14 +172,16 @@ class SiteReader:
     def completed(self, ad: Ad, page: Page, template: DetailTemplate) -> Ad:
         """The ad with what its own page shows."""
         seen, html = Sighting(hits=self.hits_on(page, template)), None
+        if template.reads_facts:
+            seen.data = {name: text for name, text in own_captions(page).items() if text not in template.usual}
         if (sample := template.sample) and (cells := self.model.series.read(page)):
             # Pages have all sorts of rare facts, so only one that may be a field's is worth new columns.
-            is_new = any(header_match(f, name) for name in cells.keys() - sample.names for f in self.kb.fields)
+            is_new = any(map(self._names_a_field, cells.keys() - sample.names))
             seen.cells, seen.columns = cells, self._widened(sample, [cells], Source.FACTS) if is_new else sample.key
         if template.reads_text and (offer := OfferTemplate(self.model.offers).apply(page)).lines:
             seen.text, html = offer.text, offer.html if self._history else None
             check_length(seen.text)
-        return ad.with_page(seen, html)
+        return replace(ad.with_page(seen, html), locale=self.model.locale)
 
     def hits_on(self, page: Page, template: DetailTemplate) -> dict[str, Hit]:
         values = {}
@@ -192,14 +216,28 @@ class SiteReader:
             self.model.repairs[kind], self._checked[id(taught)] = outcome.repairs, outcome.wrappers
         return outcome.wrappers
 
-    def _sample(self, rows: list[Cells], source: Source) -> _Sample:
-        return _Sample(rows, set(_names(rows)), self.columns.key_for(rows, source))
+    def _locate(self, page: Page, text: str) -> None:
+        if not self.model.locale:
+            self.model.locale, self.has_learned = str(locale_of(page, text)), True
+
+    def _sample(self, rows: list[Cells], source: Source, is_headed: bool = True) -> _Sample:
+        key = self.columns.key_for(rows, source, self.model.locale, is_headed=is_headed)
+        return _Sample(rows, set(_names(rows)), key, is_headed)
+
+    def _has_news(self, first: _Sample, rows: list[Cells]) -> bool:
+        """Data has all sorts of rare keys, so only a new one that names a field is worth new columns."""
+        new = set(_names(rows)) - first.names
+        return any(not name.startswith(UNSEEN) or self._names_a_field(name) for name in new)
+
+    def _names_a_field(self, name: str) -> bool:
+        languages = parse_locale(self.model.locale).languages
+        return any(header_match(each.in_languages(languages), name) for each in self.kb.fields)
 
     def _widened(self, first: _Sample, rows: list[Cells], source: Source) -> str:
         """The key for rows with new names. It depends on them and on the first rows alone, not on those between."""
         names = set(_names(rows))
         is_alike = 2 * len(names & first.names) >= min(len(names), len(first.names))
-        return self.columns.key_for(first.rows * is_alike + rows, source)
+        return self._sample(first.rows * is_alike + rows, source, first.is_headed).key
 
     def _selector(self, name: str, text: str) -> Wrapper:
         where = f"{self.kb.path}/domain.toml: the selector of {name} for {self.site}"

@@ -2,12 +2,13 @@
 
 import re
 
-from crawler.store.filters.measures import signs_of, unit_sizes
+from crawler.store.filters.measures import unit_sizes
 from crawler.store.filters.syntax import FilterTerm
 from crawler.store.layout import StoredField
 from learner.core.common import english
 from learner.core.fields import Field
 from learner.core.folding import fold
+from learner.core.locales import signs_of
 from learner.core.numbers import NUMBER, Number, read_number
 from learner.core.tokens import is_currency, key_of
 

@@ -1,9 +1,6 @@
 """Currencies, periods and units: which of them convert, and which a number means when it names none."""
 
-import re
 from collections import Counter, defaultdict
-from contextlib import suppress
-from functools import cache
 
 from sqlite_utils.db import quote_identifier as quote
 
@@ -12,6 +9,7 @@ from crawler.store.filters.census import remembered, values_of
 from crawler.store.layout import StoredField
 from crawler.store.schema import FILTERED
 from learner.core import common
+from learner.core.locales import is_code, signs_of
 
 CLEAR_SHARE = 0.8  # A few ads in another currency leave no doubt of what a bare number means.
 
@@ -28,25 +26,6 @@ def factor(kind: str, given: str | None, wanted: str | None) -> float | None:
 
 def unit_sizes(kind: str) -> list[dict[str, float]]:
     return [sizes for name, sizes in common.table("units").items() if (name == "period") == (kind == "period")]
-
-
-def is_code(currency: str) -> bool:
-    return bool(re.fullmatch("[A-Z]{3}", currency))
-
-
-@cache
-def signs_of(code: str) -> frozenset[str]:
-    """How an ISO 4217 currency is written at home and in English, in lower case."""
-    if not is_code(code):
-        return frozenset()
-    from babel import Locale, UnknownLocaleError
-    from babel.numbers import get_currency_symbol
-
-    signs = {get_currency_symbol(code, "en")}
-    with suppress(UnknownLocaleError, ValueError):
-        signs.add(get_currency_symbol(code, Locale.parse(f"und_{code[:2]}")))
-    bare = {re.sub(r"^[A-Z]+(?=\W$)", "", sign) for sign in signs}
-    return frozenset(sign.casefold().rstrip(".") for sign in signs | bare)
 
 
 class MeasureUse:

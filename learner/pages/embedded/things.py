@@ -74,7 +74,7 @@ class _Flattener:
             yield from (pair for pair in pairs if pair and pair[1])
         elif text := self._text(members[0].get("@value")):
             yield prefix + name, text
-        elif len(members) > 1 and all("name" in member and "price" not in member for member in members):
+        elif len(members) > 1 and all("name" in each and "price" not in each and len(each) <= 4 for each in members):
             yield f"{prefix}{name}.name", self._text([member["name"] for member in members])
         elif depth > 1:
             is_row_of_facts = not self._is_markup and len(members) <= MAX_NUMBERED and len(members[0]) <= 3

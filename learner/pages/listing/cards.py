@@ -21,7 +21,8 @@ _HAS_CONTENT = re.compile(r"[^\W_]").search
 _DIGIT = re.compile(r"\d").search
 _STARTS_AS_AMOUNT = re.compile(r"[~$£€¥₹]? ?\d").match
 # A year before a name, or a count before two long words, opens a title: "2004 Camry", "2 Bedroom Flat".
-_OPENS_TITLE = r"(?:19|20)\d\d (?:[A-Z][a-z]{3}|[A-Z]\S* [A-Z])|\d [A-Z]\w{2,} [A-Z]\w{2}"
+# A postcode opens an address.
+_OPENS_TITLE = r"(?:19|20)\d\d (?:[A-Z][a-z]{3}|[A-Z]\S* [A-Z])|\d [A-Z]\w{2,} [A-Z]\w{2}|\d{4,5} [A-Z][^\W\dA-Z]{3}"
 _QUANTITY = re.compile(
     rf"(?!{_OPENS_TITLE})[~+(]?([^\w\s]?) ?\d[\d.,' ]*(?:[-–+] ?)?([^\d\s]*(?: [^\d\s]+)?)"
 ).fullmatch

@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
-from math import pow
+from math import exp, log, pow
 from statistics import fmean, median
 
-from learner.pages.listing.links import own_hrefs, site_part
+from learner.core.common import markup
+from learner.core.weights import Weights
+from learner.pages.listing.links import has_id, own_hrefs, site_part
 from learner.pages.listing.outline import Region, likeness
 from learner.pages.listing.repetitions import AD_MARK, Repetition
-from learner.pages.listing.surroundings import Surroundings
-from learner.pages.markup import HEADINGS, split_label
+from learner.pages.listing.surroundings import PRICE, Surroundings
+from learner.pages.markup import HEADINGS, as_words, names_of, split_label
 from learner.pages.outline import Outline
 
 FULL_SIZE = 300  # Characters. A longer block is no more of a record, and may be a part of the page's layout.
@@ -20,10 +22,11 @@ MOST = 0.6
 NEARLY_ALL = 0.85
 RICH = 4  # Parts in a full card: a title and three facts.
 EVEN = 0.72  # Cards of one template score about 0.9, and the sections of a page under 0.65.
-IN_FURNITURE = 0.2
+GROUP, SIZE = "list", "log of weight"
 MIN_AD_WORDS = 4
 MIN_TITLE_WORDS = 3  # A bare link of fewer words is a menu's.
 
+_EDITORIAL = re.compile(rf"(?<![a-z]){markup('editorial')}(?![a-z])").search
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]").findall
 _COUNTED = re.compile(r".{1,60}\((?!(?:19|20)\d\d\))[\d.,]+\)", re.DOTALL).fullmatch  # A filter's "Diesel (207)".
 
@@ -33,6 +36,14 @@ def weight(outline: Outline, candidate: Repetition) -> float:
     offsets = outline.offsets
     sizes = [min(offsets[block.end] - offsets[block.start], FULL_SIZE) for block in candidate.blocks]
     return sum(sizes) - (0 if candidate.header else max(sizes))
+
+
+@cache
+def _model() -> tuple[Weights, float, float]:
+    weights = Weights.shared("lists")
+    each = {name: table[""] for name, table in weights[GROUP].items()}
+    slope = each.pop(SIZE)
+    return weights, sum(max(0, share) for share in each.values()), slope
 
 
 class ListFeatures:
@@ -100,13 +111,30 @@ class ListFeatures:
     def are_linked_cards(self) -> bool:
         return self.linked >= MOST and self.parts >= RICH - 1
 
+    def features(self) -> dict[str, float]:
+        """The log of the weight, and shares."""
+        first, hrefs = self.blocks[0], self._hrefs
+        boxes = " ".join(as_words(names_of(box.element)) for box in (first.parent, first.parent.parent))
+        return {
+            SIZE: log(max(1, weight(self.outline, self.candidate))),
+            "linked or headed": 1 if self.candidate.header else self.linked,
+            "links with ids": sum(map(has_id, hrefs)) / len(self.sample),
+            "rich": min(self.parts, RICH) / RICH,
+            "marked": self.marked,
+            "priced": fmean([bool(PRICE(text)) for text in self.texts]),
+            "regular": self.regular,
+            "varied": max(len(set(self.texts)) / len(self.texts), self.linked),
+            "mostly links": float(
+                sum(len(self.outline.links_in(block)) for block in self.sample) > 0.8 * sum(self._owners)
+            ),
+            "in furniture": self.in_furniture,
+            "editorial": bool(_EDITORIAL(boxes)),
+        }
+
     def score(self) -> float:
-        """The weight, less what each feature finds lacking."""
-        named = 1 if self.candidate.header else self.linked
-        rich = min(self.parts, RICH) / RICH
-        varied = max(len(set(self.texts)) / len(self.texts), self.linked)
-        kept = (0.4 + 0.6 * named) * (0.3 + 0.7 * rich) * (0.5 + 0.5 * self.marked) * (0.4 + 0.6 * self.regular)
-        return weight(self.outline, self.candidate) * kept * varied * (IN_FURNITURE if self.in_furniture else 1)
+        """The model's odds, on a scale where a list that lacks nothing scores its weight. So that is its ceiling."""
+        weights, ideal, slope = _model()
+        return exp((weights.score(GROUP, self.features()) - ideal) / slope)
 
     def read_as_records(self) -> bool:
         """Not a menu, questions, one thing's properties, a page's sections, running text or "similar ads"."""

@@ -4,8 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from learner.core.common import markup
+from learner.core.weights import Weights
 from learner.pages.listing.outline import Region
 from learner.pages.markup import HEADINGS
 from learner.pages.outline import LINE, Node, Outline
@@ -15,12 +17,14 @@ OWN = 0.7  # The share of a role's links that must differ. Dealers and categorie
 COMMON = 0.5  # The share of records that must have a link. A link in the odd ad is part of its text.
 SAME_AD = 0.6  # The share of words in common at which two records with one link are one ad shown twice.
 ROLE_DEPTH = 8
+GROUP = "link"
+_ID = re.compile(r"\d{3}|[/=]\d+(?:$|[/&.])").search
 _ASIDE = re.compile(rf"(?<![a-z]){markup('side_link')}(?![a-z])").search
 _SCRIPTED = re.compile(r"""(?:location(?:\.href)?\s*=|window\.open\()\s*['"]([^'"]+)""")
 
 
 @dataclass
-class _Role:
+class Role:
     """The links that stand in the same place in their records: the first of each record, by the record's number."""
 
     in_heading: bool
@@ -33,8 +37,9 @@ class _Role:
 
 def own_hrefs(outline: Outline, blocks: Sequence[Region]) -> list[str | None]:
     """Each block's link as the page writes it."""
-    roles = _roles(outline, blocks)
-    usable = sorted((role for role in roles if _is_own(role)), key=_merit, reverse=True)
+    usable = roles_in(outline, blocks)
+    if len(usable) > 1:
+        usable.sort(key=lambda role: -_weights().score(GROUP, link_features(role, len(blocks))))
     if not usable:
         return [_scripted(block) for block in blocks]
     main = usable[0]
@@ -71,8 +76,8 @@ def _is_one_ad(outline: Outline, blocks: list[Region]) -> bool:
     )
 
 
-def _roles(outline: Outline, blocks: Sequence[Region]) -> list[_Role]:
-    roles: dict[tuple[str, ...], _Role] = {}
+def roles_in(outline: Outline, blocks: Sequence[Region]) -> list[Role]:
+    roles: dict[tuple[str, ...], Role] = {}
     for number, block in enumerate(blocks):
         anchors = outline.links_in(block)
         hrefs = [anchor.element.get("href") or "" for anchor in anchors]
@@ -83,13 +88,13 @@ def _roles(outline: Outline, blocks: Sequence[Region]) -> list[_Role]:
                 continue
             place = _place(anchor, block)
             if (role := roles.get(place)) is None:
-                role = roles[place] = _Role(_in_heading(anchor, place), bool(_ASIDE(" ".join(place[:2]))))
+                role = roles[place] = Role(_in_heading(anchor, place), bool(_ASIDE(" ".join(place[:2]))))
             if number not in role.hrefs:
                 role.hrefs[number] = href
                 role.labels.append(outline.text(anchor))
                 role.repeats += counts.get(href, 1) > 1
                 role.inside_prose += _is_inside_prose(outline, anchor, block)
-    return list(roles.values())
+    return list(filter(_is_own, roles.values()))
 
 
 def _place(anchor: Node, block: Region) -> tuple[str, ...]:
@@ -118,7 +123,12 @@ def _is_inside_prose(outline: Outline, anchor: Node, block: Region) -> bool:
     return is_address or (goes_on and len(outline.texts[at - 1].split()) > 4)
 
 
-def _is_aside(role: _Role) -> bool:
+def is_aside(words: str) -> bool:
+    """Whether they name a link to the seller or the like."""
+    return bool(_ASIDE(words))
+
+
+def _is_aside(role: Role) -> bool:
     return role.is_marked_aside or all(_ASIDE(_folder(href)) for href in role.hrefs.values())
 
 
@@ -135,7 +145,7 @@ def site_part(href: str) -> tuple[str, int]:
     return host, path.strip("/").count("/")
 
 
-def _is_own(role: _Role) -> bool:
+def _is_own(role: Role) -> bool:
     count = len(role.hrefs)
     if 2 * role.inside_prose > count or (
         not role.in_heading and not role.repeats and _is_aside(role) and _is_brief(role)
@@ -144,16 +154,30 @@ def _is_own(role: _Role) -> bool:
     return len(set(role.hrefs.values())) >= min(OWN * count, count - 1 if count > 2 else count)
 
 
-def _is_brief(role: _Role) -> bool:
+def _is_brief(role: Role) -> bool:
     """Names of dealers and categories are a few words. An ad's title may stand under any path."""
     return sum(len(label.split()) for label in role.labels) <= 3 * len(role.labels)
 
 
-def _merit(role: _Role) -> float:
+def link_features(role: Role, records: int) -> dict[str, float]:
     count = len(role.hrefs)
-    titled = min(sum(map(len, set(role.labels))) / count / 30, 1.5)
-    features = 1 + 1.5 * role.in_heading + titled + role.repeats / count
-    return len(set(role.hrefs.values())) * features * (0.5 if _is_aside(role) else 1)
+    return {
+        "records with their own": len(set(role.hrefs.values())) / records,
+        "in a heading": role.in_heading,
+        "worded": min(sum(map(len, set(role.labels))) / count / 45, 1),
+        "repeated in the record": role.repeats / count,
+        "with an id": sum(map(has_id, role.hrefs.values())) / count,
+        "aside": _is_aside(role),
+    }
+
+
+def has_id(href: str) -> bool:
+    return bool(_ID(href))
+
+
+@cache
+def _weights() -> Weights:
+    return Weights.shared("links")
 
 
 def _scripted(block: Region) -> str | None:
@@ -164,4 +188,5 @@ def _scripted(block: Region) -> str | None:
             return href
         if opened := _SCRIPTED.search(element.get("onclick") or ""):
             return opened[1]
-    return None
+    inner = (href for node in nodes[:1] for href in node.element.xpath(".//@data-href|.//@data-url"))
+    return next((str(href) for href in inner if is_page(href) and has_id(href)), None)

@@ -10,7 +10,7 @@ from learner.pages.listing.layout import ListLayout
 from learner.pages.listing.links import own_hrefs
 from learner.pages.listing.members import completed
 from learner.pages.listing.repetitions import AD_MARK, Repetition, candidates_in
-from learner.pages.listing.surroundings import Surroundings
+from learner.pages.listing.surroundings import PRICE, Surroundings
 from learner.pages.outline import Outline
 
 MAX_WEIGHED = 24  # Only the heaviest candidates are looked at closely.
@@ -31,7 +31,7 @@ def main_list(outline: Outline, layout: ListLayout | None, is_paged: Callable[[]
         # Where the known list has run out, a mere list of links is some menu.
         if found and layout and found.parts < RICH - 1 and found.linked and not found.candidate.header:
             return None
-    return completed(around, found.candidate) if found else None
+    return completed(around, found.candidate) if found else None if layout else _lone_card(around)
 
 
 def _familiar(around: Surroundings, candidates: list[Repetition], layout: ListLayout) -> ListFeatures | None:
@@ -62,9 +62,14 @@ def _is_notice(outline: Outline, candidate: Repetition) -> bool:
     return not re.search(r"[1-9]", text := outline.text(block)) and len(text) < CAPTION_SIZE / 2
 
 
+def weighed(outline: Outline, candidates: list[Repetition]) -> list[tuple[float, Repetition]]:
+    """Those worth a close look, heaviest first."""
+    weights = [(weight(outline, each), each) for each in candidates if len(each.blocks) > 1 or each.header]
+    return sorted(weights, key=lambda pair: -pair[0])[:MAX_WEIGHED]
+
+
 def _best(around: Surroundings, candidates: list[Repetition], is_paged: Callable[[], bool]) -> ListFeatures | None:
-    weights = [(weight(around.outline, each), each) for each in candidates if len(each.blocks) > 1 or each.header]
-    heaviest = sorted(weights, key=lambda pair: -pair[0])[:MAX_WEIGHED]
+    heaviest = weighed(around.outline, candidates)
     best, top_score, refused = None, 0.0, 0.0
     for ceiling, candidate in heaviest:
         if ceiling <= top_score:
@@ -74,7 +79,7 @@ def _best(around: Surroundings, candidates: list[Repetition], is_paged: Callable
             continue
         while inner := _inner_list(around, features, [candidate for _, candidate in heaviest]):
             features = inner
-        if _is_what_the_page_is_for(around, features, is_paged):
+        if _is_what_the_page_is_for(around, features, is_paged) or _is_main_when_whole(around, features, is_paged):
             best, top_score = features, score
         else:
             refused = max(refused, score)
@@ -110,6 +115,37 @@ def _stand_alone(inner: ListFeatures, outer: ListFeatures) -> bool:
     return not outer.linked and not is_plain and inner.marked > NEARLY_ALL and inner.regular > NEARLY_ALL
 
 
+def _is_main_when_whole(around: Surroundings, found: ListFeatures, is_paged: Callable[[], bool]) -> bool:
+    """What stands before a list may be its own first section."""
+    if not found.are_linked_cards:
+        return False
+    whole = ListFeatures(around, completed(around, found.candidate))
+    return whole.blocks[0].start < found.blocks[0].start and _is_what_the_page_is_for(around, whole, is_paged)
+
+
+def _lone_card(around: Surroundings) -> Repetition | None:
+    """A search's one hit: under the page's title, a box with a linked heading and the page's only amounts."""
+    outline, title = around.outline, around.title
+    headings = [each for each in around.linked_headings() if title and each.start >= title.end]
+    headings = [each for each in headings if not around.is_furniture(each)]
+    if not title or len(headings) != 1:
+        return None
+    card = headings[0]
+    is_counted = "1" in outline.text(title).split()
+    while not around.holds_title(card.parent) and not (card.end - card.start > 2 and card.tag in ("article", "li")):
+        card = card.parent
+    while (
+        len(card.children) == 1
+        and card.tag not in ("article", "li")
+        and card.children[0].end == card.end > card.start + 1
+    ):
+        card = card.children[0]
+    rest = around.prose(title.end, card.start) + around.prose(card.end, len(outline.texts))
+    is_alone = sum(map(len, rest)) < CAPTION_SIZE and not any(map(PRICE, rest)) and not around.opens_similar_box(card)
+    is_ad = card.end - card.start > 1 and (is_counted or PRICE(outline.text(card))) and own_hrefs(outline, [card])[0]
+    return Repetition(f"{card.tag} blocks", card.parent, [card]) if is_alone and is_ad else None
+
+
 def _is_what_the_page_is_for(around: Surroundings, found: ListFeatures, is_paged: Callable[[], bool]) -> bool:
     """A detail page has lists too, but has more to say beside them, and says it first."""
     first, count = found.blocks[0], len(found.blocks)
@@ -123,6 +159,8 @@ def _is_what_the_page_is_for(around: Surroundings, found: ListFeatures, is_paged
         leads = before < found.size * (1 if count >= 2 * FEW else 0.5) + CAPTION_SIZE * (2 if is_uniform else 1)
         is_main = leads and (count > MANY or not around.follows_an_offer(first))
         is_main = is_main and (count >= FEW or is_uniform or after() < found.size + CAPTION_SIZE)
+    elif found.candidate.how == "tr blocks" and found.linked > NEARLY_ALL and count >= 2 * FEW:
+        is_main = before + after() < 2 * found.size and not around.follows_an_offer(first)
     elif found.candidate.header or found.candidate.how == "hr":
         is_main = before + after() < 2 * found.size + CAPTION_SIZE and not around.follows_an_offer(first)
     else:

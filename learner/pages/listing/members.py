@@ -18,7 +18,7 @@ MIN_CARD_KINDS = 5  # With fewer kinds of element, too much else on a page looks
 
 
 def completed(around: Surroundings, found: Repetition) -> Repetition:
-    """The whole list, in the page's order."""
+    """The whole list, in the page's order, without the ads from elsewhere that pad a short one."""
     if found.cells:
         rows = sorted(zip(found.blocks, found.cells, strict=True), key=lambda row: row[0].start)
         return replace(found, blocks=[block for block, _ in rows], cells=[cells for _, cells in rows])
@@ -26,7 +26,9 @@ def completed(around: Surroundings, found: Repetition) -> Repetition:
     if len(nodes) == len(blocks):
         blocks = list(_members(around, nodes))
     blocks = [block for block in blocks if block.end - block.start > 2 or not _is_pager(around.outline, block)]
-    return replace(found, blocks=sorted(blocks, key=lambda block: block.start))
+    blocks.sort(key=lambda block: block.start)
+    ends = (hits for hits in range(1, len(blocks)) if around.opens_padding(blocks[hits - 1], blocks[hits], hits))
+    return replace(found, blocks=blocks[: next(ends, None)])
 
 
 def _is_pager(outline: Outline, block: Region) -> bool:
@@ -56,7 +58,11 @@ class _Card:
 
     def is_banner(self, node: Node) -> bool:
         alike = self.likeness(node)
-        return alike < MOST and ((alike < STRAY_ALIKE and node.kind != self.kind) or self.links_elsewhere(node))
+        # One that has about as many parts as the others is an ad, wherever it leads.
+        is_foreign = self.links_elsewhere(node) and (
+            alike < STRAY_ALIKE or node.end - node.start < NEARLY_ALL * self.texts
+        )
+        return alike < MOST and ((alike < STRAY_ALIKE and node.kind != self.kind) or is_foreign)
 
     def is_box(self, node: Node) -> bool:
         """A box of several records has the shape of one, but is larger and made of blocks alike."""

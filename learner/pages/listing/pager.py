@@ -147,6 +147,8 @@ def _after_current(pager: Element, links: dict[int, Element], page: Page) -> Ite
     current += [number for number in shown if number not in links and (number == 1 or number - 1 in links)]
     if not current and page.url and 1 in links and not _page_numbers(page.url):
         current = [1] if _IN_PAGER(_outer_names(links[1])) else []
+    if not current and min(links) == 2 and not _page_numbers(page.url or ""):
+        current = [1] if _page_numbers(page.link(links[2].get("href")) or "") else []
     for number in current[:1]:
         link = links.get(number + 1)
         if link is None:

@@ -5,7 +5,7 @@ from learner.pages.listing.layout import ListLayout
 
 # The names of what a reader does not see open so.
 UNSEEN = "@"
-PHOTO = f"{UNSEEN}image"
+PHOTO, HEADING = f"{UNSEEN}first photo", f"{UNSEEN}heading"
 
 
 @dataclass

@@ -5,7 +5,11 @@ from contextlib import closing
 from functools import cache
 from itertools import islice
 
+from learner.pages.embedded.lists import thing_lists
+from learner.pages.embedded.subject import offers_one_thing
 from learner.pages.listing.cards import STRIKING, STRUCK, card_cells
+from learner.pages.listing.embedded import attach, embedded_records
+from learner.pages.listing.feeds import feed_records, sitemap_records
 from learner.pages.listing.layout import ListLayout, make_of
 from learner.pages.listing.links import detail_links
 from learner.pages.listing.main_list import main_list
@@ -14,22 +18,40 @@ from learner.pages.listing.pager import next_page
 from learner.pages.listing.record import Record
 from learner.pages.listing.repetitions import Repetition
 from learner.pages.listing.tables import read_table
-from learner.pages.outline import LINE, Node, Outline, text_of
+from learner.pages.listing.unseen import unseen_cells
+from learner.pages.outline import AS_TEXT, LINE, Node, Outline, text_of
 from learner.pages.page import Element, Page, close_repeated_tags
 
 RUNAWAY = 3  # Elements of one kind, each the end of the one before, that suggest a missing end tag.
 
 
-def find_records(page: Page, known: ListLayout | None = None) -> list[Record]:
+def find_records(page: Page, known: ListLayout | None = None, *, with_data: bool = False) -> list[Record]:
     """The page's main list. Given the layout of the page before, a last page with a single record reads right."""
+    if page.syntax in ("feed", "sitemap"):
+        return feed_records(page) if page.syntax == "feed" else sitemap_records(page)
+    if page.syntax == "json":
+        return embedded_records(page, thing_lists(page), known)
     if known and (records := _plain_table(page, known)):
         return records
+    records = _shown_records(page, known, with_data)
+    if records and with_data:
+        attach(records, thing_lists(page))
+    if records or offers_one_thing(page):
+        return records
+    return embedded_records(page, thing_lists(page), known)
+
+
+def _shown_records(page: Page, known: ListLayout | None, with_data: bool) -> list[Record]:
     outline = ListOutline(page.body)
     if _runs_away(outline) and (mended := close_repeated_tags(page.html)) != page.html:
         outline = ListOutline(Page(mended, page.url).body)
     with closing(outline):
-        found = main_list(outline, known, cache(lambda: next_page(page) is not None))
-        return _records(page, outline, found, known) if found else []
+        if not (found := main_list(outline, known, cache(lambda: next_page(page) is not None))):
+            return []
+        records = _records(page, outline, found, known)
+        for record, data in zip(records, unseen_cells(page, outline, found.blocks) if with_data else (), strict=False):
+            record.data = data
+        return [record for record in records if record.cells or not record.tabular]
 
 
 def _records(page: Page, outline: Outline, found: Repetition, known: ListLayout | None) -> list[Record]:
@@ -39,10 +61,20 @@ def _records(page: Page, outline: Outline, found: Repetition, known: ListLayout 
     links = [None] * len(blocks) if is_linkless else detail_links(page, outline, blocks)
     layout = ListLayout(where, any(links), make_of(outline, blocks))
     if found.cells:
-        rows = zip(_table_cells(outline, found), links, strict=True)
-        return [table_row(cells, layout, link) for cells, link in rows if cells]
+        return [table_row(cells, layout, link) for cells, link in zip(_table_cells(outline, found), links, strict=True)]
     cards = card_cells(outline, blocks) if _are_cards(outline, blocks) else [{} for _ in blocks]
-    return [Record(outline.text(b), layout, link, cells) for b, link, cells in zip(blocks, links, cards, strict=True)]
+    return [
+        Record(outline.text(b) if cells else _standing_text(outline, b), layout, link, cells)
+        for b, link, cells in zip(blocks, links, cards, strict=True)
+    ]
+
+
+def _standing_text(outline: Outline, block: Region) -> str:
+    """Without what is struck out, such as an old price."""
+    kept = [at for at in range(block.start, block.end) if outline.owners[at].tag not in STRIKING]
+    if len(kept) in (0, block.end - block.start):  # A sold ad may be struck out whole.
+        return outline.text(block)
+    return "".join(AS_TEXT[outline.gaps[at]] + outline.texts[at] for at in kept).lstrip()
 
 
 def table_row(cells: dict[str, str], layout: ListLayout | None = None, link: str | None = None) -> Record:
@@ -90,7 +122,9 @@ def _chain_length(outline: Outline, last: Node) -> int:
 
 def _are_cards(outline: Outline, blocks: Sequence[Region]) -> bool:
     """Whether markup parts most blocks' text. Lines and emphasis alone leave it prose."""
-    parted = sum(len(set(outline.owners[block.start : block.end])) > 1 for block in blocks)
+    parted = sum(
+        len({o for o in outline.owners[block.start : block.end] if o.tag not in STRIKING}) > 1 for block in blocks
+    )
     return 2 * parted > len(blocks)
 
 

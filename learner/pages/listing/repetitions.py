@@ -4,12 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, starmap
 from statistics import median
 from typing import NamedTuple
 
 from learner.core.common import wording
 from learner.pages.listing.outline import FORMATTING, RULES, Region, Siblings, likeness, path_to
+from learner.pages.listing.surroundings import PRICE
 from learner.pages.listing.tables import HtmlTable, read_table
 from learner.pages.markup import BOLD_TAGS, HEADINGS, MARGIN_TAGS
 from learner.pages.outline import LINE, Node, Outline
@@ -59,9 +60,9 @@ def candidates_in(outline: Outline, singles: bool) -> list[Repetition]:
         if len(children) == 1 and not singles and parent.tag != "table" and children[0].tag not in RULES:
             continue
         found: list[Repetition] = []
-        if parent.tag == "table" and (table := read_table(parent.element)):
+        if parent.tag == "table" and (grid := _grid(outline, parent)):
             in_grids.update(parent.element.xpath(".|tbody|thead|tfoot|form"))
-            found.append(_rows(parent, table))
+            found.append(grid)
         elif parent.element not in in_grids:
             by_tag: dict[str, list[Node]] = defaultdict(list)
             for child in children:
@@ -108,11 +109,11 @@ def _repeats(candidate: Repetition) -> bool:
 
 
 def _paired(outline: Outline, nodes: list[Node]) -> list[Region]:
-    """Where neighbours lead to one address two by two, each pair is a record."""
+    """Where neighbours lead to one address two by two, or titles and texts take turns, each pair is a record."""
     pairs, before = list(zip(nodes[::2], nodes[1::2], strict=False)), set[str]()
     if len(nodes) in (1, 3):
         return list(nodes)
-    for pair in pairs[:MAX_KINDS]:
+    for pair in () if _take_turns(outline, pairs) else pairs[:MAX_KINDS]:
         one, other = map(outline.hrefs_in, pair)
         shared = one & other
         if (
@@ -124,6 +125,25 @@ def _paired(outline: Outline, nodes: list[Node]) -> list[Region]:
             return list(nodes)
         before |= shared
     return [*(Siblings(pair[0].parent, pair) for pair in pairs), *nodes[2 * len(pairs) :]]
+
+
+def _take_turns(outline: Outline, pairs: list[tuple[Node, Node]]) -> bool:
+    def is_pair(title: Node, rest: Node) -> bool:
+        is_short = title.end - title.start <= MAX_TITLE_TEXTS and not PRICE(outline.text(title))
+        return (
+            title.end == rest.start and title.parent is rest.parent and is_short and _is_title(title) > _is_title(rest)
+        )
+
+    return len(pairs) > 2 and all(starmap(is_pair, pairs))
+
+
+def _grid(outline: Outline, node: Node) -> Repetition | None:
+    """Without a header, rows that take turns are no grid's."""
+    if not (table := read_table(node.element)):
+        return None
+    found = _rows(node, table)
+    rows = [row for row in found.blocks if isinstance(row, Node) and not table.header]
+    return None if _take_turns(outline, list(zip(rows[::2], rows[1::2], strict=False))) else found
 
 
 def _rows(node: Node, table: HtmlTable) -> Repetition:

@@ -16,6 +16,11 @@ _CONTROLS = frozenset({"a", "button", "label", "legend", "textarea"})
 # A list may well stand in a form, and a box of related ads is judged by its place too.
 _SET_ASIDE = ~(Furniture.FORM | Furniture.RELATED | Furniture.SHARING | Furniture.PROMPT)
 _SIMILAR = re.compile(rf"(?<![^\W\d_]){wording('similar')}").search
+_PADDING = re.compile(rf"(?<![^\W\d_]){wording('padding')}").search
+PRICE = re.compile(
+    r"(?:[$£€¥₹₽₴₺₦₱]|\b(?:Rs|R|kr|[A-Z]{3})\.?) ?\d{2}|[$£€] ?\d"
+    r"|\d(?:[.,]-)?\s?(?:[$£€₽₴₺]|(?:zł|Kč|kr|lei|Ft|руб|грн|[A-Z]{3})\b)"
+).search
 _LONE_PRICE = re.compile(
     r"[^\d]{0,12}(?:[$£€¥₹] ?\d[\d.,' ]*|\d[\d.,' ]*-? ?(?:[$£€]|[A-Z]{3}\b))[^\d]{0,12}"
 ).fullmatch
@@ -71,6 +76,17 @@ class Surroundings:
                 return True
             box = box.parent
         return False
+
+    def opens_padding(self, before: Region, block: Region, hits: int) -> bool:
+        """Whether the words between two blocks say that the search's own `hits` end there."""
+        if not 0 < block.start - before.end <= 2 * HEADING_REACH:
+            return False
+        words = " ".join(self.prose(before.end, block.start)).lower()
+        is_counted = self.title is not None and str(hits) in self.outline.text(self.title).split()
+        return bool(_PADDING(words) or (is_counted and _SIMILAR(words)))
+
+    def linked_headings(self) -> list[Node]:
+        return [node for node in self._headings if node.link_end > node.link_start or node.parent.tag == "a"]
 
     def prose(self, start: int, end: int) -> list[str]:
         """The texts that are in no link, control or furniture."""

@@ -9,9 +9,9 @@ from learner.core.common import language, markup
 from learner.core.fields import Cells
 from learner.core.memo import Memo
 from learner.pages.listing.outline import Region
-from learner.pages.listing.record import PHOTO, UNSEEN
+from learner.pages.listing.record import HEADING, PHOTO, UNSEEN
 from learner.pages.markup import as_words
-from learner.pages.outline import Node, Outline
+from learner.pages.outline import Node, Outline, text_of
 from learner.pages.page import Element, Page
 
 MAX_VALUE = 200
@@ -20,6 +20,7 @@ NAME_REACH = 4  # Elements from a text upward whose names may be the text's.
 MAX_NAMED_TEXTS = 4
 _NO_PHOTO = re.compile(rf"(?<![a-z]){markup('no_photo')}|\.(?:svg|gif)(?:$|\?)").search
 _PICTURE_ATTRIBUTE = re.compile(r"src|image|img|original|lazy|background|bg|photo|thumb").search
+_LAZY = re.compile(r"data-(?:src|original|lazy|lazy-?src)").fullmatch
 _IN_STYLE = re.compile(r"""url\(\s*["']?([^"')]+)""").search
 _IS_ADDRESS = re.compile(r"(?:https?:)?//\S+|[^\s:{]*/[^\s{]*|[\w-]+\.(?:jpe?g|png|webp|avif)\S*").fullmatch
 _NAMING = frozenset({"class", "id", "itemprop", "title", "aria-label", "alt", "name", "src"})
@@ -44,22 +45,37 @@ def unseen_cells(page: Page, outline: Outline, blocks: Sequence[Region]) -> list
     return found
 
 
+def own_captions(page: Page) -> Cells:
+    """An ad's page's one main heading, and the photo that it offers for sharing."""
+    headings = {" ".join(text_of(each).split()) for each in page.body.iter("h1")} - {""}
+    shared = (each.get("content", "") for each in page.root.iterfind("head/meta[@property='og:image']"))
+    photo = next((page.link(each) for each in shared if not is_no_photo(each)), None)
+    return ({HEADING: headings.pop()} if len(headings) == 1 else {}) | ({PHOTO: photo} if photo else {})
+
+
 def photos_in(tops: Iterable[Element]) -> Iterator[str]:
     """In the order of the page. Of one element's, the one that a script would load goes before its stand-in."""
     for element in (each for top in tops for each in top.iter()):
         is_image = element.tag == "img" or element.tag == "source"
         names = [name for name in element.keys() if _SHOWS_PICTURE[name, is_image]]  # noqa: SIM118
-        if not names or _is_no_photo(element):
+        if not names or _is_decoration(element):
             continue
-        for name in sorted(names, key=lambda name: (name != "src" and "srcset" in name, name == "src")):
+        for name in sorted(names, key=lambda name: (not _LAZY(name), name != "src", "srcset" in name)):
             value = element.get(name, "").strip()
-            if name == "style":
+            if name == "style" or value.startswith("url("):
                 value = found[1].strip() if (found := _IN_STYLE(value)) else ""
             value = value.split(maxsplit=1)[0].rstrip(",") if value and "srcset" in name else value
-            if _IS_ADDRESS(value.replace(" ", "%20") if name == "src" else value) and not _NO_PHOTO(
-                value.lower().rpartition("/")[2]
+            # A browser that saves a page puts its pictures in such a folder.
+            if (
+                "_files/" not in value
+                and _IS_ADDRESS(value.replace(" ", "%20") if name == "src" else value)
+                and not is_no_photo(value)
             ):
                 yield value
+
+
+def is_no_photo(address: str) -> bool:
+    return bool(_NO_PHOTO(address.lower().rpartition("/")[2]))
 
 
 def _shows_picture(name_and_is_image: tuple[str, bool]) -> bool:
@@ -70,7 +86,7 @@ def _shows_picture(name_and_is_image: tuple[str, bool]) -> bool:
 _SHOWS_PICTURE = Memo(_shows_picture)
 
 
-def _is_no_photo(element: Element) -> bool:
+def _is_decoration(element: Element) -> bool:
     width, parent = element.get("width", ""), element.getparent()
     names = f"{element.get('class', '')} {'' if parent is None else parent.get('class', '')}"
     is_small = width.isdecimal() and 1 < int(width[:6]) < MIN_PHOTO
@@ -139,17 +155,22 @@ def _is_icon(element: Element) -> bool:
 
 
 def _labels_in(names: str) -> str:
+    """With a word before one that speaks against its field, so that "old-price" is not taken for "price"."""
     words = re.findall(r"[a-z]+", as_words(names)) if len(names) < 3 * MAX_VALUE else []
-    return " ".join(dict.fromkeys(word for word in words if word in _labels()))
+    found = [
+        word
+        for at, label in enumerate(words)
+        if label in _labels("headers")
+        for word in words[max(0, at - 1) : at + 2]
+        if word == label or word in _labels("not_after")
+    ]
+    return " ".join(dict.fromkeys(found))
 
 
 _LABELS_IN = Memo(_labels_in)
 
 
 @cache
-def _labels() -> frozenset[str]:
-    """With the words that speak against a field, so that "old-price" is not taken for "price"."""
-    fields = language("en")["fields"].values()
-    return frozenset(
-        word.lower() for field in fields for kind in ("headers", "not_after") for word in field.get(kind, ())
-    )
+def _labels(kind: str) -> frozenset[str]:
+    fields = (field for name, field in language("en")["fields"].items() if name != "image")
+    return frozenset(word.lower() for field in fields for word in field.get(kind, ()))

@@ -14,7 +14,10 @@ CARS = [
 
 def read(kb, html):
     records = extract(kb, [Document(1, html=html, url="http://autos.example/")])
-    return [{name: value for name, value in record.fields.items() if name != "title"} for record in records]
+    return [
+        {name: value for name, value in record.fields.items() if name not in ("title", "location")}
+        for record in records
+    ]
 
 
 def test_a_headerless_german_card_is_typed(shipped):
@@ -72,10 +75,10 @@ def test_cards_of_two_makes_keep_the_price_in_two_cells(shipped):
         ("cars", "price", "€ 12.500,-", 12500),
         ("cars", "transmission", "Test drive at home", None),
         ("cars", "transmission", "6 speed AT", "automatic"),
-        ("realestate", "price", "300.000 - 400.000 €", None),
+        ("realestate", "price", "300.000 - 400.000 €", 300000),
         ("realestate", "price", "$1200 - 2br", 1200),
         ("cars", "year", "EZ 03/2019", 2019),
-        ("cars", "year", "04.11.2021", None),
+        ("cars", "year", "04.11.2021", 2021),
         ("realestate", "price", "4.651 €/m²", None),
         ("realestate", "price", "299.000 € 4.651 €/m²", 299000),
         ("realestate", "price", "$480/week", 480),
