@@ -9,6 +9,7 @@ from crawler.run.access import with_secrets
 from crawler.store.database import timestamp
 from learner.core.urls import canonical, without_login
 from learner.kb.domain import Site
+from learner.pages.listing.feeds import further_sitemaps
 from learner.pages.listing.pager import next_page
 from learner.pages.listing.reach import VALUE, Pager, guessed_pagers, offset_step, script_pager, stated_total
 from learner.pages.page import Page
@@ -59,6 +60,8 @@ class Walk:
             if step.pager and new:  # The site counts its pages from 0.
                 self._model.pager = step.pager._replace(second=step.value)
             return []
+        if page.syntax == "sitemap":
+            return [Step(without_login(url)) for url in further_sitemaps(page)]
         steps = self._returning(page, cards, new, met)
         self._last, self._barren = step, 0 if new else self._barren + 1
         self._sizes += [len(cards)] * bool(new)

@@ -86,8 +86,8 @@ def give_currencies_their_codes(db: Database) -> None:
             db.execute(f"update {table} set evidence = ?, corrections = ? where id = ?", [*texts, row["id"]])
 
 
-def _settled(sign: object, site: str | None) -> object:
-    return Locale(country=country_of_host(site or "")).settled(sign) if sign and isinstance(sign, str) else sign
+def _settled(sign: str | None, site: str | None) -> str | None:
+    return sign and Locale(country=country_of_host(site or "")).settled(sign)
 
 
 def _with_code(site: str, found: dict[str, Any]) -> dict[str, Any]:

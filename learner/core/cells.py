@@ -64,7 +64,7 @@ def read_cell(
         found = amount_in(field, text)
         value, measures = (found.end_for(field), found.measures) if found else (_choice(field, text), {})
     elif field.choices:
-        value = _choice(field, text)
+        value = _choice(field, text.replace("_", " "))
     elif field.type == "choice":
         value = field.value_of.get(key) or (known or {}).get(key, text)
     else:
@@ -102,7 +102,7 @@ def marks_beside(field: Field, tokens: list[Token], at: int) -> dict[str, str]:
 
 def amount_in(field: Field, text: str) -> Amount | None:
     """The one number or range that the text states. One with a mark of the field's goes before any without."""
-    if not field.measure_of and (dated := _DATE(text)):
+    if not field.measures and (dated := _DATE(text)):
         return Amount(int(dated[1] or dated[2]), None, {})
     tokens = tokenise(text)
     found = list(_amounts(field, tokens))
@@ -136,7 +136,13 @@ def _amounts(field: Field, tokens: list[Token]) -> Iterator[tuple[Amount, Token]
             upper, marks = last, marks_beside(field, tokens, last)
         elif field.currency and _word_before(field, tokens, at) in _range_words("up_to"):
             low, high = None, low
-        if not (field.currency and _is_other_rate(field, tokens, max(at, upper))):
+        if field.currency:
+            is_other = _is_other_rate(field, tokens, max(at, upper))
+        else:
+            is_other = (
+                bool(field.unit) and not marks and any(is_currency(t.key) for t in tokens[max(0, at - 1) : at + 2])
+            )
+        if not is_other:
             yield Amount(low, high, marks), tokens[at]
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from learner.core.common import joined, language
+from learner.core.locales import standard_measures
 from learner.core.numbers import Value, read_number
 from learner.core.tokens import key_of
 
@@ -57,7 +58,9 @@ class Field:
             settings = {name: getattr(self, name) for name in _WORDED}
             for code in codes:
                 words = language(code)
-                shared = words.get("fields", {}).get(self.concept, {}) | words.get("measures", {})
+                shared = words.get("fields", {}).get(self.concept, {}) | (
+                    words.get("measures", {}) if words else standard_measures(code)
+                )
                 for name in shared.keys() & settings.keys():
                     more = shared[name]
                     if name in ("choices", "period", "unit"):

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from learner.core.common import any_of, language, language_codes
 from learner.core.errors import UserError
@@ -10,6 +10,8 @@ from learner.core.numbers import tidy
 
 ENGLISH = "en"
 _ALIASES = {"nb": "no", "nn": "no", "ua": "uk"}
+_UNIT_NAMES = {"km": "length-kilometer", "m2": "area-square-meter"}
+_LENGTHS: tuple[Literal["short", "long"], ...] = ("short", "long")
 _NAME = re.compile(r"(?P<language>[a-z]{2,3})?(?:[-_](?P<country>[a-z]{2})?(?:[-_](?P<currency>[a-z]{3}))?)?", re.I)
 
 
@@ -27,7 +29,7 @@ class Locale(NamedTuple):
     def languages(self) -> tuple[str, ...]:
         """Those whose words are looked for. Markup is in English on any site."""
         if self.language not in language_codes():
-            return ENGLISH, *(code for code in language_codes() if code != ENGLISH and "fields" in language(code))
+            return tuple(dict.fromkeys([ENGLISH, *language_codes(), self.language or ENGLISH]))
         return tuple(dict.fromkeys([ENGLISH, self.language]))
 
     @property
@@ -66,6 +68,28 @@ def currency_of(country: str) -> str:
     from babel.numbers import get_territory_currencies
 
     return next(iter(get_territory_currencies(country)), "")
+
+
+@cache
+def standard_measures(code: str) -> dict[str, dict[str, list[str]]]:
+    """For a language without a folder, Unicode's spellings of our units and of its main country's currency."""
+    from babel import Locale as BabelLocale
+    from babel import UnknownLocaleError
+    from babel.units import format_unit
+
+    try:
+        locale = BabelLocale.parse(f"{code}_ZZ")
+    except (UnknownLocaleError, ValueError):
+        return {}
+    forms = [(number, length) for number in (1, 3, 100) for length in _LENGTHS]
+    units = {
+        unit: sorted(
+            {re.sub(r"\d+(?!$)|^\d+", "", format_unit(n, name, length, locale=locale)).strip() for n, length in forms}
+        )
+        for unit, name in _UNIT_NAMES.items()
+    }
+    money = currency_of(locale.territory or "")
+    return {"unit": units, "currency": {money: [locale.currency_symbols.get(money, money)]} if money else {}}
 
 
 def is_code(currency: str) -> bool:

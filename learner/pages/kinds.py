@@ -21,6 +21,7 @@ CHALLENGES = english("challenges")
 # An ordinary page may hold these too, in a contact form, so they count only on a refusal or a nearly empty page.
 WALL_MARKS = re.compile(markup("wall"))
 _ASKS_FOR_SCRIPTS = re.compile(wording("asks_for_scripts"))
+_EMPTY_LIST = re.compile(r"\[\s*\]")
 _REFUSAL = re.compile(wording("refusal"))
 _NOTHING_FOUND = re.compile(rf"(?<![^\W\d_]){wording('nothing_found')}")
 _EMPTY_MOUNT = re.compile(
@@ -44,7 +45,8 @@ class Kind(Enum):
 
 def kind_of(page: Page) -> Kind:
     if page.syntax != "html":
-        return Kind.EMPTY_SEARCH
+        # An API's answer without even an empty list is an error.
+        return Kind.BLANK if page.syntax == "json" and not _EMPTY_LIST.search(page.html) else Kind.EMPTY_SEARCH
     if offers_one_thing(page):
         return Kind.ONE_AD
     shown, source = text_of(page.root).lower(), page.html.lower()

@@ -95,7 +95,7 @@ class Column:
             "with a legal form": fmean([not _LEGAL_FORMS.isdisjoint(map(str.lower, each)) for each in words]),
             "with a place": fmean([any(each) for each in places]),
             "with a town": fmean([bool({"town", "city"} & set(each)) for each in places]),
-            "all places": fmean([fmean(map(bool, each)) for each in places]),
+            "all places": fmean([fmean(bool(_size_of(p)) for p in _PLACE_PARTS(cell[:150], 5)) for cell in self.cells]),
         }
 
 

@@ -1,6 +1,7 @@
 """The columns that may hold a field, each with the features that the linear model scores."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -39,10 +40,12 @@ UNITS_APART = 10  # As square feet and square metres are.
 READABLE = 0.5  # Share of a named column's cells that must be of the field's type.
 RECOGNISED = 0.6  # Share of an unnamed column's cells that must be known values.
 SURE = 0.9
+FLAGGED = 0.05  # A yes/no field hides in a column of features, which mostly lists other things.
 NAME_WORDS = 3
 FIRST_LOOK = 6  # Cells.
 MAX_CAPTION_WORDS = 30
 AGREE = 0.7
+WHOLE, INSIDE = (False,), (True,)
 _NAMED = {ALIAS: "exactly", OWN_NAME: "exactly", LAST_STEP: "in its last step", PARTIAL: "in part", 0: "not"}
 _BLANKS = re.compile(r"%[A-Z]{3,}%|\{\w*\}").search  # Which a script fills in.
 _YEAR = re.compile(r"(?:[^\W\d]{2,3}\.? )?(?:\d\d? ?[/.-] ?)?\d{4}(?: ?[^\W\d]{1,3}\.?)?").fullmatch  # "EZ 03/2019".
@@ -100,6 +103,22 @@ class Fit:
         is_bare = self.bare >= SURE or self.field.type != "number"
         return not self.is_doubted and not self.reader.is_inside and self.recognised >= SURE and is_bare
 
+    @property
+    def is_evident(self) -> bool:
+        """Whether the cells or their name show the field well enough to go by, failing a better column."""
+        field, column = self.field, self.column
+        least = OWN_NAME if self.kind in CAPTIONS or field.currency else LAST_STEP
+        is_called_so = self.named >= least and self.readable >= READABLE and not self.is_doubted and column.half is None
+        if column.is_unseen:
+            return is_called_so and (bool(field.choices) or (field.is_open and column.shown > READABLE))
+        if field.is_flag:
+            return is_called_so or self.recognised >= FLAGGED
+        if not field.currency:
+            return is_called_so or self.is_plain
+        # A lone amount may be any fee, but not one with one of the field's periods.
+        is_rate = all(len(unit.measures) > 1 for unit in self.units.values()) and self.bare == self.readable
+        return is_called_so or (is_rate and not self.is_doubted)
+
     def agreement(self, other: "Fit") -> float | None:
         """The share of equal values where both have one, or None if they never do."""
         theirs = ((unit, other.reader(other.column.by_row.get(row, ""))) for row, unit in self.units.items())
@@ -116,10 +135,12 @@ def fits_of(
     owned: dict[Column, dict[str, float]] = {column: {} for column in columns}
     for fit in (fit for fits in found.values() for fit in fits if not fit.reader.is_inside):
         owned[fit.column][fit.field.name] = fit.recognised
+    inside = Counter(f.column for fits in found.values() for f in fits if f.reader.is_inside and f.readable > READABLE)
     for name, fits in found.items():
         for fit in fits:
             shared = _shared_features(fit) | {
                 "named for another": float(max(names[fit.column].values()) > max(fit.named, PARTIAL)),
+                "with values inside": min(2, inside[fit.column]) / 2,
                 "another's value": max((s for other, s in owned[fit.column].items() if other != name), default=0),
             }
             own = _caption_features(fit) if fit.kind in CAPTIONS else _value_features(fit, fits, knowledge)
@@ -157,40 +178,26 @@ def _fits(field: Field, column: Column, knowledge: Knowledge, locale: Locale, so
 
 
 def _manners(field: Field, column: Column, named: float) -> tuple[bool, ...]:
-    """Whether the field's values may be the column's whole cells (False), or stand inside them (True)."""
-    if field.concept == "image" and _is_caption(field):
-        return (False,) if named >= OWN_NAME or (named and column.addresses > 0.5) else ()
+    """Whether the field's values may be the column's whole cells, or stand inside them, or either."""
     if _is_caption(field):
-        is_likely = column.is_worded and column.words <= MAX_CAPTION_WORDS and (named or column.shown > 0.5)
-        return (False,) if named >= OWN_NAME or is_likely else ()
+        if field.concept == "image":
+            is_likely = bool(named) and column.addresses > 0.5
+        else:
+            is_likely = column.is_worded and column.words <= MAX_CAPTION_WORDS and bool(named or column.shown > 0.5)
+        return WHOLE if named >= OWN_NAME or is_likely else ()
+    is_number = field.type == "number"
     if column.half is not None or (named < OWN_NAME and column.addresses > 0.5):
         return ()
-    is_phrase = column.words > NAME_WORDS + (field.type != "number") or column.header == TITLE
-    if field.type == "number":
-        if not (column.with_digits or named or field.synonyms) or (
-            parse_header(column.header).is_upper_end and not field.lower_end
-        ):
-            return ()
-        return (
-            (False,)
-            if named >= LAST_STEP
-            else (True,)
-            if is_phrase
-            else (False,)
-            if column.words < 2 or field.measure_of
-            else (False, True)
-        )
+    if is_number and not (column.with_digits or named or field.synonyms):
+        return ()
+    if is_number and parse_header(column.header).is_upper_end and not field.lower_end:
+        return ()
     if named >= LAST_STEP or field.is_flag or field.type == "text":
-        return (False,)
-    return (
-        ()
-        if column.words > MAX_CAPTION_WORDS
-        else (True,)
-        if is_phrase
-        else (False,)
-        if field.choices
-        else (False, True)
-    )
+        return WHOLE
+    if column.words > NAME_WORDS + (not is_number) or column.header == TITLE:
+        return INSIDE if is_number or column.words <= MAX_CAPTION_WORDS else ()
+    is_marked = field.choices or (field.measure_of and field.concept != "year")
+    return WHOLE if column.words < 2 or is_marked else WHOLE + INSIDE
 
 
 def _may_hold(reader: ColumnReader, cell: str) -> bool:

@@ -21,7 +21,6 @@ GROUP = "column"
 SAMPLE_ROWS = 200
 CLEAR_LEAD = 1.0  # In log-odds, by which such a column must beat one that contradicts it.
 BY_RULE = 100.0
-FLAGGED = 0.05  # A yes/no field hides in a column of features, which mostly lists other things.
 MAX_STAND_INS = 3
 NO_LOCALE = Locale()
 
@@ -94,7 +93,9 @@ class Columns:
         return units
 
     def has_cell(self, field: str, row: Cells) -> bool:
-        return any(not each.is_inside and each.column.header in row for each in self._readers.get(field, ()))
+        """Whether the row has a cell for it, so that no guess from its text is wanted."""
+        readers = self._readers.get(field, ())
+        return any((each.is_year or not each.is_inside) and each.column.header in row for each in readers)
 
     def _score(self, fit: Fit) -> float:
         match = 0.0 if fit.column.is_unseen else header_match(self._declared[fit.field.name], fit.column.header)
@@ -103,18 +104,7 @@ class Columns:
         score = shared_weights().score(GROUP, fit.features)
         if is_settled:
             return score + BY_RULE * (1 + match)
-        # Failing better ones, cells that plainly hold the field or are called so will do. Any amount may be a fee.
-        is_evident = fit.recognised >= FLAGGED if fit.field.is_flag else fit.is_plain and not fit.field.currency
-        least = OWN_NAME if fit.kind in CAPTIONS or fit.field.currency else LAST_STEP
-        is_called_so = (
-            fit.named >= least and fit.readable >= READABLE and not fit.is_doubted and fit.column.half is None
-        )
-        if fit.column.is_unseen:
-            is_evident, is_called_so = (
-                False,
-                is_called_so and fit.field.type != "number" and fit.column.shown > READABLE,
-            )
-        return log1p(exp(score)) if is_evident or is_called_so else score
+        return log1p(exp(score)) if fit.is_evident else score  # Over 0, in the same order.
 
     def _chosen(self, rivals: dict[str, list[Fit]]) -> list[Fit]:
         """Each field's best column, and then those that stand in where a card lacks it."""
@@ -159,7 +149,7 @@ class Columns:
         is_plain = (
             fit.is_plain or fit.field.is_flag or (bool(fit.named) and fit.bare >= READABLE and not fit.is_doubted)
         )
-        close = (each for each in rivals if self._scores[each] > self._scores[fit] - CLEAR_LEAD)
+        close = (each for each in rivals if each.is_plain or self._scores[each] > self._scores[fit] - CLEAR_LEAD)
         return is_plain and all(fit.agreement(each) in (None, 1) for each in close)
 
     def _take(self, fit: Fit, is_sure: bool) -> None:

@@ -147,7 +147,7 @@ def _from_passage(ad: Ad, columns: Columns, found: Units) -> Units:
     card, units = ad.card, Units()
     for name, unit in found.items():
         in_title = unit.span is not None and unit.span[1] <= len(card.cells.get(columns.title, ""))
-        if name not in card.hits and (name not in columns.of or (in_title and not columns.has_cell(name, card.cells))):
+        if name not in card.hits and (in_title or name not in columns.of) and not columns.has_cell(name, card.cells):
             units[name] = _placed(unit, ad.text)
     return units
 

@@ -9,7 +9,7 @@ from learner.core.common import markup
 from learner.core.memo import Memo
 from learner.core.tokens import is_currency
 from learner.pages.listing.outline import FORMATTING, Region
-from learner.pages.markup import COLONS, HEADINGS, MAX_LABEL, is_label, split_label
+from learner.pages.markup import BOLD_TAGS, COLONS, HEADINGS, MAX_LABEL, is_label, split_label
 from learner.pages.outline import AS_TEXT, LINE, Node, Outline
 
 TITLE, TEXT, STRUCK = "title", "text", "struck out"
@@ -147,7 +147,9 @@ def _title(outline: Outline, block: Region, parts: list[_Part]) -> _Part | None:
         if (_around(part.owner, HEADINGS) or "title" in part.owner.kind) and not _QUANTITY(part.text):
             return part
     linked = (part for part in parts if _around(part.owner, {"a"}) and "://" not in part.text)
-    return max((part for part in linked if not _QUANTITY(part.text)), key=lambda part: len(part.text), default=None)
+    is_bold = len(parts) > 1 and parts[0].owner.tag in BOLD_TAGS and outline.gaps[parts[1].start] >= LINE
+    bold = parts[0] if is_bold and not _QUANTITY(parts[0].text) and not parts[0].text.endswith(COLONS) else None
+    return max((p for p in linked if not _QUANTITY(p.text)), key=lambda part: len(part.text), default=bold)
 
 
 def _paired(first: _Part, second: _Part, usual: set[str]) -> _Part | None:
