@@ -1,5 +1,6 @@
 """A page that is being marked: what it opens with, and the lesson that the user's edits make of it."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -92,6 +93,7 @@ class MarkedPage:
                 )
         if self._lie_outside_the_records(table, marking):
             notes.append("The marks lie outside the list that is read here. If the page shows one ad, tick that box.")
+        notes += self._losses(table, marking, shown.rows)
         changed = [new for new, old in zip(others, self._of_site, strict=True) if new != old]
         return Outcome(example, shown, wrappers, changed, errors, notes + shown.notes)
 
@@ -102,6 +104,14 @@ class MarkedPage:
         spans = [span for name, edit in marking.edits.items() if name in self.fields for span in edit.marks]
         rows = self._unedited_rows(table, marking.single) if spans else []
         return bool(rows) and not any(overlap(span, row.extent) for span in spans for row in rows)
+
+    def _losses(self, table: Table | None, marking: Marking, rows: list[PreviewRow]) -> Iterator[str]:
+        """A marked field is its wrapper's alone, also in the records where that finds nothing."""
+        for name, edit in ((name, edit) for name, edit in marking.edits.items() if edit.marks):
+            had = {row.extent for row in self._unedited_rows(table, marking.single) if name in row.spans}
+            empty = had - {row.extent for row in rows if name in row.units}
+            if lost := sum(not any(overlap(span, extent) for span in edit.rejected) for extent in empty):
+                yield f"{name}: with these marks, {lost} of the rows lose the value that was read before."
 
     def _saved_wrappers(self) -> dict[str, Wrapper]:
         """A redesign leaves behind those that now find nothing."""

@@ -265,14 +265,15 @@ def _matched(records: list[Record], rows: list[WrappedRecord]) -> tuple[dict[int
         return dict(enumerate(rows)), []
     matched, strays = dict[int, WrappedRecord](), []
     texts = [plain(record.text) for record in records] if rows else []
-    for row in rows:
+    for row in sorted(rows, key=lambda row: row.link not in by_link):  # A link is surer than words.
         values = [plain(text) for text, _ in row.values.values()]
-        showing = (n for n, text in enumerate(texts) if n not in matched and all(value in text for value in values))
+        likely = (n for n, text in enumerate(texts) if n not in matched and all(value in text for value in values))
+        showing = (n for n in likely if row.is_shown_in(records[n].text))
         number = by_link.get(row.link or "")
         if number is None or number in matched:
             number = next(showing, None)
-        if number is None:
-            strays.append(row)
-        else:
+        if number is not None:
             matched[number] = row
+        elif row.link not in by_link and (row.link or not any(r.link and row.is_shown_in(r.text) for r in records)):
+            strays.append(row)  # Any other is a second value of a record, as where a card shows its price twice.
     return matched, strays

@@ -223,10 +223,11 @@ def _is_marked(mark: Mark, match: Match) -> bool:
 
 
 def _empties_a_record(found: list[Match], left: list[Match], rejected: Sequence[Mark]) -> bool:
-    """A record that keeps a value is an element round the lost one that holds just one of those that are left."""
-    within = Counter(element for match in left for element in lineage(match.element))
+    """A record that keeps a value is an element round the lost one that held a few, and now holds one."""
+    before, within = (Counter(element for m in each for element in lineage(m.element)) for each in (found, left))
+    keeping = {element for element, count in within.items() if count == 1 and before[element] < min(MANY, len(found))}
     lost = (m for m in found if m.element not in within and not any(_is_marked(mark, m) for mark in rejected))
-    return any(all(within[element] != 1 for element in lineage(match.element)) for match in lost)
+    return any(keeping.isdisjoint(lineage(match.element)) for match in lost)
 
 
 def _without(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from learner.pages.outline import text_of
 from learner.pages.page import Element, Page
-from learner.pages.wrappers.spots import lineage
+from learner.pages.wrappers.spots import holds, lineage
 from learner.pages.wrappers.wrapper import Match, Wrapper
 
 
@@ -16,6 +16,11 @@ class WrappedRecord:
     link: str | None
     # By field, the text and the wrapper that found it.
     values: dict[str, tuple[str, Wrapper]] = field(default_factory=dict)
+
+    def is_shown_in(self, text: str) -> bool:
+        """Sign for sign, since "$3,500" is not the "3500" of a title."""
+        ink = "".join(text.split())
+        return all("".join(value.split()) in ink and holds(text, value) for value, _ in self.values.values())
 
 
 def read_rows(page: Page, wrappers: Mapping[str, Sequence[Wrapper]]) -> list[WrappedRecord]:

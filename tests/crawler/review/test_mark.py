@@ -1,5 +1,7 @@
 """Mark in real Chromium: the rows beside the page are those that the database holds after the next crawl."""
 
+import re
+
 import pytest
 
 from learner.kb.folder import KnowledgeBase
@@ -160,6 +162,17 @@ def test_every_lit_text_is_stored_and_an_unreadable_one_is_named(crawled, screen
     screen.save()
     assert screen.column("model") == crawled.recrawl("model") == [town for *_, town in CARS]
     assert screen.column("transmission") == crawled.recrawl("transmission") == ["manual", *[None] * 5]
+
+
+def test_a_value_that_each_card_shows_twice_adds_no_rows(crawled, screen):
+    crawled.pages["/"] = re.sub(r'<p class="cost">.*?</p>', r"\g<0>\g<0>", crawled.pages["/"])
+    crawled.recrawl("price")
+    screen.open(crawled.pages_to_mark, "Stock")
+    screen.choose("price")
+    screen.click("$7,250")
+    screen.click("$18,100", place=1)
+    screen.save()
+    assert screen.amounts("price") == crawled.recrawl("price") == [16300, 9900, 15490, 9900, 7250, 18100]
 
 
 def test_a_recrawled_page_opens_as_it_now_is_and_can_be_removed(workspace, crawled, screen, tab):

@@ -57,3 +57,13 @@ def test_two_cells_give_their_column(numbers, column):
     rows = [[f"{letter}{number}" for letter in "abc"] for number in numbers]
     page = Page("<table>" + "".join("<tr><td>" + "<td>".join(row) for row in rows) + "</table>")
     assert texts(page, [rows[0][column], rows[-1][column]]) == [row[column] for row in rows]
+
+
+def test_a_rejection_never_costs_another_record_its_value():
+    page = Page("".join(f'<div class="car"><h3>Car</h3><p class="cost">${n}5</p></div>' for n in range(1, 6)))
+    assert {"$15", "$35", "$45", "$55"} <= set(texts(page, ["$35"], ["$25"], lists=False))
+
+
+def test_a_rejection_sheds_the_same_second_value_of_every_record():
+    cards = (f'<div class="car"><p class="cost old">${n}9</p><p class="cost">${n}5</p></div>' for n in range(1, 6))
+    assert texts(Page("".join(cards)), ["$15", "$25"], ["$39"], lists=False) == ["$15", "$25", "$35", "$45", "$55"]
