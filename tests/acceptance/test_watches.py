@@ -107,6 +107,7 @@ def test_a_watch_tells_once_of_what_is_new_cut_and_gone(workspace, site, receive
     new, cut = receiver.take()
     assert new.startswith(f"New: {YARIS[0]}")
     assert all(part in new for part in ("5,200", "88,123 km", f"{site.url}ad/yaris"))
+    assert f"Picture: {site.url}yaris.jpg" in new
     assert cut.startswith("Cheaper: 2012 Toyota Hilux")
     assert "7,900, was " in cut
     assert "9,500" in cut
