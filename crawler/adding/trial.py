@@ -1,5 +1,7 @@
 """A crawl like any other, but of the first page and a few of its ads, into a database that is thrown away."""
 
+import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
 
@@ -46,13 +48,17 @@ class Trial(Run):
         return not self.site.seen and self.site.health.pages < MAX_EMPTY_PAGES
 
     def _propose_fields(self, site: SiteRun) -> None:
-        """Ads that name no values of their own start from the knowledge base for any listing."""
-        try:
-            super()._propose_fields(site)
+        """Ads that name no values of their own get the fields of any listing. `kb` is a temporary copy."""
+        if self.kb.exists:
             self.has_proposed = True
-        except UserError:
-            if self.kb.exists:
-                raise
+            return super()._propose_fields(site)
+        with suppress(UserError):
+            super()._propose_fields(site)
+        # A card's cells go by the names of their styles, which make poor fields unless a price is among them.
+        names_values = any(met.ad.card.is_table_row or (met.ad.page and met.ad.page.cells) for met in site.ready)
+        self.has_proposed = any(names_values or field.currency for field in self.kb.fields)
+        if not self.has_proposed:
+            shutil.rmtree(self.kb.path, ignore_errors=True)
             with self.kb.writing():
                 copy_shipped(ANY_LISTING, self.kb.path)
             self.table.layout = self._prepared().layout
