@@ -25,6 +25,8 @@ from learner.core.tokens import check_length
 from learner.core.urls import canonical, is_home, site_of, without_login
 from learner.kb.domain import Site
 from learner.kb.folder import KnowledgeBase
+from learner.pages.kinds import Kind, kind_of
+from learner.pages.listing.reach import stated_total
 from learner.pages.page import Page
 from learner.pages.shapes import Shapes
 from learner.read.ad import Ad
@@ -35,6 +37,7 @@ from learner.read.site_reader import SAMPLE_PAGES, DetailTemplate, SiteReader
 
 PROPOSAL_PAGES = 40  # A new domain's fields are proposed only once, so from enough pages to meet the optional rows.
 FAILING = 0.5  # The share of listed ads without a page at which the site is at fault, and not the ads.
+FEW_RECORDS = 4
 STOCK_RUNS = 3  # A listing that fails half way every night has shown its stock by then.
 
 
@@ -66,7 +69,7 @@ class SiteRun:
         self.kb, self.table, self.health = kb, table, SiteHealth(self.key)
         model = recall_model(table, site.url)
         self.reader = SiteReader(kb, site.url, model, self._stored_texts)
-        model.layout, self.reader.columns = None, stored_columns(table, kb, self.key)
+        self.reader.columns = stored_columns(table, kb, self.key)
         self.known = sites.setdefault(self.key, KnownAds(table, self.key, model.links))
         model.links = self.known.rule
         if model.read_by[0] != (wrappers := self._digest_of_wrappers()):
@@ -95,8 +98,17 @@ class SiteRun:
         )
 
     def ads_on(self, page: Page) -> list[Ad]:
+        model = self.reader.model
+        is_first, usual = not self.seen, model.layout
+        # Each night's first page is read afresh, in case of a redesign. A few records cannot speak for themselves.
+        model.layout = None if is_first else usual
         records, wrappers = self.reader.listed(page)
-        self.reader.model.layout = records[0].layout if records else self.reader.model.layout
+        model.layout = usual
+        if is_first and usual and len(records) < FEW_RECORDS and not (records and records[0].layout == usual):
+            familiar = self.reader.listed(page)
+            if familiar[0] or kind_of(page) is Kind.EMPTY_SEARCH or stated_total(page, [], 0) == 0:
+                records, wrappers = familiar
+        model.layout = records[0].layout if records else usual
         readable = []
         for record in records:
             with self.blaming_a_page():

@@ -16,10 +16,11 @@ from crawler.run.run import Run, open_run
 from crawler.run.site import Met, RowItem, SiteRun
 from crawler.run.walk import Step, Way
 from crawler.store.database import timestamp
+from learner.core.decoding import decode_page
 from learner.core.errors import UserError
 from learner.core.urls import site_of, without_login
 from learner.kb.domain import SiteKind
-from learner.pages.kinds import kind_of
+from learner.pages.kinds import Kind, kind_of
 from learner.pages.page import Page, without_fragment
 from learner.read.ad import Ad
 
@@ -188,7 +189,7 @@ class ListingSpider(Spider):
             if 0 < (max_size := self.settings.getint("DOWNLOAD_MAXSIZE")) < len(response.body):
                 raise UserError(failures.too_large(max_size))
         site.health.pages += 1
-        return Page(response.text, without_login(response.url))
+        return Page(response.text if site.entry.render else _text_of(response), without_login(response.url))
 
     def _item_failed(self, item: RowItem, failure: Failure) -> None:
         self._blame(item["start_url"], failure.value)
@@ -204,6 +205,10 @@ class ListingSpider(Spider):
 def _asked_at(response: Response) -> str:
     """A slow answer shows the site as it was when it was asked."""
     return timestamp(response.meta.get("download_latency", 0) / DAY_SECONDS)
+
+
+def _text_of(response: TextResponse) -> str:
+    return decode_page(response.body, (response.headers.get("Content-Type") or b"").decode("latin-1"))
 
 
 def _encoded(url: str, response: Response) -> str:
@@ -232,7 +237,8 @@ def _says_plenty(met: Met) -> bool:
 
 
 def _why_empty(page: Page, site: SiteRun) -> str | None:
-    cause = failures.WHY_EMPTY.get(kind_of(page))
+    cause = failures.WHY_EMPTY.get(kind := kind_of(page))
+    site.health.says_empty |= kind is Kind.EMPTY_SEARCH
     if cause == failures.NEEDS_SCRIPTS and site.seen:
         return None
     if cause == failures.NEEDS_SCRIPTS and site.entry.render:

@@ -3,10 +3,9 @@
 import zlib
 from dataclasses import dataclass
 
-from w3lib.encoding import html_to_unicode
-
 from crawler.store.database import Store, timestamp
 from crawler.store.layout import Row
+from learner.core.decoding import decode_page
 
 # Some servers say "not modified" of a page that was, so no copy is trusted for longer.
 TRUSTED_DAYS = 7
@@ -60,4 +59,4 @@ def stop_offering(store: Store, url: str) -> None:
 
 def html_of(store: Store, url: str) -> str | None:
     found = [KeptPage(**row) for row in store.query("select * from pages where url = ?", url)]
-    return html_to_unicode(found[0].content_type, found[0].content)[1] if found else None
+    return decode_page(found[0].content, found[0].content_type) if found else None

@@ -1,19 +1,18 @@
 """What a row's stored price tells about its text: which numbers are money, and which of them is asked now."""
 
-import re
-
 from crawler.store.layout import AD, Row, TableLayout, ad_of, content_of
 from learner.core.fields import Source
+from learner.core.locales import signs_of
 from learner.read.ad import Hit, Sighting
 from learner.read.versions import Version, cut_price, version_of
 
 ANNOUNCED = "announced cut"
-_LETTERS = re.compile(r"[^\W\d_]+").findall
 
 
 def version_in(layout: TableLayout, row: Row, seen: Sighting) -> Version:
     money = [field for field in layout.fields if field.is_money]
-    marks = {word.casefold() for field in money for word in _LETTERS(row.get(field.measures["currency"]) or "")}
+    currencies = filter(None, (row.get(field.measures["currency"]) for field in money))
+    marks = {sign for currency in currencies for sign in (currency.casefold(), *signs_of(currency))}
     return version_of(seen, {row.get(field.column) for field in money}, marks)
 
 

@@ -87,3 +87,11 @@ def test_a_table_teaches_what_it_lists_and_only_when_that_is_new(workspace, serv
     with (workspace.path / "kb/cars/domain.toml").open("a") as domain:
         domain.write('\n[fields.trim]\ntype = "text"\n')
     assert "rows taught" in workspace.crawl("tabular", site.url).stderr
+
+
+def test_a_search_that_dwindles_to_one_result_and_to_none_is_healthy(workspace, serve):
+    site = serve({})
+    for listed in ({0: 3500, 1: 7200, 2: 2900}, {1: 7200}, {}):
+        site.pages = {f"/ad/{n}": pages()[f"/ad/{n}"] for n in listed} | {"/": cards(listed)}
+        assert workspace.crawl("text_ads", site.url, extra=["-L", "WARNING"]).stderr == ""
+        assert prices(workspace) == sorted(listed.values())
