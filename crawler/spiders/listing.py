@@ -98,7 +98,8 @@ class ListingSpider(Spider):
                 for met in site.unmet(ads, page, _asked_at(response)):
                     requests += self._ad(site, met)
                 new = len(site.seen) - before
-                site.health.barren_pages += not new and step.way is Way.LINK and not 0 < len(ads) <= PROMOTED
+                is_barren = not new and not 0 < len(ads) <= PROMOTED and page.syntax != "sitemap"
+                site.health.barren_pages += is_barren and step.way is Way.LINK
                 steps = site.walk.after(step, page, [ad.card.text for ad in ads], new, len(site.seen))
                 site.health.says_empty |= site.walk.totals == [0]
             for following in steps:

@@ -1,9 +1,10 @@
 """A knowledge base folder. docs/kb.md describes its files."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from hashlib import file_digest
+from hashlib import sha256
 from pathlib import Path
 
 from learner.ads.reader import TextReader
@@ -22,6 +23,7 @@ from learner.kb.taught_sites import TaughtSites, load_sites
 
 DOMAIN, OWN_FRAMES, TAUGHT = "domain.toml", "own-frames.txt", "taught/examples.jsonl"
 INPUTS = "inputs.sha256"
+_EXAMPLE_ID = re.compile(rb'\{"id":(?:\d+|"[^"]*"),')  # It only says where an example stood in its file.
 
 
 class KnowledgeBase:
@@ -124,12 +126,9 @@ class KnowledgeBase:
         return path.is_file() and path.read_text(errors="replace") == self._inputs()
 
     def _inputs(self) -> str:
-        lines = []
-        for name in (DOMAIN, TAUGHT, "base/manifest.json", "base/examples.tsv"):
-            if (self.path / name).is_file():
-                with (self.path / name).open("rb") as file:
-                    lines.append(f"{file_digest(file, 'sha256').hexdigest()}  {name}\n")
-        return "".join(lines)
+        paths = {name: self.path / name for name in (DOMAIN, TAUGHT, "base/manifest.json", "base/examples.tsv")}
+        contents = {name: _EXAMPLE_ID.sub(b"", path.read_bytes()) for name, path in paths.items() if path.is_file()}
+        return "".join(f"{sha256(content).hexdigest()}  {name}\n" for name, content in contents.items())
 
     def add_taught(self, documents: Iterable[Document]) -> None:
         with self._locked():
