@@ -7,9 +7,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from learner.ads.corpus_counts import CorpusCounts
 from learner.core.arrays import Flags, Ints, IntTable, Numbering
+from learner.core.languages import Language, language_of, spoken
 from learner.core.memo import Memo
-from learner.core.tokens import BREAK, DELIMITER, DIGITS, LOWER, TAG, TITLE, UPPER, Token, pieces_of
+from learner.core.tokens import BREAK, DELIMITER, DIGITS, LOWER, TAG, TITLE, UPPER, WORD_SHAPES, Token, is_currency
 
 T = TypeVar("T")
 # The word shapes come first, so that `shape <= IS_UPPER` means a word.
@@ -29,37 +31,92 @@ def in_batches(items: Iterable[T], size_of: Callable[[T], int], size: int) -> It
         yield batch
 
 
-class Vocabulary(dict[str, int]):
-    """Numbers each piece of text on first sight, and keeps its columns. Number 0 is the boundary between two ads."""
+FUNCTION, PREPOSITION, ARTICLE, PART_LINK, RANGE_LINK, ORDINARY, SIGN, IS_NUMBER = (1 << bit for bit in range(8))
+_LISTED_ROLES = {
+    FUNCTION: "function",
+    PREPOSITION: "prepositions",
+    ARTICLE: "articles",
+    PART_LINK: "part_links",
+    RANGE_LINK: "range_links",
+}
+DASHES = frozenset("-–—~")
+MAX_AMOUNT = 1e12
 
-    def __init__(self, names: Numbering, read: Callable[[str], Token], symbol_of: Callable[[Token], int]) -> None:
-        super().__init__({"": 0})
-        self.names, self._read, self._symbol_of = names, read, symbol_of
-        self.tokens, self.rows = [Token("\n")], IntTable(7)
-        self.rows.append((names[BREAK], names[BREAK], IS_BREAK, 0, 0, 0, 0))
+
+class Vocabulary:
+    """Numbers each piece of text on first sight in each language, and keeps its columns.
+
+    Number 0 is the boundary between two ads.
+    """
+
+    def __init__(
+        self,
+        names: Numbering,
+        corpus: CorpusCounts,
+        read: Callable[[str, Language], Token],
+        symbol_of: Callable[[Token], int],
+    ) -> None:
+        self.names, self.corpus, self._read, self._symbol_of = names, corpus, read, symbol_of
+        self.tokens, self.rows = [Token("\n")], IntTable(10)
+        self.rows.append((names[BREAK], names[BREAK], IS_BREAK, *[0] * 7))
         self.ids_of = Memo[frozenset[str], Ints](lambda words: names.ids(sorted(words)))
+        self.of_language = Memo[str, _Pieces](lambda code: _Pieces(self, spoken(code)))
+
+    def add(self, piece: str, language: Language, roles: int) -> int:
+        token, names = self._read(piece, language), self.names
+        self.tokens.append(token)
+        amount = band = 0
+        if token.number is not None:
+            roles, amount = roles | IS_NUMBER, int(100 * min(token.number, MAX_AMOUNT))
+        if token.shape in WORD_SHAPES:
+            roles |= ORDINARY * self.corpus.is_ordinary(token.key, language)
+            band = names[language.band(token.key)]
+        elif token.shape == DELIMITER:
+            roles |= SIGN * is_currency(token.text) | RANGE_LINK * (token.text in DASHES)
+        looks = SHAPES[token.shape], token.glued, self._symbol_of(token), len(piece), len(token.text)
+        self.rows.append((names[token.word], names[token.key], *looks, roles, band, amount))
+        return len(self.tokens) - 1
+
+
+class _Pieces(dict[str, int]):
+    """One language's part of a vocabulary."""
+
+    def __init__(self, vocabulary: Vocabulary, language: Language) -> None:
+        super().__init__({"": 0})
+        self._vocabulary, self._language = vocabulary, language
+        self._roles: dict[str, int] = {}
+        for role, kind in _LISTED_ROLES.items():
+            for word in language.spellings(kind):
+                self._roles[word] = self._roles.get(word, 0) | role
 
     def __missing__(self, piece: str) -> int:
-        token, names = self._read(piece), self.names
-        number = self[piece] = len(self.tokens)
-        self.tokens.append(token)
-        sizes = len(piece), len(token.text)
-        self.rows.append(
-            (names[token.word], names[token.key], SHAPES[token.shape], token.glued, self._symbol_of(token), *sizes)
-        )
+        number = self[piece] = self._vocabulary.add(piece, self._language, self._roles.get(piece.strip().lower(), 0))
         return number
+
+    def numbered(self, text: str) -> Iterator[int]:
+        # No token is empty, so the empty piece can stand for the boundary.
+        return map(self.__getitem__, chain(("",), self._language.pieces_of(text)))
 
 
 class TokenBatch:
-    """A boundary token stands before each ad, at `openings`. `word` and `key` are numbers in `names`."""
+    """A boundary token stands before each ad, at `openings`.
+
+    `word`, `key` and `band` are numbers in `names`, and `amount` is a number's value in hundredths.
+    """
 
     def __init__(self, texts: Sequence[str], vocabulary: Vocabulary) -> None:
         self.vocabulary, self.names = vocabulary, vocabulary.names
-        # No token is empty, so the empty piece can stand for a boundary.
-        pieces = chain.from_iterable(chain.from_iterable(zip(repeat([""]), map(pieces_of, texts))))
-        self.ids: Ints = np.fromiter(map(vocabulary.__getitem__, chain(pieces, repeat("", MARGIN))), np.int64)
-        self.word, self.key, self.shape, glued, self.symbol, self._width, self.size = vocabulary.rows.columns(self.ids)
+        self.languages = list(map(language_of, texts, repeat(vocabulary.corpus.language)))
+        ads = map(_Pieces.numbered, map(vocabulary.of_language.__getitem__, self.languages), texts)
+        self.ids: Ints = np.fromiter(chain(chain.from_iterable(ads), repeat(0, MARGIN)), np.int64)
+        columns = vocabulary.rows.columns(self.ids)
+        self.word, self.key, self.shape, glued, self.symbol, self._width, self.size, roles, self.band, self.amount = (
+            columns
+        )
         self.glued: Flags = glued == 1
+        flags = np.unpackbits(roles.astype(np.uint8)[None], axis=0, bitorder="little").view(bool)
+        self.is_function, self.is_preposition, self.is_article, self.is_part_link, self.is_range_link = flags[:5]
+        self.is_ordinary, self.is_sign, self.is_number = flags[5:]
         self.openings: Ints = np.flatnonzero(self.ids == 0)[: len(texts) + 1]
         self.ad: Ints = np.cumsum(self.ids == 0) - 1
         self.ad_count = len(texts)

@@ -33,6 +33,7 @@ class Candidates:
         self.field: Ints = field[kept]
         self.plausible, self.own, self.stated, self.open_ended, self.has_companion = (flag[kept] == 1 for flag in flags)
         self.ad: Ints = batch.ad[self.start]
+        self.everyone: Ints = np.arange(len(kept))
         # Rivals for one field of one ad share a group.
         self.group: Ints = self.ad * forms.field_count + self.field
 

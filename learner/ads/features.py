@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from learner.ads.amendments import upper_ends
 from learner.ads.batch import IS_BREAK, IS_DIGITS, IS_LOWER, IS_TITLE, IS_UPPER, SHAPES, TokenBatch
 from learner.ads.candidates import Candidates
+from learner.ads.families import FAMILY_FEATURES
 from learner.ads.forms import FORM_FEATURES
 from learner.ads.proposer import Proposer
 from learner.ads.span_features import observe_spans
 from learner.core.arrays import Flags, Ints, expand_ranges, look_up
-from learner.core.common import PREPOSITIONS, english
 from learner.core.memo import Memo
 from learner.core.numbers import Number
 from learner.core.tokens import BREAK
@@ -20,10 +21,12 @@ from learner.core.tokens import BREAK
 FEATURES = (
     *("size", "shape", "last", "edges", "overlap", "place", "companion", "follows", "precedes"),
     *("left", "past comma", "right", "governor", "before", "after"),
+    *("common", "value", "range", "magnitude", *FAMILY_FEATURES),
 )
 CLAUSE_ENDS = frozenset({*".,;!?|•*", BREAK})
-GOVERNORS = (CLAUSE_ENDS - {","}) | PREPOSITIONS
-FILLERS = english("articles").union(":-=~#*_(")  # Looked past for the word to the left, as in "Price: 800".
+SENTENCE_ENDS = CLAUSE_ENDS - {","}
+FILLERS = frozenset(":-=~#*_(")  # Looked past for the word to the left, as in "Price: 800", and so are articles.
+SEPARATORS = frozenset({*",|•", BREAK})
 DIGIT_JOINERS = frozenset("-/:")
 BEFORE, AFTER, GOVERNS, MAX_FILLERS = 4, 3, 10, 3
 OPENING, FAR_DOWN = 3, 60  # Tokens into an ad.
@@ -49,6 +52,7 @@ class Observer:
         self._proposer, self._names = proposer, proposer.names
         names, ids = proposer.names, proposer.names.ids
         self._size_of = Memo[int, int](lambda n: names[size_of(names.values_by_id[n])])  # type: ignore[arg-type]
+        self._exactly = Memo[int, int](lambda n: names[str(names.values_by_id[n])])
         self._bare = Memo[int, int](lambda n: names[f"bare {names.values_by_id[n]}"])
         self._counts, self._shapes = ids(map(str, range(10))), ids([*SHAPES, "misspelt"])
         self._fields = ids([*(field.name for field in proposer.fields), ""])
@@ -59,18 +63,51 @@ class Observer:
         self._places = ids(part + later for part in parts for later in ("", " later")).reshape(-1, 2)
 
     def observe(self, c: Candidates) -> list[Observation]:
-        everyone, rows = np.arange(len(c)), np.flatnonzero(~c.open_ended)
         of_forms = zip(FORM_FEATURES, c.forms.features.columns(c.form), strict=True)
-        seen = [Observation(feature, everyone, words) for feature, words in of_forms]
-        seen += [Observation(feature, rows, words[rows]) for feature, words in self._in_place(c)] if len(rows) else []
-        return seen + [Observation(*observation) for observation in observe_spans(c)]
+        seen = [Observation(feature, c.everyone, words) for feature, words in of_forms]
+        if not c.open_ended.all():
+            rows = np.flatnonzero(~c.open_ended) if c.open_ended.any() else c.everyone
+            seen += [
+                Observation(f, rows, words if rows is c.everyone else words[rows]) for f, words in self._in_place(c)
+            ]
+        others = [
+            self._of_numbers(c),
+            observe_spans(c, self._proposer.endings),
+            *(each.observe(c) for each in self._proposer.families),
+        ]
+        return seen + [Observation(*observation) for observations in others for observation in observations]
+
+    def _of_numbers(self, c: Candidates) -> Iterator[tuple[str, Ints, Ints]]:
+        batch, rows = c.batch, np.flatnonzero(self._proposer.is_number[c.field])
+        values, same = np.unique(c.value[rows], return_inverse=True)
+        yield "size", rows, look_up(self._size_of, values)[same]
+        yield "value", rows, look_up(self._exactly, values)[same]
+        upper, is_upper = upper_ends(batch, c.start[rows], c.right[rows]), np.zeros(len(batch), bool)
+        is_upper[upper] = True
+        yield "range", rows, self._first_of({"lower end": upper > 0, "upper end": is_upper[c.start[rows]]}, "")
+        # The whole is larger than its parts, and a price than its deposit.
+        rows = rows[c.plausible[rows]]
+        group, amount = c.group[rows], batch.amount[c.start[rows]]
+        most, least = np.zeros((2, batch.ad_count * c.forms.field_count), np.int64)
+        np.maximum.at(most, group, amount)
+        np.minimum.at(least, group, amount - most[group])
+        ranks = {"alone": least[group] == 0, "largest": amount == most[group], "near largest": 2 * amount > most[group]}
+        yield "magnitude", rows, self._first_of(ranks, "small")
 
     def _in_place(self, c: Candidates) -> Iterator[tuple[str, Ints]]:
         batch, word, is_name = c.batch, c.batch.word, ~self._proposer.is_number[c.field]
-        filler, left = batch.among(FILLERS), c.left
+        filler, left = batch.among(FILLERS)[word] | batch.is_article, c.left
         for _ in range(MAX_FILLERS):
-            left = left - filler[word[left - 1]]
-        previous, following = _neighbours(c, left, filler[word[c.right]])
+            left = left - filler[left - 1]
+        ending, starting = _at_edges(c)
+        previous, following = ending[left], starting[c.right]
+        following = np.where((following < 0) & filler[c.right], starting[c.right + 1], following)
+        # A table's row, or an address, has a mark between companions.
+        parts = batch.among(SEPARATORS)[word] & (batch.ids > 0)
+        across = (
+            np.where(parts[left - 1], ending[left - 1], previous),
+            np.where(parts[c.right], starting[c.right + 1], following),
+        )
         yield from self._looks(c, is_name)
         yield (
             "edges",
@@ -78,7 +115,7 @@ class Observer:
         )
         yield "overlap", self._overlap(c)
         yield "place", self._place(c, left)
-        yield "companion", self._companion_place(c, is_name, previous, following)
+        yield "companion", self._companion_place(c, is_name, *across)
         field_of = np.append(c.field, NOBODY)
         yield "follows", self._fields[field_of[previous]]
         yield "precedes", self._fields[field_of[following]]
@@ -91,15 +128,14 @@ class Observer:
         yield from (("after", words) for words in _window(word, ends_clause, c.right, 1, AFTER))
 
     def _looks(self, c: Candidates, is_name: Flags) -> Iterator[tuple[str, Ints]]:
-        """A name's length and letter case; a number's magnitude and way of writing."""
+        """A name's length and letter case; a number's way of writing."""
         batch, length, bare = c.batch, c.end - c.start, ~is_name & ~c.plausible
         first, shape = batch.word[c.start], batch.shape[c.start]
-        sizes = self._counts[np.minimum(length, 9)]
-        sizes[~is_name] = look_up(self._size_of, c.value[~is_name])
         misspelt = (first != batch.key[c.start]) & (shape != IS_DIGITS)
         shapes = np.where(is_name, self._shapes[np.where(misspelt, -1, shape)], first)
         shapes[bare] = look_up(self._bare, first[bare])
-        yield "size", sizes
+        yield "size", self._counts[np.minimum(length, 9)] * is_name
+        yield "common", batch.band[c.start] * (length == 1)
         yield "shape", shapes
         yield "last", batch.word[c.end - 1] * (length > 1)
 
@@ -144,13 +180,12 @@ class Observer:
         return self._first_of({"": ~c.has_companion, "beside": beside, "present": present}, "absent")
 
 
-def _neighbours(c: Candidates, left: Ints, filler_follows: Flags) -> tuple[Ints, Ints]:
-    """The plausible candidates directly before and after each candidate."""
+def _at_edges(c: Candidates) -> tuple[Ints, Ints]:
+    """The plausible candidates that end before each token, and that start at it."""
     rows = np.flatnonzero(c.plausible)
     ending, starting = np.full((2, len(c.batch)), NOBODY)
     ending[c.right[rows]], starting[c.left[rows]] = rows, rows
-    following = starting[c.right]
-    return ending[left], np.where((following < 0) & filler_follows, starting[c.right + 1], following)
+    return ending, starting
 
 
 def _bond(batch: TokenBatch, at: Ints) -> Ints:
@@ -171,10 +206,9 @@ def _bond(batch: TokenBatch, at: Ints) -> Ints:
 
 def _governor(batch: TokenBatch, left: Ints) -> Ints:
     """The nearest preposition before, in the same sentence: "to" for each name in "close to Kew, Hawthorn and ..."."""
-    places = np.flatnonzero(batch.among(GOVERNORS)[batch.word])
+    places = np.flatnonzero(batch.among(SENTENCE_ENDS)[batch.word] | batch.is_preposition)
     nearest = places[np.searchsorted(places, left) - 1]
-    word = batch.word[nearest]
-    return np.where(batch.among(PREPOSITIONS)[word] & (left - nearest <= GOVERNS), word, 0)
+    return np.where(batch.is_preposition[nearest] & (left - nearest <= GOVERNS), batch.word[nearest], 0)
 
 
 def _window(word: Ints, ends_clause: Flags, at: Ints, step: int, size: int) -> Iterator[Ints]:

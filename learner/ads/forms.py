@@ -10,19 +10,26 @@ from learner.ads.corpus_counts import CorpusCounts
 from learner.core.arrays import IntTable, Numbering
 from learner.core.common import FUNCTION_WORDS
 from learner.core.fields import Field
+from learner.core.places import SIZES
 from learner.core.tokens import key_of
-from learner.frames.language import Frame
+from learner.frames.induction import MULTIPLES
+from learner.frames.language import Frame, Operation
 from learner.frames.matcher import Ending
 from learner.frames.ranges import Range, is_calendar
 
-FORM_FEATURES = ("frame", "kind", "hit rate", "rows", "words")
+FORM_FEATURES = ("frame", "kind", "hit rate", "rows", "words", "certainty", "known as")
 MIN_SIGHTINGS = 4
 LONGEST = 1000  # Above any match's number of tokens.
+CERTAINTY_STEPS = (0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97)
+
+
+def certainty_step(certainty: float) -> str:
+    return str(min(CERTAINTY_STEPS, key=lambda step: abs(step - certainty)))
 
 
 @dataclass(slots=True)
 class Form:
-    """One frame's way of matching, or a way of being in no list. The last four slots are its features."""
+    """One frame's way of matching, or a way of being in no list. The slots from `kind` on are its features."""
 
     field: Field
     frame: str
@@ -41,6 +48,10 @@ class Form:
     hit_rate: str = ""
     rows: str = ""
     words: str = ""
+    certainty: str = ""
+    known_as: str = ""
+    # The dictionary words that it rests on.
+    worded: tuple[str, ...] = ()
 
 
 class Forms(list[Form]):
@@ -68,9 +79,8 @@ class Forms(list[Form]):
         number = self._fields[form.field.name][0]
         own = form.own is not None
         self.traits.append((number, form.rank, form.plausible, own, form.stated, form.open_ended, form.has_companion))
-        self.features.append(
-            map(self._names.__getitem__, (form.frame, form.kind, form.hit_rate, form.rows, form.words))
-        )
+        shown = form.frame, form.kind, form.hit_rate, form.rows, form.words, form.certainty, form.known_as
+        self.features.append(map(self._names.__getitem__, shown))
         self.append(form)
         return len(self) - 1
 
@@ -80,6 +90,9 @@ class Forms(list[Form]):
         kinds = [field.measure_of[key] for key in literal if key in field.measure_of]
         form = Form(field, frame.name, plausible=bool(literal), rank=(1 + bool(literal)) * LONGEST + ending.length)
         form.measures = {kind: name for kind, name in kinds if kind != "mark"}
+        if form.measures.get("unit") in MULTIPLES and isinstance(frame.value, Operation):
+            form.measures["unit"] = MULTIPLES[form.measures["unit"]][1]
+        form.certainty = certainty_step(frame.certainty)
         form.open_ended, form.words = self._corpus.is_open_ended(field), " ".join(literal)
         if frame in self._own:
             form.own = ending.certainty
@@ -87,7 +100,11 @@ class Forms(list[Form]):
         elif literal and len(frame.subframes) == 1:
             (self._describe_name if field.is_open else self._describe_word)(form, ending)
         elif (usual := self._ranges.get(field.name)) and is_calendar(usual.low, usual.high):
-            form.plausible = frame.certainty > 0.5
+            form.plausible = bool(literal) or not isinstance(frame.value, Operation)
+        elif literal:
+            form.hit_rate = self._hit_rate(form)
+        if form.own is None and not field.is_open:
+            form.worded = tuple(literal)
         return self.add(form)
 
     def _describe_name(self, form: Form, ending: Ending) -> None:
@@ -113,6 +130,18 @@ class Forms(list[Form]):
             if (form.kind, form.rows, hit_rate) == ("name", "many", "0"):
                 form.hit_rate = "1"  # The tables vouch for it, and the ads may only be from another market.
             form.has_companion = meaning in self._corpus.companions[name]
+            form.known_as = self._known_as(form.field, key)
+
+    def _known_as(self, field: Field, key: str) -> str:
+        """What more than tables says of a name: the gazetteer, or the dictionary if it has words for the field."""
+        counts = self._corpus.counts[field.name]
+        if key in counts["known"]:
+            return "dictionary word"
+        if key in counts["missing"]:
+            return "found in titles"
+        if size := next((size for size in SIZES if key in counts[size]), ""):
+            return size
+        return "no dictionary word" if counts["known"] else ""
 
     def _describe_word(self, form: Form, ending: Ending) -> None:
         """ "at" is no "a/t"."""

@@ -1,21 +1,20 @@
 """Whether an ad denies a feature that it names."""
 
-from learner.core.common import NEGATORS, english
+from learner.core.languages import Language
 
-# What may stand between a denial and its feature: "does not have a/c", "no heat or a/c".
-_BRIDGES = english("denial_bridges") | {"-"}
-_LINKS, _DENIALS, _ENDINGS = english("denial_links"), english("denials"), english("negating_endings")
 REACH = 5
 
 
-def is_denied(before: list[str], after: list[str]) -> bool:
+def is_denied(before: list[str], after: list[str], language: Language) -> bool:
     """From the `REACH` words on either side of the feature."""
-    before = list(before)
-    while before and before[-1] in _BRIDGES:
+    before, words = list(before), language.words
+    # What may stand between a denial and its feature: "does not have a/c", "no heat or a/c".
+    while before and (before[-1] in words("denial_bridges") or before[-1] == "-"):
         before.pop()
-    if before and before[-1] in _LINKS:
+    if before and before[-1] in words("denial_links"):
         before = before[:-2]
-    if before and (before[-1] in NEGATORS or (before[-1] in _ENDINGS and before[-2:-1] in (["'"], ["’"]))):
+    is_contracted = before[-2:-1] in (["'"], ["’"]) and before[-1] in words("negating_endings")
+    if is_contracted or (before and before[-1] in words("negators")):
         return True
     # "a/c: no" denies it, but not "a/c - no rust".
-    return after[0] in ":-=?" and after[1] in _DENIALS and not after[2].isalpha()
+    return after[0] in ":-=?" and after[1] in (words("denials") or words("negators")) and not after[2].isalpha()

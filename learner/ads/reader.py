@@ -1,11 +1,13 @@
 """Reads ads: candidates are proposed, their features are weighed, and the fields are chosen together."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from learner.ads.amendments import as_range, not_on_offer, upper_ends
 from learner.ads.batch import in_batches
 from learner.ads.candidates import Candidates
 from learner.ads.choice import Choice, choose, threshold
@@ -16,9 +18,11 @@ from learner.ads.negation import REACH, is_denied
 from learner.ads.proposer import Proposer
 from learner.ads.scoring import WeightTables
 from learner.core.arrays import Floats, Ints, distinct, firsts, is_among, pair, unpair
-from learner.core.fields import NO, Unit, Units
+from learner.core.fields import NO, Field, Unit, Units
+from learner.core.languages import spoken
+from learner.core.locales import ENGLISH
 from learner.core.numbers import Value
-from learner.core.tokens import check_length
+from learner.core.tokens import check_length, key_of
 from learner.core.weights import Weights
 
 # Characters read together: enough to spread the cost of a call. Open-ended fields take far more memory for each.
@@ -45,6 +49,7 @@ class Weighed:
     observations: list[Observation]
     scores: Floats
     choice: Choice
+    not_on_offer: Ints
 
 
 class TextReader:
@@ -59,6 +64,9 @@ class TextReader:
         self._thresholds = np.array([threshold(f, corpus.is_open_ended(f)) for f in proposer.fields])
         open_ended = any(map(corpus.is_open_ended, proposer.fields))
         self._batch_size = OPEN_ENDED_BATCH if open_ended else BATCH
+        self._upper_of = {f.lower_end: f.name for f in proposer.fields if f.lower_end and f.in_prose}
+        self._has_upper = np.array([field.name in self._upper_of for field in proposer.fields], bool)
+        self._inflected = {field.name for field in proposer.fields if corpus.kind(field) in ("place", "word")}
         self._is_money = np.array([bool(field.currency) for field in proposer.fields], bool)
 
     @property
@@ -103,17 +111,22 @@ class TextReader:
         candidates = self.proposer.propose(texts, hidden)
         observations = self._observer.observe(candidates)
         scores = self._tables.scores(candidates, observations)
-        return Weighed(
-            candidates,
-            observations,
-            scores,
-            choose(candidates, scores, self.proposer.cooccurrence, self._is_open, self._thresholds),
-        )
+        choice = choose(candidates, scores, self.proposer.cooccurrence, self._is_open, self._thresholds)
+        is_withdrawn = not_on_offer(candidates, choice.winners, texts, self.proposer.fields)
+        choice.winners, withdrawn = choice.winners[~is_withdrawn], choice.winners[is_withdrawn]
+        return Weighed(candidates, observations, scores, choice, withdrawn)
 
     def _chosen(self, texts: Sequence[str], weighed: Weighed) -> list[Units]:
         found: list[Units] = [{} for _ in texts]
         for ad, name, unit in self._units(texts, weighed, weighed.choice.winners):
             found[ad][name] = unit
+        c, winners = weighed.candidates, weighed.choice.winners
+        rows = winners[self._has_upper[c.field[winners]]]
+        for row, at in zip(rows.tolist(), upper_ends(c.batch, c.start[rows], c.right[rows]).tolist(), strict=True):
+            if at:
+                units, field = found[ad := c.ad[row]], self.proposer.fields[c.field[row]]
+                ends = as_range(c.batch, at, field, units[field.name], texts[ad])
+                units[field.name], units[self._upper_of[field.name]] = ends
         return found
 
     def _units(self, texts: Sequence[str], weighed: Weighed, rows: Ints) -> list[tuple[int, str, Unit]]:
@@ -127,15 +140,17 @@ class TextReader:
         )
         for row, ad, number, value, certainty, span, start, end in columns:
             form, text = c.forms[number], texts[ad]
-            field = form.field
+            field, measures = form.field, form.measures
             # Text comes out as displayed, unless a hand-written frame says otherwise.
-            if field.type == "text" and form.own is None:
-                value = " ".join(text[start:end].split())
+            if field.is_open and form.own is None and (field.type == "text" or not form.certainty):
+                shown = " ".join(text[start:end].split())
+                is_inflected = field.name in self._inflected and form.rows and key_of(shown) != key_of(value)
+                value = value if is_inflected else shown
+            elif field.currency and span[0] and text[span[0] - 1].isupper():
+                measures = measures | _prefixed_currency(field, text, span[0])
             elif field.is_flag and form.own is None and _is_denied(c, row):
                 value = NO
-            units.append(
-                (ad, field.name, Unit(value, text[span[0] : span[1]], form.frame, certainty, span, form.measures))
-            )
+            units.append((ad, field.name, Unit(value, text[span[0] : span[1]], form.frame, certainty, span, measures)))
         return units
 
     def _paragraphs(self, texts: Sequence[str], weighed: Weighed) -> dict[int, Paragraph]:
@@ -158,6 +173,8 @@ class TextReader:
 
     def _outcome(self, weighed: Weighed, row: int) -> str:
         c, choice = weighed.candidates, weighed.choice
+        if row in weighed.not_on_offer:
+            return "not on offer"
         if choice.yielded_to[row] >= 0:
             return f"serves as {self.proposer.fields[c.field[choice.yielded_to[row]]].name}"
         for winner in choice.winners[c.field[choice.winners] == c.field[row]]:
@@ -167,4 +184,12 @@ class TextReader:
 
 def _is_denied(c: Candidates, row: int) -> bool:
     word, left, right = c.batch.word, c.left[row], c.right[row]
-    return is_denied(c.batch.names.of(word[max(0, left - REACH) : left]), c.batch.names.of(word[right : right + REACH]))
+    before, after = c.batch.names.of(word[max(0, left - REACH) : left]), c.batch.names.of(word[right : right + REACH])
+    return is_denied(before, after, spoken(c.batch.languages[c.ad[row]]))
+
+
+def _prefixed_currency(field: Field, text: str, at: int) -> dict[str, str]:
+    """That of "NZ$950", where the match begins at the sign."""
+    sign = re.search(r"\b[A-Z]{1,2}.$", text[max(0, at - 3) : at + 1])
+    kind, name = field.in_languages([ENGLISH]).measure_of.get(key_of(sign[0]) if sign else "", ("", ""))
+    return {kind: name} if kind == "currency" else {}

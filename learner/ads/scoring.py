@@ -30,10 +30,12 @@ class WeightTables:
     def _weigh(self, c: Candidates, seen: Observation) -> Floats:
         if seen.feature not in self._tables:
             return np.zeros(len(seen.rows))
-        return self._tables[seen.feature][c.field[seen.rows], np.minimum(seen.words, self._unknown)]
+        fields = c.field if seen.rows is c.everyone else c.field[seen.rows]
+        return self._tables[seen.feature].take(fields * (self._unknown + 1) + np.minimum(seen.words, self._unknown))
 
     def scores(self, c: Candidates, observations: list[Observation]) -> Floats:
         scores = np.zeros(len(c))
         for seen in observations:
-            scores += np.bincount(seen.rows, self._weigh(c, seen), len(c))
+            weights = self._weigh(c, seen)
+            scores += weights if seen.rows is c.everyone else np.bincount(seen.rows, weights, len(c))
         return scores

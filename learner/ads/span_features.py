@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain, groupby, pairwise
 
 import numpy as np
@@ -12,18 +12,27 @@ from learner.ads.open_ended import classes_of, edge_views
 from learner.core.abbreviations import root
 from learner.core.arrays import Ints, expand_ranges, pair, unpair
 from learner.core.common import FUNCTION_WORDS, PREPOSITIONS
-from learner.core.tokens import BREAK, LOWER, TITLE, UPPER, Token
+from learner.core.languages import Language, spoken
+from learner.core.places import size_of_place
+from learner.core.tokens import BREAK, LOWER, TITLE, UPPER, WORD_SHAPES, Token
 
 SPAN_FEATURES = (
     *("first", "last", "ending", "pattern", "length", "start", "end", "left", "right", "left pair", "right pair"),
     *("sentence", "order", "mentions", "line", "verb before", "verb after", "governor"),
+    *("gazetteer", "rarity", "endings", "extent", "repeated"),
 )
 SPAN_WINDOWS = ("inside", "before", "after", "far before", "far after", "opening", "elsewhere")
+CAPITALS = (TITLE, UPPER)
+PLACE_TOKENS = 5
+COUNTED = 5000  # Characters in which a name's mentions are counted.
 NEAR, FAR, OTHER_MENTIONS = 4, 16, 4
 
 
-def observe_spans(c: Candidates) -> Iterator[tuple[str, Ints, Ints]]:
-    """Each feature with its candidates and words. Fields often propose the same span, which is looked at once."""
+def observe_spans(c: Candidates, endings: Mapping[str, str]) -> Iterator[tuple[str, Ints, Ints]]:
+    """Each feature with its candidates and words. Fields often propose the same span, which is looked at once.
+
+    `endings` gives, for a word with which many names end, their field.
+    """
     rows, batch = np.flatnonzero(c.open_ended), c.batch
     if not len(rows):
         return
@@ -31,7 +40,7 @@ def observe_spans(c: Candidates) -> Iterator[tuple[str, Ints, Ints]]:
     observed = []
     for ad, in_ad in groupby(map(unpair, spans.tolist()), key=lambda span: batch.ad[span[0]]):
         at = int(batch.openings[ad]) + 1
-        observer = _SpanObserver(batch.tokens(at, int(batch.openings[ad + 1])))
+        observer = _SpanObserver(batch.tokens(at, int(batch.openings[ad + 1])), spoken(batch.languages[ad]), endings)
         observed += [observer.observe(start - at, end - at) for start, end in in_ad]
     for feature, words in zip(SPAN_FEATURES, zip(*(features for features, _ in observed), strict=True), strict=True):
         yield feature, rows, batch.names.ids(words)[span_of]
@@ -42,8 +51,12 @@ def observe_spans(c: Candidates) -> Iterator[tuple[str, Ints, Ints]]:
 
 
 class _SpanObserver:
-    def __init__(self, tokens: list[Token]) -> None:
+    def __init__(self, tokens: list[Token], language: Language, endings: Mapping[str, str]) -> None:
         self.tokens = tokens
+        self.keys = [token.key for token in tokens]
+        self.joined = f" {' '.join(self.keys)} "
+        self.bands = [language.band(token.key) if token.shape in WORD_SHAPES else "" for token in tokens]
+        self.endings = [*(endings.get(key, "") for key in self.keys), ""]
         self.words = words = edge_views(tokens)[0]
         self.roots = list(map(root, words))
         self.classes = [*map(classes_of, tokens), BREAK]
@@ -83,6 +96,7 @@ class _SpanObserver:
             verbs_before[-1] if verbs_before else "",
             verbs_after[0] if verbs_after else "",
             f"{verbs_before[-1] if verbs_before else ''} {governor}",
+            *self._of_name(start, end, line),
         )
         others = [at for at in mentions[:OTHER_MENTIONS] if at != start]
         windows = (
@@ -96,6 +110,24 @@ class _SpanObserver:
             [word for at in others for word in (f"{roots[at - 1]} _", f"_ {self._after_name(at)}")],
         )
         return features, windows
+
+    def _of_name(self, start: int, end: int, line: int) -> tuple[str, ...]:
+        """What holds of a name whatever its words are."""
+        classes, keys, endings = self.classes, self.keys[start:end], self.endings
+        opens, closes = classes[start - 1] not in CAPITALS, classes[end] not in CAPITALS
+        size = size_of_place("".join(keys)) if classes[start] in CAPITALS and len(keys) <= PLACE_TOKENS else ""
+        bands = self.bands[start:end]
+        rarest = "rare" if "rare" in bands else max(bands, key=len)
+        inside = next(filter(None, endings[start : end - 1]), "")
+        mentions = self.joined.count(f" {' '.join(keys)} ", 0, COUNTED)
+        is_line = start == line and self.words[end] == BREAK
+        return (
+            size and f"{size}, {rarest}, {'whole' if opens and closes else 'part'}",
+            f"{bands[0]} / {rarest}",
+            f"{inside} / {endings[end - 1]} / {'' if closes else endings[end]}",
+            f"{'first' if not line else 'later'} line, {'all' if is_line else 'head' if start == line else 'part'}",
+            f"{min(mentions, 3)} {'whole' if opens and closes else 'part'}",
+        )
 
     def _content(self, start: int, end: int) -> list[str]:
         return [self.roots[at] for at in range(start, end) if self.classes[at] == LOWER]

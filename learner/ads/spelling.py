@@ -1,26 +1,34 @@
-"""Reads misspelt and glued words as the known word that they stand for."""
+"""Reads misspelt, glued and inflected words as the known word that they stand for."""
 
 from collections.abc import Callable, Iterable, Iterator
-from copy import copy
 
 from learner.ads.corpus_counts import ANY_FIELD, CorpusCounts
 from learner.core.abbreviations import is_child
+from learner.core.folding import fold
+from learner.core.languages import EVERYDAY, Language, prose_languages, spoken
 from learner.core.memo import Memo
-from learner.core.tokens import WORD_SHAPES, Token
+from learner.core.tokens import LOWER, WORD_SHAPES, Token
 
 MIN_LENGTH = 6  # Shorter words are one slip away from too many others.
 MIN_ABBREVIATION, MAX_LENGTH = 3, 30
+MIN_INFLECTED, LONGEST_ENDING = 4, 2
 RARER = 20  # A word that ads use often is a misspelling only of one that they use this many times more.
 _VOWELS = frozenset("aeiou")
 
 
 class Speller:
     def __init__(
-        self, targets: Iterable[str], corpus: CorpusCounts, marks: Iterable[str], is_listed: Callable[[str], bool]
+        self,
+        targets: Iterable[str],
+        corpus: CorpusCounts,
+        marks: Iterable[str],
+        is_listed: Callable[[str], bool],
+        inflected: Callable[[str], Iterable[str]],
     ) -> None:
         """Of two `targets` equally near, the earlier is taken.
 
-        `marks` are the words after numbers, which writers abbreviate at will.
+        `marks` are the words after numbers, which writers abbreviate at will. `inflected` gives a language's words
+        whose other forms are read as they are; those with a capital are names, whose other forms must have one too.
         """
         self._known, self._ordinary = corpus.counts[ANY_FIELD]["uses"], corpus.ordinary
         self._marks = sorted(marks, key=lambda mark: (len(mark), mark))
@@ -28,24 +36,42 @@ class Speller:
         # One slip leaves the head or the tail of a word whole, which rules most words out at once.
         self._ends = {end for word in self._targets for end in _ends(word)}
         self._is_listed, self._meant = is_listed, Memo(self._word_meant)
+        self._by_root = Memo[str, dict[str, str]](lambda code: _by_root(inflected(code), spoken(code)))
         self._by_deletion: dict[str, str] = {}
         for word in self._targets:
             for shorter in _with_deletions(word):
                 self._by_deletion.setdefault(shorter, word)
 
-    def corrected(self, token: Token) -> Token:
-        key = token.key
-        if token.shape not in WORD_SHAPES or key in self._ordinary or not (word := self._meant[key]):
+    def read(self, piece: str, language: Language) -> Token:
+        token = language.token(piece)
+        if token.shape not in WORD_SHAPES or self._is_listed(key := token.key):
             return token
-        fixed = copy(token)
-        fixed.key = word
-        return fixed
+        if base := language.inflects and self._base_form(token, language):
+            token.key = token.word = base
+        elif key not in self._ordinary and key not in language.rank:
+            token.key = self._meant[key] or key
+        return token
+
+    def _base_form(self, token: Token, language: Language) -> str | None:
+        by_root = self._by_root[language.code]
+        if len(token.key) < MIN_INFLECTED:
+            return None
+        for word in filter(None, map(by_root.get, (token.key, *language.roots(token.text)))):
+            may_be_name = (
+                token.shape != LOWER and token.key not in self._ordinary and not language.is_among(EVERYDAY, token.key)
+            )
+            if abs(len(word) - len(token.key)) <= LONGEST_ENDING and (word.islower() or may_be_name):
+                return fold(word)
+        return None
 
     def _word_meant(self, key: str) -> str | None:
-        if not MIN_ABBREVIATION <= len(key) <= MAX_LENGTH or self._is_listed(key):
+        if not MIN_ABBREVIATION <= len(key) <= MAX_LENGTH or not (
+            word := next(filter(None, self._readings(key)), None)
+        ):
             return None
-        word = next(filter(None, self._readings(key)), None)
-        return word if word and self._known.get(key, 0) * RARER <= self._known.get(word, 0) else None
+        is_slip = self._known.get(key, 0) * RARER <= self._known.get(word, 0)
+        # A short ad may not show its language.
+        return word if is_slip and not any(spoken(code).is_among(EVERYDAY, key) for code in prose_languages()) else None
 
     def _readings(self, key: str) -> Iterator[str | None]:
         if _VOWELS.isdisjoint(key[2:]):
@@ -57,6 +83,16 @@ class Speller:
             for word, rest in ((key[:size], key[size:]), (key[-size:], key[:-size])):
                 if word in self._targets and rest in self._known:
                     yield word
+
+
+def _by_root(words: Iterable[str], language: Language) -> dict[str, str]:
+    """A word stands for itself, and otherwise the first with a root takes it."""
+    words = [word for word in words if word.isalpha() and len(word) >= MIN_INFLECTED - 1]
+    found = {fold(word): word for word in reversed(words)}
+    for word in words:
+        for root in language.roots(word):
+            found.setdefault(root, word)
+    return found
 
 
 def _ends(word: str) -> tuple[str, str]:

@@ -26,17 +26,24 @@ MIN_ROOT = 3
 class Language:
     def __init__(self, code: str) -> None:
         self.code, self._data = code, language(code)
-        self._numbers = {fold(word): number for word, number in self._data["numbers"].items()}
-        self._scales: dict[str, int] = {}
-        endings = []
-        for word, scale in self._data.get("scales", {}).items() if code != ENGLISH else ():
-            times, _, unit = scale.partition(" ")
-            self._scales[word.removesuffix(unit)] = int(times)
-            endings.append(rf"{word.removesuffix(unit)}(?={unit})" if unit else rf"{word}\b\.?")
-        self.pieces_of = splitter(number_pattern(any_of(endings) if endings else ""))
+        self.number_words = {fold(word): number for word, number in self._data["numbers"].items()}
+        self.inflects = bool(self._data.get("stemmer"))
+        self.declines_names = bool(self._data.get("declines_names"))
+        scales = self._data.get("scales", {}) if code != ENGLISH else {}
+        # "tkm" multiplies by its "t", and leaves the unit.
+        self._scaled = [
+            (word.removesuffix(unit := scale.partition(" ")[2]), unit, scale) for word, scale in scales.items()
+        ]
+        self._scales = {word: int(scale.split()[0]) for word, _, scale in self._scaled}
+        self.words = Memo[str, frozenset[str]](lambda kind: frozenset(map(fold, self.spellings(kind)))).__getitem__
 
-    def words(self, kind: str) -> frozenset[str]:
-        return frozenset(map(fold, self._data["words"].get(kind, ())))
+    def spellings(self, kind: str) -> list[str]:
+        return list(self._data["words"].get(kind, ()))
+
+    @cached_property
+    def pieces_of(self) -> Callable[[str], list[str]]:
+        endings = [rf"{word}(?={unit})" if unit else rf"{word}\b\.?" for word, unit, _ in self._scaled]
+        return splitter(number_pattern(any_of(endings) if endings else ""))
 
     @cached_property
     def rank(self) -> dict[str, int]:
@@ -48,7 +55,8 @@ class Language:
         return self.rank.get(key, commonest) < commonest
 
     def band(self, key: str) -> str:
-        rank = self.rank.get(key, COMMON_WORDS)
+        if (rank := self.rank.get(key)) is None:
+            return "rare"
         return next((band for band, limit in BANDS.items() if rank < limit), "rare")
 
     def token(self, piece: str) -> Token:
@@ -56,7 +64,7 @@ class Language:
         if self.code == ENGLISH:
             return token
         if token.shape != DIGITS:
-            token.number = self._numbers.get(token.key)
+            token.number = self.number_words.get(token.key)
         elif (scaled := _SCALED(token.text.lower())) and scaled[2] in self._scales:
             number = read_number(scaled[1])
             token.number = None if number is None else tidy(number * self._scales[scaled[2]])
@@ -71,20 +79,16 @@ class Language:
 
     def roots(self, word: str) -> list[str]:
         """Two forms of a word share one of these. A stemmer alone parts "Brochów" from "Brochowie"."""
-        if not self._stem:
-            return []
         key = fold(word)
         return [
             root for root in (fold(self._stem(word.lower())), key, key[:-1] * (len(key) > 6)) if root[MIN_ROOT - 1 :]
         ]
 
     @cached_property
-    def _stem(self) -> Callable[[str], str] | None:
-        if not (name := self._data.get("stemmer")):
-            return None
+    def _stem(self) -> Callable[[str], str]:
         from Stemmer import Stemmer
 
-        stem: Callable[[str], str] = Stemmer(name).stemWord
+        stem: Callable[[str], str] = Stemmer(self._data["stemmer"]).stemWord
         return stem
 
 
@@ -110,7 +114,10 @@ def language_of(text: str, usual: str = ENGLISH) -> str:
         return usual
     signs = _signs()
     votes = Counter(code for word in dict.fromkeys(words) for code in signs.get(word, ()))
-    return max((usual, *votes), key=votes.__getitem__)
+    rival = max((usual, *votes), key=votes.__getitem__)
+    # A few words may be loans, so the common words have their say too.
+    keys = set(map(fold, words))
+    return max((usual, rival), key=lambda code: votes[code] + sum(spoken(code).is_among(EVERYDAY, key) for key in keys))
 
 
 @cache

@@ -6,8 +6,12 @@ from scipy.sparse import csr_matrix
 
 from learner.core.arrays import Flags, Floats, Ints, odds_of
 
+Bounds = list[tuple[float | None, float | None]] | None
 
-def most_likely(matrix: csr_matrix, offsets: Floats, right: Flags, groups: Ints, iterations: int) -> Floats:
+
+def most_likely(
+    matrix: csr_matrix, offsets: Floats, right: Flags, groups: Ints, iterations: int, bounds: Bounds = None
+) -> Floats:
     """A softmax over each group's rows and "not stated", with a unit Gaussian prior on the weights."""
     unstated = np.bincount(groups, right) == 0
 
@@ -18,5 +22,7 @@ def most_likely(matrix: csr_matrix, offsets: Floats, right: Flags, groups: Ints,
         return float(surprise), matrix.T @ (odds / of_all[groups] - odds * right / of_right[groups]) + weights
 
     options = {"maxiter": iterations, "maxcor": 5}
-    found: Floats = minimize(loss, np.zeros(matrix.shape[1]), jac=True, method="L-BFGS-B", options=options).x
+    found: Floats = minimize(
+        loss, np.zeros(matrix.shape[1]), jac=True, method="L-BFGS-B", bounds=bounds, options=options
+    ).x
     return found

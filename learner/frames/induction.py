@@ -1,13 +1,16 @@
 """Writes what the examples of each field teach as frames and value lists."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from heapq import nlargest
 from itertools import accumulate
 
+from learner.core.common import language
 from learner.core.fields import NO, YES, Field
-from learner.core.numbers import Number, Value
+from learner.core.numbers import Number, Value, tidy
 from learner.core.tokens import key_of, key_parts, tokenise
 from learner.frames.language import Frame, Item, Operation, Pattern, Subframe, ValueList
 from learner.frames.matcher import Matcher
@@ -29,6 +32,10 @@ VALIDATION_SAMPLE = 200  # The commonest examples of each field that a frame is 
 MAX_SHAPE_NODES = 6  # Longer texts have no form in common, and are slow to compare.
 SHAPED_SHARE = 0.1  # A general form for names must cover this share of them to be worth matching.
 
+SIGNED_SHARE = 0.02
+MINUS = ("-", "−")
+MULTIPLES: dict[str, tuple[int, str]] = language("en")["multiples"]
+
 # The text of each example, with its count, by field.
 Examples = Mapping[str, Counter[str]]
 
@@ -42,7 +49,17 @@ class Induced:
     numbers: dict[str, Counter[Number]] = field(default_factory=dict)
 
 
-def induce(fields: Sequence[Field], examples: Examples) -> Induced:
+def induce(
+    fields: Sequence[Field],
+    examples: Examples,
+    vouched: Mapping[str, Collection[str]] | None = None,
+    *,
+    shapes: bool = True,
+) -> Induced:
+    """`vouched` holds the keys of the names that are no wrong cell, however rare and odd.
+
+    The general `shapes` of names are slow to find, and not needed to know the values.
+    """
     induced = Induced()
     samples = {
         f.name: Counter(dict(nlargest(VALIDATION_SAMPLE, examples.get(f.name, {}).items(), key=lambda e: e[::-1])))
@@ -54,7 +71,8 @@ def induce(fields: Sequence[Field], examples: Examples) -> Induced:
         if each.type == "number":
             frames += _number_frames(each, own, validator, induced)
         elif each.is_open:
-            frames += _name_frames(each, own, validator, induced)
+            frames += _name_frames(each, own, validator, induced, (vouched or {}).get(each.name, ()))
+            frames += _shape_frames(each, validator) if shapes else ()
         induced.frames += [_with_exceptions(frame, each) for frame in frames]
     return induced
 
@@ -107,12 +125,52 @@ def _listing_frame(each: Field, name: str, texts: list[str], value: Value | None
     return Frame(each.name, name, (Subframe("phrase", value, tuple(sorted(texts))),))
 
 
-def _number_frames(each: Field, examples: Counter[str], validator: _Validator, induced: Induced) -> Iterator[Frame]:
-    trees = [initialise_amount(text, count) for text, count in sorted(examples.items())]
-    trees = [tree for tree in trees if sum(node.general for node in tree.nodes) == 1 or _is_sum(tree)]
+def numbers_in(each: Field, examples: Counter[str]) -> Counter[Number]:
+    return _numbers(_amount_trees(each, examples)) if each.type == "number" else Counter()
+
+
+def _numbers(trees: list[Tree]) -> Counter[Number]:
     numbers: Counter[Number] = Counter()
     for tree in trees:
         numbers.update(next(node.numbers for node in tree.nodes if node.numbers))
+    return numbers
+
+
+def _amount_trees(each: Field, examples: Counter[str]) -> list[Tree]:
+    trees = []
+    for text, count in sorted(examples.items()):
+        for larger, (times, unit) in _multiples(each).items():
+            text = re.sub(rf"(?i)(\d+(?:\.\d+)?) ?{larger}\b", partial(_multiplied, times, unit), text)
+        trees.append(initialise_amount(text, count))
+    return [tree for tree in trees if sum(node.general for node in tree.nodes) == 1 or _is_sum(tree)]
+
+
+def _multiples(each: Field) -> dict[str, tuple[int, str]]:
+    return {larger: times for larger, times in MULTIPLES.items() if {larger, times[1]} <= each.unit.keys()}
+
+
+def _multiplied(times: int, unit: str, amount: re.Match[str]) -> str:
+    return f"{tidy(float(amount[1]) * times)} {unit}"
+
+
+def _number_frames(each: Field, examples: Counter[str], validator: _Validator, induced: Induced) -> Iterator[Frame]:
+    frames = list(_unsigned_frames(each, examples, validator, induced))
+    yield from frames
+    if sum(n for text, n in examples.items() if text.startswith(MINUS)) > SIGNED_SHARE * examples.total():
+        for frame in (frame for frame in frames if frame.value == Item(1)):
+            subframes = Subframe("character", instances=MINUS), *frame.subframes
+            yield replace(
+                frame, name=f"{frame.name}, negative", subframes=subframes, value=Operation("-", (0, Item(2)))
+            )
+
+
+def _unsigned_frames(each: Field, examples: Counter[str], validator: _Validator, induced: Induced) -> Iterator[Frame]:
+    numbers = _numbers(trees := _amount_trees(each, examples))
+    for larger, (times, _) in (multiples := _multiples(each)).items():
+        number = Subframe("number", patterns=(Pattern("any_number", 0.8),), max=times // 10)
+        subframes = number, Subframe("word", instances=(larger, *each.unit[larger]))
+        yield Frame(each.name, f"{each.name}: N {larger}", subframes, Operation("*", (Item(1), times)))
+    each = replace(each, unit={unit: others for unit, others in each.unit.items() if unit not in multiples})
     low = high = None
     if numbers:
         induced.numbers[each.name] = numbers
@@ -123,12 +181,13 @@ def _number_frames(each: Field, examples: Counter[str], validator: _Validator, i
     named: Counter[str] = Counter()
     for tree in learn_trees(trees, synonyms, validator.is_valid):
         at = next(index for index, node in enumerate(tree.nodes) if node.numbers)
-        subframes = [node.subframe() for node in tree.nodes]
-        subframes[at] = replace(subframes[at], min=low, max=high)
+        items = [node.subframe() for node in tree.nodes]
         form = " ".join(_describe(node, synonyms) for node in tree.nodes if not node.optional)
+        # A currency may be any market's.
+        items[at] = replace(items[at], min=2, max=None) if "currency" in form else replace(items[at], min=low, max=high)
         named[form] += 1
         name = f"{each.name}: {form}" + (f" ({named[form]})" if named[form] > 1 else "")
-        yield validator.with_certainty(Frame(each.name, name, tuple(subframes), Item(at + 1)))
+        yield validator.with_certainty(Frame(each.name, name, tuple(items), Item(at + 1)))
     if numbers and is_calendar(usual.low, usual.high):
         short = Subframe("number", patterns=(Pattern("any_number", 0.8),), min_length=2, max_length=2)
         yield Frame(each.name, f"{each.name}: two digits", (short,), Operation("year", (Item(1),)), 0.3)
@@ -145,8 +204,10 @@ def _dictionary_trees(each: Field, numbers: Counter[Number]) -> Iterator[Tree]:
     words = {kind: [t for n, others in words.items() for t in (n, *others)] for kind, words in each.measures.items()}
     words |= {"mark": each.marks} if each.marks else {}
     forms = [["", kind] for kind in words] + [[""]]
-    if each.currency:
-        forms += [["currency", ""], *(["currency", "", kind] for kind in words if kind != "currency")]
+    forms += [["", "unit", "mark"]] if each.unit and each.marks else []
+    for kind in (kind for kind in words if each.currency and kind != "currency"):
+        forms += [["currency", "", kind], ["", "currency", kind]]
+    forms += [["currency", ""]] if each.currency else []
     typical = numbers.most_common(1)[0][0] if numbers else 1
     for form in forms:
         nodes = [
@@ -164,11 +225,13 @@ def _describe(node: TreeNode, synonyms: Mapping[str, str]) -> str:
     return "N" if node.numbers else node.kind if node.general else kinds[0] if kinds else key_of(min(node.texts))
 
 
-def _name_frames(each: Field, examples: Counter[str], validator: _Validator, induced: Induced) -> Iterator[Frame]:
+def _name_frames(
+    each: Field, examples: Counter[str], validator: _Validator, induced: Induced, vouched: Collection[str]
+) -> Iterator[Frame]:
     negatives: Counter[str] = Counter()
     for text, count in (example for sample in validator.negatives for example in sample.items()):
         negatives[key_of(text)] += 0 if text.isdigit() else count  # A model may well be called "3".
-    names = learn_names(each, examples, negatives)
+    names = learn_names(each, examples, negatives, vouched)
     induced.counts[each.name] = {key_of(text): count for text, (_, count) in names.items()}
     if len(induced.counts[each.name]) > MAX_INSTANCES:
         induced.lists[each.name] = {" ".join(key_parts(text)): value for text, (value, _) in sorted(names.items())}
@@ -183,7 +246,6 @@ def _name_frames(each: Field, examples: Counter[str], validator: _Validator, ind
             yield _listing_frame(each, f"{each.name}: listed", isolated)
         for value in sorted(by_value.keys() - set(isolated)):
             yield _listing_frame(each, f"{each.name}={value}", list(by_value[value].values()), value)
-    yield from _shape_frames(each, validator)
 
 
 def _shape_frames(each: Field, validator: _Validator) -> Iterator[Frame]:

@@ -17,7 +17,7 @@ ENOUGH_REPEATED = 20  # Repeated values needed before their shapes say what is o
 TRIM_OF = 3  # A word that follows this many different names is a trim level.
 STANDS_ALONE = 0.25
 _ARTICLE = re.compile(rf"(?i)^{any_of(english('articles'))} ")
-_ALTERNATIVES = re.compile(r"\s+/\s+|\s*[;|]\s*")
+_ALTERNATIVES = re.compile(r"\s+[/–-]\s+|\s*[;|]\s*")
 
 
 def names_in(field: Field, cell: str) -> list[str]:
@@ -26,7 +26,9 @@ def names_in(field: Field, cell: str) -> list[str]:
     return [part for part in parts if not is_placeholder(part) and len(part.split()) <= MAX_WORDS]
 
 
-def learn_names(field: Field, examples: Counter[str], negatives: Mapping[str, int]) -> dict[str, tuple[str, int]]:
+def learn_names(
+    field: Field, examples: Counter[str], negatives: Mapping[str, int], vouched: Collection[str] = ()
+) -> dict[str, tuple[str, int]]:
     """Each spelling worth matching, with the value that it stands for and its count.
 
     `negatives` counts, by key, the examples of the other fields.
@@ -42,7 +44,9 @@ def learn_names(field: Field, examples: Counter[str], negatives: Mapping[str, in
 
     def is_odd(key: str) -> bool:
         rare_shape = shapes.total() >= ENOUGH_REPEATED and shapes[_shape(shown[key])] < ODD_SHAPE * shapes.total()
-        return (counts[key] == 1 and rare_shape) or negatives.get(key, 0) > 3 * counts[key] or key in FUNCTION_WORDS
+        return key in FUNCTION_WORDS or (
+            key not in vouched and ((counts[key] == 1 and rare_shape) or negatives.get(key, 0) > 3 * counts[key])
+        )
 
     names: dict[str, tuple[str, int]] = {}
     for key, texts in spellings.items():
@@ -82,8 +86,11 @@ def base_names(cells: Collection[str]) -> dict[str, str]:
     """
     followed: dict[str, set[str]] = defaultdict(set)
     openings: Counter[tuple[str, ...]] = Counter()
+    # "Clase A" and "Clase C" show that "Clase GLA" needs its second word too.
+    lettered: Counter[str] = Counter()
     for first, *rest in (cell.casefold().split() for cell in cells):
         openings.update({(first,), (first, *rest[:1])})
+        lettered[first] += bool(rest) and len(rest[0]) == 1
         for word in rest:
             followed[word].add(first)
 
@@ -95,6 +102,7 @@ def base_names(cells: Collection[str]) -> dict[str, str]:
         pair = tuple(cell.casefold().split()[:2])
         # "Santa Fe" and "3 Series" need their second word, however many other names it follows.
         bound = rest and rest[0].isalpha() and openings[pair] > max(1, openings[pair[:1]] / 2)
+        bound = bound or (rest and 2 * lettered[pair[0]] > max(2, openings[pair[:1]]))
         if bound or (rest and min(len(key_of(first)), len(rest[0])) < 2):
             return [first, rest[0], *takewhile(is_name_word, rest[1:])] if rest[0] != "&" else [first, *rest[:2]]
         return [first, *takewhile(is_name_word, rest)]

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from learner.ads.candidates import Candidates
 from learner.ads.corpus_counts import ANY_FIELD, CorpusCounts, Counts, no_counts
 from learner.ads.features import FEATURES
 from learner.ads.forms import FORM_FEATURES
@@ -14,6 +15,7 @@ from learner.ads.open_ended import MAX_TOKENS, edge_views, unwrap
 from learner.ads.reader import TextReader
 from learner.ads.span_features import SPAN_FEATURES, SPAN_WINDOWS
 from learner.ads.train.fitting import fit
+from learner.core.arrays import Flags
 from learner.core.fields import Field
 from learner.core.folding import plain
 from learner.core.numbers import Value
@@ -91,18 +93,25 @@ def fit_labels(ads: Sequence[Labelled], reader: TextReader, listed: Mapping[str,
     lone = {(name, key) for (name, key), count in taught_by.items() if count == 1 and key not in listed.get(name, ())}
     weighed = reader.weigh([ad.text for ad in ads], [_entries(ad) & lone for ad in ads])
     c, fields = weighed.candidates, reader.proposer.fields
-    accepted = [{name: set(map(plain, answer)) for name, answer in ad.answers.items()} for ad in ads]
-    asked, right = np.zeros((2, len(c)), bool)
-    for row, (ad, number, value) in enumerate(
-        zip(c.ad.tolist(), c.field.tolist(), c.batch.names.of(c.value), strict=True)
-    ):
-        if (answer := accepted[ad].get(fields[number].name)) is not None:
-            # A denied feature is found like any other; only then is it read as "no".
-            asked[row], right[row] = True, bool(answer) if fields[number].is_flag else plain(value) in answer
+    asked, right = judged(ads, c, fields)
     fit_on = partial(fit, fields, c, weighed.observations, right=right, scores=weighed.scores)
     of_lists = fit_on(asked=asked & ~c.open_ended, deviations=DEVIATIONS)
     of_spans = fit_on(asked=asked & c.open_ended, deviations=OPEN_ENDED_DEVIATIONS, together=True)
     return Weights.sum_of(of_lists, of_spans)
+
+
+def judged(ads: Sequence[Labelled], c: Candidates, fields: Sequence[Field]) -> tuple[Flags, Flags]:
+    """Which candidates the labels speak of, and which are right."""
+    accepted = [{name: set(map(plain, answer)) for name, answer in ad.answers.items()} for ad in ads]
+    asked, right = np.zeros((2, len(c)), bool)
+    columns = c.ad.tolist(), c.field.tolist(), c.batch.names.of(c.value), *c.batch.span(c.start, c.end)
+    for row, (ad, number, value, start, end) in enumerate(zip(*columns, strict=True)):
+        field = fields[number]
+        if (answer := accepted[ad].get(field.name)) is not None:
+            spellings = {plain(value), plain(ads[ad].text[start:end]) if field.type == "text" else plain(value)}
+            # A denied feature is found like any other; only then is it read as "no".
+            asked[row], right[row] = True, bool(answer) if field.is_flag else not answer.isdisjoint(spellings)
+    return asked, right
 
 
 def _entries(ad: Labelled) -> set[tuple[str, str]]:

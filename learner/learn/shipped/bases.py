@@ -1,8 +1,8 @@
 """A shipped knowledge base's `base/`, from its `domain.toml` and its `recipe.toml`."""
 
 import random
+import re
 import shutil
-import string
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -15,12 +15,15 @@ from learner.core.decoding import read_toml
 from learner.core.errors import UserError
 from learner.inputs.documents import Document
 from learner.inputs.files import read_documents
-from learner.kb.atomic import read_folder, write_folder
+from learner.kb.atomic import read_folder, write_file, write_folder
 from learner.kb.folder import DOMAIN, KnowledgeBase
 from learner.learn.learning import learn
+from learner.learn.shipped.ad_weights import PHRASINGS, fit_ads
 from learner.learn.shipped.corpus import Corpus
+from learner.learn.shipped.word_lists import write_word_lists
 
 RECIPE = "recipe.toml"
+SHOUTED = 0.1  # The share of composed ads whose first line is in capitals.
 
 
 class Composed(msgspec.Struct, forbid_unknown_fields=True):
@@ -32,12 +35,21 @@ class Composed(msgspec.Struct, forbid_unknown_fields=True):
     count: int
     columns: list[str]  # These teach through the ads alone.
     parts: list[list[str]]
-    cells: dict[str, list[str]] = {}  # In place of a column's own.
+    tidy: str = ".*"
+    cells: dict[str, list[str]] = {}
 
 
 class Recipe(msgspec.Struct, forbid_unknown_fields=True):
     inputs: list[str]
     composed: Composed | None = None
+
+
+def build_bases(kb: Path, corpus: Corpus) -> None:
+    """With all that they rest on: the word lists, then the shared weights."""
+    write_word_lists(kb / "common")
+    write_file(kb / "common/weights/ads.tsv", [fit_ads(kb, corpus).as_tsv().encode()])
+    for recipe in sorted(kb.glob(f"*/{RECIPE}")):
+        build_base(recipe.parent, corpus)
 
 
 def build_base(folder: Path, corpus: Corpus) -> None:
@@ -46,6 +58,7 @@ def build_base(folder: Path, corpus: Corpus) -> None:
     except msgspec.ValidationError as error:
         raise UserError(f"{folder / RECIPE}: {error}") from None
     paths = [path for pattern in recipe.inputs for path in corpus.files(pattern, f"{folder.name}/base")]
+    paths += folder.glob(PHRASINGS)
     with TemporaryDirectory() as scratch:
         shutil.copy(folder / DOMAIN, scratch)
         kb = KnowledgeBase(scratch)
@@ -59,21 +72,29 @@ def build_base(folder: Path, corpus: Corpus) -> None:
             documents += list(_composed(kb, composed, rows))
             for row in rows:
                 row.cells = {name: cell for name, cell in (row.cells or {}).items() if name not in composed.columns}
-        learn(kb, documents)
+        learn(kb, documents, every_row=True)
         write_folder(folder / "base", read_folder(kb.path / "learned") or {})
 
 
 def _composed(kb: KnowledgeBase, composed: Composed, rows: list[Document]) -> Iterator[Document]:
     """Each value is drawn by itself, so that none is learned from the company that it keeps in a row."""
-    chance, values = random.Random(0), dict(composed.cells)
+    chance, columns = random.Random(0), dict[str, list[str]]()
+
+    def drawn(name: str) -> str:
+        layout = chance.choice(composed.cells.get(name, ["{table}"]))
+        if layout != "{table}":
+            return re.sub(r"{(\w+)}", lambda slot: drawn(slot[1]), layout)
+        if name not in columns:
+            found = {cell for row in rows if not is_placeholder(cell := (row.cells or {}).get(name, ""))}
+            is_name = name in composed.columns
+            columns[name] = sorted(cell for cell in found if not is_name or re.fullmatch(composed.tidy, cell))
+        return chance.choice(columns[name])
+
     for number in range(composed.count):
         layout = "".join(chance.choice(part) for part in composed.parts)
-        cells = {}
-        for name in sorted({name for _, name, _, _ in string.Formatter().parse(layout) if name}):
-            if name not in values:
-                found = {cell for row in rows if not is_placeholder(cell := (row.cells or {}).get(name, ""))}
-                values[name] = sorted(found)
-            cells[name] = chance.choice(values[name])
+        cells = {name: drawn(name) for name in sorted(set(re.findall(r"{(\w+)}", layout)))}
         units = {each.name: read_cell(each, cells[each.name]) for each in kb.fields if each.name in cells}
         labels = dict.fromkeys(composed.columns) | {name: unit.value for name, unit in units.items() if unit}
-        yield Document(f"composed {number}", text=layout.format(**cells).strip(), fields=labels)
+        first, _, rest = layout.format(**cells).strip().partition("\n")
+        first = first.upper() if rest and chance.random() < SHOUTED else first
+        yield Document(f"composed {number}", text=f"{first}\n{rest}".strip(), fields=labels)

@@ -53,6 +53,25 @@ CARS = [
     ("Ford Ranger. A/C: no", {"air_conditioning": "no"}),
     ("Ford Ranger, no rust, a/c", {"air_conditioning": "yes"}),
     ("Ford Ranger, it is not automatic, it is manual", {"transmission": "manual"}),
+    # What is no price
+    ("2007 Mitsubishi Outlander, automatic, $7,700 in good condition", {"price": 7700}),
+    ("Toyota Corolla 2010 $1 call for price", {"year": 2010, "price": None}),
+    ("1992 Mazda 323, chassis no. JM0BG10F200K41188 $900 neg.", {"price": 900}),
+    ("2018 Mazda 3, red, Kelley Blue Book says 14k, asking $12,500", {"price": 12_500, "distance": None}),
+    ("2020 Skoda Fabia. Price includes up to €1500 scrappage allowance", {"price": None}),
+    ("2017 Nissan Patrol, price $7,250.500", {"price": 7250.5}),
+    ("WANTED: Toyota Hilux 2010-2015, will pay up to $15,000", {"price": None}),
+    ("Set of 4 alloy wheels to suit 2012 Mazda 3, $300", {"price": None}),
+    ("For sale: 2012 Mazda 3, $7,300", {"price": 7300}),
+    ("2009 Toyota Corolla, electric windows and mirrors, silver, $4,000", {"fuel": None}),
+    # Other languages
+    ("BMW i4 M50 Laser Kamera, 02/2022, 41.500 km", {"model": "i4", "year": 2022, "distance": 41_500}),
+    ("VW Golf, EZ 03/2015, 98tkm, Schaltgetriebe, TÜV 05/2027", {"year": 2015, "distance": 98_000}),
+    ("Opel Corsa mit 5 Türen, ohne Klimaanlage", {"num_doors": 5, "air_conditioning": "no"}),
+    ("Vendo Seat Ibiza año 2012, cambio manual, 5 puertas", {"style": None, "num_doors": 5, "make": "SEAT"}),
+    ("Vendo Fiat Uno 2014, câmbio manual, 87 mil km, R$ 24.900", {"distance": 87_000, "price": 24_900}),
+    ("Seat Ibiza matriculado en marzo de 2007 KM: 174000", {"year": 2007, "distance": 174_000}),
+    ("Volvo V70 van de eerste eigenaar, met een trekhaak", {"style": None}),
 ]
 HOMES = [
     ("XL_2BR__$2600", {"size": 2, "price": 2600}),
@@ -65,6 +84,15 @@ HOMES = [
     ("Lovely cottage in Quarrendon Heights, £900 pcm", {"suburb": "Quarrendon Heights", "type": "house"}),
     ("One bedroom apartment in a Victorian house", {"type": "apartment"}),
     ("Bright 2 bed with a large living room", {"type": None}),
+    ("Condo for rent, Unit 704 $1900.00 + utilities, 1 bed", {"price": 1900, "size": 1}),
+    ("3 spacious bedrooms, house in Ponsonby, NZ$950 per week", {"size": 3, "price": 950}),
+    ("1,420 sq ft two bedroom loft, parking included", {"price": None, "area": 1420, "size": 2}),
+    ("Sunny one bedroom, heat included. Electricity -$60", {"price": None}),
+    ("2 bed flat, Didsbury, Manchester, £1,200 pcm, deposit £1,384", {"suburb": "Didsbury", "price": 1200}),
+    ("Villa for sale, Rs 1.99 Crores", {"price": 19_900_000}),
+    ("2-Zimmer-Wohnung, 58 m², Kaltmiete 780 €, Nebenkosten 150 €", {"rooms": 2, "area": 58, "price": 780}),
+    ("Appartement T3 avec deux chambres, 65 m²", {"rooms": 3, "size": 2, "area": 65, "type": "apartment"}),
+    ("Продам двухкомнатную квартиру, 54 м², цена 6,5 млн руб", {"rooms": 2, "price": 6_500_000}),
 ]
 
 
@@ -84,6 +112,21 @@ def test_currency_period_and_unit_stay_with_the_value(shipped):
     (home,) = shipped["realestate"].reader.read("Flat, £1,200 per month")
     (car,) = shipped["cars"].reader.read("Kia Rio, 80,000 klms")
     assert (home["price"].measures, car["distance"].measures) == ({"currency": "£", "period": "month"}, {"unit": "km"})
+
+
+@pytest.mark.parametrize(
+    ("text", "ends", "period"),
+    [
+        ("Nurse. £35,000 - £42,000 per annum", (35_000, 42_000), "year"),
+        ("Warehouse picker, $19–$23 per hour", (19, 23), "hour"),
+        ("Accountant wanted. PKR 150,000 - 200,000 per month", (150_000, 200_000), "month"),
+        ("Engineer, salary $40-50k", (40_000, 50_000), None),
+    ],
+)
+def test_a_range_gives_both_its_ends_one_period(shipped, text, ends, period):
+    (job,) = shipped["jobs"].reader.read(text)
+    assert (job["salary"].value, job["salary_max"].value) == ends
+    assert job["salary"].measures.get("period") == job["salary_max"].measures.get("period") == period
 
 
 @pytest.mark.parametrize("joint", [". ", "; ", "\n", ". Also ", ", and a "])

@@ -1,0 +1,45 @@
+"""The brand, model and year in a listing's titles, for a site that has no cells for them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from learner.core.fields import Cells
+from learner.core.folding import fold
+from learner.core.languages import BANDS, spoken
+from learner.core.locales import ENGLISH
+
+BRAND, MODEL, YEAR = "brand", "model", "year"
+MIN_TITLES = 8
+BRANDED, DATED = 0.4, 0.3  # The share of titles that open as another does, and that hold a year.
+MODEL_WORDS = 2
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_OPENING = re.compile(r"\W*((?:[^\W_][\w.+-]*(?: +|$|(?=\W)))+)").match
+
+
+def cells_in_titles(titles: Sequence[str]) -> list[Cells]:
+    """For each title, what it says in the usual order of a product's name. Nothing, if the titles name no products."""
+    openings = [found[1].split() if (found := _OPENING(_YEAR.sub("", title))) else [] for title in titles]
+    openings = [words if len(words) > 1 and _may_be_brand(words[0]) else [] for words in openings]
+    seconds: dict[str, Counter[str]] = defaultdict(Counter)
+    for first, second, *_ in filter(None, openings):
+        seconds[fold(first)][fold(second)] += 1
+    shared = sum(following.total() for following in seconds.values() if len(following) > 1)
+    if len(titles) < MIN_TITLES or shared < BRANDED * len(titles):
+        return [{} for _ in titles]
+    years = [_YEAR.search(title) for title in titles]
+    is_dated = sum(map(bool, years)) >= DATED * len(titles)
+    rows = []
+    for words, year in zip(openings, years, strict=True):
+        row = {YEAR: year[0]} if year and is_dated else {}
+        if words:
+            # "Santa" is never without "Cruz", and several models follow the two.
+            thirds = {fold(other[2]) for other in openings if other[2:] and fold(other[0]) == fold(words[0])}
+            size = 2 if len(seconds[fold(words[0])]) == 1 and len(thirds) > 1 and words[2:] else 1
+            row |= {BRAND: " ".join(words[:size]), MODEL: " ".join(words[size : size + MODEL_WORDS])}
+        rows.append(row)
+    return rows
+
+
+def _may_be_brand(word: str) -> bool:
+    return word[0].isupper() and not spoken(ENGLISH).is_among(BANDS["top 300"], fold(word))
