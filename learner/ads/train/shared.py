@@ -18,6 +18,13 @@ DEVIATIONS = (1.0, 0.7, 0.5)
 # As a multiple of those. A trait is one weight for many words, and a neighbour only one word.
 SPREAD = {TRAIT: 2.0, **dict.fromkeys(NEIGHBOURS, 0.4)}
 ITERATIONS = 400
+# As for traits, these features can only speak against a candidate. An ordinary word is no fault in a field of words.
+DOUBTS = {
+    "kind": {"ordinary", "begins ordinary", "digits", "letters", "function word", "repeats its companion"},
+    "overlap": {"inside own", "inside other"},
+    "edges": {"-G", "G-", "GG", "GN", "NG"},
+    "place": {"opening later", "title later", "body later", "far down later"},
+}
 Key = tuple[str, str, str]
 
 
@@ -62,6 +69,11 @@ def sample_of(ads: Sequence[Labelled], reader: TextReader, traits: Mapping[str, 
     return Sample(list(column_of), deviations, matrix, weighed.scores[asked], right[asked], groups)
 
 
+def _bounds(kind: str, feature: str, word: str) -> tuple[float | None, float | None]:
+    is_doubt = word.startswith(AGAINST) or (word in DOUBTS.get(feature, ()) and kind != "word")
+    return 0 if word.startswith(FOR) else None, 0 if is_doubt else None
+
+
 def fit_shared(samples: Sequence[Sample]) -> Weights:
     deviation_of = {key: d for each in samples for key, d in zip(each.keys, each.deviations, strict=True)}
     column_of = {key: column for column, key in enumerate(sorted(deviation_of))}
@@ -74,7 +86,7 @@ def fit_shared(samples: Sequence[Sample]) -> Weights:
         groups.append(each.groups + first)
         first += each.groups.max() + 1
     offsets, right = np.concatenate([s.offsets for s in samples]), np.concatenate([s.right for s in samples])
-    bounds: Bounds = [(0 if w.startswith(FOR) else None, 0 if w.startswith(AGAINST) else None) for *_, w in column_of]
+    bounds: Bounds = [_bounds(*key) for key in column_of]
     moves = most_likely(vstack(blocks, format="csr"), offsets, right, np.concatenate(groups), ITERATIONS, bounds)
     weights = Weights({EVERY_KIND: {}})
     for key, move in zip(column_of, moves.tolist(), strict=True):

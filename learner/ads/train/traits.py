@@ -215,9 +215,9 @@ def _add_numbers(traits: FieldTraits, numbers: Counter[Number]) -> None:
     for number, count in numbers.items():
         sizes[size_of(number)] += count
     commonest = max(range(len(SIZES)), key=lambda index: sizes[SIZES[index]])
-    for index, count in enumerate([sizes[size] for size in SIZES] if "count" not in traits.kinds else ()):
+    for index, rows in enumerate([sizes[size] for size in SIZES] if "count" not in traits.kinds else ()):
         for size in SIZES[max(0, index - 1) : index + 2]:
-            sizes[size] += NEXT_SIZE * count
+            sizes[size] += NEXT_SIZE * rows
     surprise = [min(RAREST, max(0.0, log((USUAL_SHARE * total + 1) / (sizes[size] + 1)))) for size in SIZES]
     traits.add(AGAINST + "smaller than in tables", "size", dict(zip(SIZES[:commonest], surprise, strict=False)))
     traits.add(

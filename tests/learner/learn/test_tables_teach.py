@@ -73,18 +73,14 @@ def test_a_number_said_twice_teaches_a_frame(tmp_path):
     assert "sleeps: word N, from ads" in (tmp_path / "ads/learned/frames.txt").read_text()
 
 
-def test_a_rows_cells_label_its_own_description(tmp_path):
+@pytest.mark.parametrize(("offset", "wanted"), [(7, 45), (0, 31)])
+def test_a_rows_cells_label_its_own_description(tmp_path, offset, wanted):
     def row(n):
-        return {
-            "Weight": f"{20 + n % 30} kg"
-        }, f"Kayak no. {n + 500}. Carries {20 + (n + 7) % 30} kg. Hull {20 + n % 30} kg."
+        text = f"Kayak no. {n + 500}. Carries {20 + (n + 7) % 30} kg. Hull {20 + n % 30} kg."
+        return Document(n, cells={"Weight": f"{20 + (n + offset) % 30} kg"}, text=text)
 
-    probe, kb = "Kayak. Carries 45 kg.", KnowledgeBase(tmp_path, must_exist=False)
-    learn(kb, [Document(n, cells=row(n)[0]) for n in range(60)])
-    assert fields_of(kb, probe) == {"weight": 45}
-    learn(kb, [Document(n, cells=row(n)[0], text=row(n)[1]) for n in range(60)])
-    assert fields_of(kb, probe) == {}
-    assert fields_of(kb, f"{probe} Hull 31 kg.") == {"weight": 31}
+    learn(kb := KnowledgeBase(tmp_path, must_exist=False), map(row, range(60)))
+    assert fields_of(kb, "Kayak. Carries 45 kg. Hull 31 kg.") == {"weight": wanted}
 
 
 def test_a_minus_sign_is_kept_where_tables_have_one(tmp_path):
