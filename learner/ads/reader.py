@@ -144,7 +144,9 @@ class TextReader:
             # Text comes out as displayed, unless a hand-written frame says otherwise.
             if field.is_open and form.own is None and (field.type == "text" or not form.certainty):
                 shown = " ".join(text[start:end].split())
-                is_inflected = field.name in self._inflected and form.rows and key_of(shown) != key_of(value)
+                is_inflected = (
+                    form.rows and field.name in self._inflected and shown != value and key_of(shown) != key_of(value)
+                )
                 value = value if is_inflected else shown
             elif field.currency and span[0] and text[span[0] - 1].isupper():
                 measures = measures | _prefixed_currency(field, text, span[0])

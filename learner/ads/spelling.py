@@ -1,5 +1,6 @@
 """Reads misspelt, glued and inflected words as the known word that they stand for."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from learner.ads.corpus_counts import ANY_FIELD, CorpusCounts
@@ -11,7 +12,7 @@ from learner.core.tokens import LOWER, WORD_SHAPES, Token
 
 MIN_LENGTH = 6  # Shorter words are one slip away from too many others.
 MIN_ABBREVIATION, MAX_LENGTH = 3, 30
-MIN_INFLECTED, LONGEST_ENDING = 4, 2
+MIN_INFLECTED, HEAD, LONGEST_ENDING = 4, 3, 2
 RARER = 20  # A word that ads use often is a misspelling only of one that they use this many times more.
 _VOWELS = frozenset("aeiou")
 
@@ -36,7 +37,11 @@ class Speller:
         # One slip leaves the head or the tail of a word whole, which rules most words out at once.
         self._ends = {end for word in self._targets for end in _ends(word)}
         self._is_listed, self._meant = is_listed, Memo(self._word_meant)
-        self._by_root = Memo[str, dict[str, str]](lambda code: _by_root(inflected(code), spoken(code)))
+        # A stemmer is slow, so it is given only the words that begin as one in an ad does.
+        by_head = Memo[str, dict[str, list[str]]](lambda code: _by_head(inflected(code)))
+        self._by_root = Memo[tuple[str, str], dict[str, str]](
+            lambda key: _by_root(by_head[key[0]].get(key[1], []), spoken(key[0]))
+        )
         self._by_deletion: dict[str, str] = {}
         for word in self._targets:
             for shorter in _with_deletions(word):
@@ -53,8 +58,8 @@ class Speller:
         return token
 
     def _base_form(self, token: Token, language: Language) -> str | None:
-        by_root = self._by_root[language.code]
-        if len(token.key) < MIN_INFLECTED:
+        by_root = self._by_root[language.code, token.key[:HEAD]]
+        if len(token.key) < MIN_INFLECTED or not by_root:
             return None
         for word in filter(None, map(by_root.get, (token.key, *language.roots(token.text)))):
             may_be_name = (
@@ -85,9 +90,15 @@ class Speller:
                     yield word
 
 
-def _by_root(words: Iterable[str], language: Language) -> dict[str, str]:
+def _by_head(words: Iterable[str]) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for word in filter(str.isalpha, dict.fromkeys(words)):
+        found[fold(word[:HEAD])].append(word)
+    return found
+
+
+def _by_root(words: list[str], language: Language) -> dict[str, str]:
     """A word stands for itself, and otherwise the first with a root takes it."""
-    words = [word for word in words if word.isalpha() and len(word) >= MIN_INFLECTED - 1]
     found = {fold(word): word for word in reversed(words)}
     for word in words:
         for root in language.roots(word):

@@ -175,6 +175,12 @@ class Matcher:
         # Each state's threads and depth, and the range of `endings` that it reaches.
         self._states: list[tuple[list[_Thread], int]] = [([], 0)]
         self._states.append(([thread for frame in self._frames for thread in _onward(_Thread(frame, ()), 0)], 0))
+        # The first threads that a key can move. Those under "" take a pattern or a long list, and are always tried.
+        self._opened_by: dict[str, list[int]] = {"": []}
+        for number, thread in enumerate(self._states[1][0]):
+            for lexicon in (o.lexicon for rest in thread.compiled.options[len(thread.filled) :][:1] for o in rest):
+                for key in (*lexicon.values, *lexicon.beginnings) if lexicon and lexicon in own else ("",):
+                    self._opened_by.setdefault(key, []).append(number)
         self._reached, self._first = IntTable(3), IntTable(1)
         self._reached.append([0] * 6)
         self._first.append([0])
@@ -251,6 +257,8 @@ class Matcher:
         # Of threads with the same future the first is kept, so ambiguous frames cannot multiply them.
         threads: dict[object, _Thread] = {}
         endings: dict[_Compiled, Ending] = {}
+        if state == 1:
+            current = [current[n] for n in sorted({*self._opened_by.get(token.key, ()), *self._opened_by[""]})]
         for thread in current if symbol else ():
             for moved in _advance(thread, token, depth):
                 if len(moved.filled) < len(moved.compiled.options):
