@@ -162,8 +162,7 @@ class Proposer:
         for field in (f for f in self._declared if self._corpus.kind(f) == "place" and spoken(code).declines_names):
             rows = self._corpus.counts[field.name]["listed"]
             names = sorted(self._lists.get(field.name, {}).items(), key=lambda name: -rows[name[0].replace(" ", "")])
-            yield from (word.title() for _, name in names for word in name.replace("-", " ").split())
-            yield from (key.title() for key in sorted(rows))
+            yield from " ".join([*(name for _, name in names), *sorted(rows)]).replace("-", " ").title().split()
 
 
 def _has_false_mark(batch: TokenBatch, end: Ints, last: Ints) -> Flags:

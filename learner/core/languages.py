@@ -122,7 +122,10 @@ def language_of(text: str, usual: str = ENGLISH) -> str:
 
 @cache
 def _foreign_to(code: str) -> frozenset[str]:
-    return frozenset(word for word, codes in _signs().items() if code not in codes)
+    """Not "parking" or "villa", which are common in this language too; but other languages' function words are."""
+    small = frozenset().union(*(spoken(other).spellings("function") for other in prose_languages()))
+    theirs = (word for word, codes in _signs().items() if code not in codes)
+    return frozenset(word for word in theirs if word in small or word not in spoken(code).rank)
 
 
 @cache

@@ -8,7 +8,6 @@ from learner.ads.corpus_counts import Counts, no_counts
 from learner.ads.train.labels import Labelled
 from learner.core.fields import Field, Units
 from learner.core.folding import plain
-from learner.core.languages import prose_languages
 from learner.core.numbers import Value
 from learner.core.tokens import key_of
 from learner.frames.names import base_names, names_in
@@ -40,7 +39,6 @@ def harvest(fields: list[Field], documents: Iterable[Document], knowledge: Knowl
         if document.cells:
             tables[document.site or ""].append(document)
     found, by_name = Harvest(), {each.name: each for each in fields}
-    worded = [each.in_languages(prose_languages()) for each in fields]
     for site, table in sorted(tables.items()):
         rows = [document.cells or {} for document in table]
         if wanted := {BRAND, MODEL, YEAR}.intersection(by_name) - {key_of(header) for row in rows for header in row}:
@@ -51,7 +49,7 @@ def harvest(fields: list[Field], documents: Iterable[Document], knowledge: Knowl
                 row | {n: cell for n, cell in more.items() if n in wanted}
                 for row, more in zip(rows, in_titles, strict=False)
             ] or rows
-        columns = Columns(worded, rows, knowledge, sure_only=True)
+        columns = Columns(fields, rows, knowledge, sure_only=True)
         if not columns.of:
             found.unmatched_sites.append(site)
         taken = set(columns.of.values())
