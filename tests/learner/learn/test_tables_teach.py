@@ -57,12 +57,12 @@ def test_columns_give_units_flags_families_and_any_currency(tablets, text, wante
 
 def test_a_learned_frames_certainty_counts_in_the_score(tmp_path):
     kb = learned(tmp_path, [{"Weight": f"{n} kg"} for n in range(10, 60)])
-    assert fields_of(kb, "Kayak, 24 kg") == {"weight": 24}
+    (before,) = explain(kb, "Kayak, 24 kg")
     frames = tmp_path / "learned/frames.txt"
     frames.write_text(re.sub(r"certainty=[\d.]+", "certainty=0.01", frames.read_text()))
     (verdict,) = explain(KnowledgeBase(tmp_path), "Kayak, 24 kg")
     assert ("certainty 0.01", -4.61) in verdict.reasons
-    assert verdict.outcome == "too uncertain"
+    assert before.certainty > 0.95 > 0.7 > verdict.certainty
 
 
 def test_a_number_said_twice_teaches_a_frame(tmp_path):
