@@ -126,7 +126,7 @@ class Living:
         pager = "<button>Next</button>" if self.habits & {"button", "offset"} else pager
         body = "".join(cards)
         if "table" in self.habits:
-            body = f"<table><tr><th>Car<th>Notes<th>Price{'<th>Seen' * ('counters' in self.habits)}{body}</table>"
+            body = f"<table><tr><th>Title<th>Notes<th>Price{'<th>Seen' * ('counters' in self.habits)}{body}</table>"
         return framed(
             f"<h1>{len(self.listed)} autoa</h1><div>{body}</div><nav>{pager * (start + PAGE < len(cars))}</nav>"
         )

@@ -235,7 +235,7 @@ def test_a_price_that_passes_through_on_application_keeps_its_currency(node):
     for price in ("$3,500", "price on application", "£3,200"):
         node.crawl(("1", CAMRY.replace("$3,500", price)))
     left = [("price", 3500, None), ("price_currency", "$", None)]
-    assert node.changes() == [*left, ("price", None, 3200), ("price_currency", None, "£")]
+    assert node.changes() == [*left, ("price", None, 3200), ("price_currency", None, "GBP")]
 
 
 def test_a_first_crawl_is_stock_even_if_it_takes_two_runs(node):
