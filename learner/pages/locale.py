@@ -5,7 +5,7 @@ from collections import Counter
 from urllib.parse import urlsplit
 
 from learner.core.common import language_codes, table
-from learner.core.languages import language_of, prose_languages
+from learner.core.languages import language_of
 from learner.core.locales import ENGLISH, Locale, currency_of, languages_of, parse_locale
 from learner.pages.page import Page
 
@@ -25,7 +25,7 @@ def locale_of(page: Page, text: str) -> Locale:
     found = (_IN_PATH(address.path), _DECLARED(head), _OPEN_GRAPH(head))
     tags = [parse_locale("_".join(filter(None, each.groups()))) for each in found if each]
     declared = next((tag.language for tag in tags), "")
-    spoken = language_of(text, declared or ENGLISH) if declared in ("", *prose_languages()) else declared
+    spoken = language_of(text) if declared in ("", ENGLISH) else declared
     named = [tag.country for tag in tags if tag.country not in ("", "US")]
     # A country's branch of a worldwide site. "ar." and "en." are as likely to name a language.
     branch = steps[0] if len(steps) > 1 and spoken == ENGLISH and steps[0] not in language_codes() else ""

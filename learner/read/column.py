@@ -40,11 +40,13 @@ class Column:
     glance: dict[int, str]
     coverage: float
     half: int | None = None
-    # Among a card's cells, counted from its title.
+    # Among a card's cells, counted from its title. Data has no order.
     place: float = 0
     # The other columns that say the same, and the share of its cells that the card shows in any.
     echoes: list["Column"] = field(default_factory=list)
     shown: float = 1
+    # Its rows are an API's or a script's, which spell out addresses as no card does.
+    is_data: bool = False
     # The short text that always stands before its cells, and the one after: either may be its label.
     labels: tuple[str, str] = ("", "")
 
@@ -92,7 +94,9 @@ class Column:
             "capitalised": fmean([sum(w[0].isupper() for w in each) / max(1, len(each)) for each in words]),
             "a sentence": fmean([not FUNCTION_WORDS.isdisjoint(each) for each in words]),
             "cut short": fmean([cell.endswith(("…", "...")) for cell in self.cells]),
-            "with a legal form": fmean([not _LEGAL_FORMS.isdisjoint(map(str.lower, each)) for each in words]),
+            "with a legal form": fmean(
+                [not _LEGAL_FORMS.isdisjoint(_WORDS(cell.lower().replace(".", ""))) for cell in self.cells]
+            ),
             "with a place": fmean([any(each) for each in places]),
             "with a town": fmean([bool({"town", "city"} & set(each)) for each in places]),
             "all places": fmean([fmean(bool(_size_of(p)) for p in _PLACE_PARTS(cell[:150], 5)) for cell in self.cells]),
@@ -125,6 +129,9 @@ def columns_of(rows: Sequence[Cells]) -> list[Column]:
             glance = {row: text for row in glanced if (text := half_of(by_row[row], half))}
             columns.append(Column(header, by_row, glance, len(stated) / len(rows), half, median(places[header])))
     columns = [column for column in columns if column.glance]
+    is_data = any(_ADDRESS(cell) for row in rows[:3] for name, cell in row.items() if not name.startswith(UNSEEN))
+    for column in columns:
+        column.is_data = is_data
     _find_echoes(columns, rows)
     _find_labels(columns, rows)
     return columns

@@ -285,7 +285,7 @@ def _caption_features(fit: Fit) -> dict[str, str | float]:
         "shown": column.shown,
         "half": str(column.half),
         "words": str(min(5, int(column.words).bit_length())),
-        "place": "unseen" if column.is_unseen else str(max(-2, min(3, int(column.place)))),
+        "place": "none" if column.is_unseen or column.is_data else str(max(-2, min(3, int(column.place)))),
         "steps": min(3, column.header.count(".")) / 3,
         **column.wording,
     }

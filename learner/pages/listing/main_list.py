@@ -149,6 +149,8 @@ def _lone_card(around: Surroundings) -> Repetition | None:
 def _is_what_the_page_is_for(around: Surroundings, found: ListFeatures, is_paged: Callable[[], bool]) -> bool:
     """A detail page has lists too, but has more to say beside them, and says it first."""
     first, count = found.blocks[0], len(found.blocks)
+    if count < FEW and around.title and first.end <= around.title.start < found.blocks[-1].start:
+        return False  # The page's head and its foot.
     before = sum(map(len, around.lead_in(first)))
 
     def after() -> int:

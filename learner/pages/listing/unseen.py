@@ -48,6 +48,9 @@ def unseen_cells(page: Page, outline: Outline, blocks: Sequence[Region]) -> list
 def own_captions(page: Page) -> Cells:
     """An ad's page's one main heading, and the photo that it offers for sharing."""
     headings = {" ".join(text_of(each).split()) for each in page.body.iter("h1")} - {""}
+    if not headings and (title := " ".join((page.root.findtext("head/title") or "").split())):
+        lesser = (" ".join(text_of(each).split()) for each in page.body.iter("h2", "h3"))
+        headings = {text for text in lesser if 2 * len(text) > len(title) and text in title}
     shared = (each.get("content", "") for each in page.root.iterfind("head/meta[@property='og:image']"))
     photo = next((page.link(each) for each in shared if not is_no_photo(each)), None)
     return ({HEADING: headings.pop()} if len(headings) == 1 else {}) | ({PHOTO: photo} if photo else {})
