@@ -24,6 +24,7 @@ _PLACE_PARTS = re.compile(r"\s*[,;/|()•·]\s*|\s[-–]\s").split
 _DIGIT = re.compile(r"\d").search
 _ADDRESS = re.compile(r"(?:https?:)?//\S+|\S*/\S*/\S*|\S+\.(?:jpe?g|png|webp)\S*").fullmatch
 _CODE = re.compile(r"[^\s\u0e00-\uffff]*[\d_{][^\s]*|[a-z]+(?:-[a-z]+)+").fullmatch
+_MUTE = re.compile(r"(?!\d{4}$)[-\d.:TZ+]+|(?=.*\d)[\w/=.-]{16,}|yes|no").fullmatch
 _WORDS = re.compile(r"[^\W\d_]{2,}").findall
 _LEGAL_FORMS = frozenset(table("markup")["names"]["legal_forms"])
 
@@ -73,6 +74,11 @@ class Column:
     @cached_property
     def addresses(self) -> float:
         return fmean([bool(_ADDRESS(cell)) for cell in self.cells])
+
+    @cached_property
+    def is_mute(self) -> bool:
+        """Bare numbers, ids and times, which only a name could make a value of. A year is known without."""
+        return all(map(_MUTE, self.cells))
 
     @cached_property
     def is_worded(self) -> bool:

@@ -186,7 +186,11 @@ def _manners(field: Field, column: Column, named: float) -> tuple[bool, ...]:
             is_likely = column.is_worded and column.words <= MAX_CAPTION_WORDS and bool(named or column.shown > 0.5)
         return WHOLE if named >= OWN_NAME or is_likely else ()
     is_number = field.type == "number"
-    if column.half is not None or (named < OWN_NAME and column.addresses > 0.5):
+    if (
+        column.half is not None
+        or (named < OWN_NAME and column.addresses > 0.5)
+        or (not named and column.is_unseen and column.is_mute)
+    ):
         return ()
     if is_number and not (column.with_digits or named or field.synonyms):
         return ()

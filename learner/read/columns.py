@@ -130,7 +130,8 @@ class Columns:
 
     def _stands_in(self, fit: Fit, first: Fit) -> bool:
         """Cards of another make keep the field in another cell. It is scored as if they were all the cards."""
-        if fit.column.header == first.column.header or (first.column.coverage == first.readable == 1 and not fit.named):
+        is_complete = first.column.coverage == first.readable == 1
+        if fit.column.header == first.column.header or (is_complete and (fit.column.is_unseen or not fit.named)):
             return False
         if (agreement := fit.agreement(first)) is None and fit.kind not in CAPTIONS:
             whole = {name: 1.0 for name in fit.features if name.endswith("coverage")}

@@ -91,12 +91,19 @@ class SiteReader:
     def _unselected(self) -> list[Field]:
         return [each for each in self.kb.fields if each.name not in self.selectors]
 
+    @property
+    def _wanted_data(self) -> set[str] | None:
+        """All of it until the first cards have shown which is read."""
+        if not self._first_cards or not self.kb.fields:
+            return None
+        return {PHOTO, *(name for name in self.columns[self._first_cards.key].headers if name.startswith(UNSEEN))}
+
     def taught(self, kind: str, page: Page) -> Taught | None:
         return taught_for(self.kb.taught_sites, self.site, kind, page)
 
     def listed(self, page: Page) -> tuple[list[Record], Wrappers]:
         """The records of what may be a listing page, and the wrappers that read it."""
-        records = find_records(page, self.model.layout, with_data=True)
+        records = find_records(page, self.model.layout, data=self._wanted_data)
         if records:
             self._locate(page, " ".join(record.text for record in records[:SAMPLE_PAGES]))
         if not (taught := self.taught(LISTING, page)):

@@ -33,7 +33,7 @@ def fit_columns(choices: Sequence[Rivals]) -> Weights:
 
 def column_choices(listing: LabelledListing, kb: KnowledgeBase) -> Iterator[Rivals]:
     """For each labelled field, its columns: on the page, on sites that tell less, and on one that lacks the field."""
-    records = [record for record in find_records(listing.page, with_data=True) if record.cells]
+    records = [record for record in find_records(listing.page, data=None) if record.cells]
     labelled = [(record.cells | record.data, found) for record in records if (found := listing.labels_of(record))]
     if 2 * len(labelled) <= len(records):
         return

@@ -1,6 +1,6 @@
 """A listing page's records, each with its text, its cells and its own link."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from contextlib import closing
 from functools import cache
 from itertools import islice
@@ -15,7 +15,7 @@ from learner.pages.listing.links import detail_links
 from learner.pages.listing.main_list import main_list
 from learner.pages.listing.outline import FORMATTING, ListOutline, Region
 from learner.pages.listing.pager import next_page
-from learner.pages.listing.record import Record
+from learner.pages.listing.record import PHOTO, Record
 from learner.pages.listing.repetitions import Repetition
 from learner.pages.listing.tables import read_table
 from learner.pages.listing.unseen import unseen_cells
@@ -25,23 +25,26 @@ from learner.pages.page import Element, Page, close_repeated_tags
 RUNAWAY = 3  # Elements of one kind, each the end of the one before, that suggest a missing end tag.
 
 
-def find_records(page: Page, known: ListLayout | None = None, *, with_data: bool = False) -> list[Record]:
-    """The page's main list. Given the layout of the page before, a last page with a single record reads right."""
+def find_records(page: Page, known: ListLayout | None = None, *, data: Set[str] | None = frozenset()) -> list[Record]:
+    """The page's main list. Given the layout of the page before, a last page with a single record reads right.
+
+    `data` names what is wanted of the records' unseen data, which is costly. None is all of it.
+    """
     if page.syntax in ("feed", "sitemap"):
         return feed_records(page) if page.syntax == "feed" else sitemap_records(page)
     if page.syntax == "json":
         return embedded_records(page, thing_lists(page), known)
     if known and (records := _plain_table(page, known)):
         return records
-    records = _shown_records(page, known, with_data)
-    if records and with_data:
+    records = _shown_records(page, known, data)
+    if records and (data is None or data - {PHOTO} - {name for record in records for name in record.data}):
         attach(records, thing_lists(page))
     if records or offers_one_thing(page):
         return records
     return embedded_records(page, thing_lists(page), known)
 
 
-def _shown_records(page: Page, known: ListLayout | None, with_data: bool) -> list[Record]:
+def _shown_records(page: Page, known: ListLayout | None, data: Set[str] | None) -> list[Record]:
     outline = ListOutline(page.body)
     if _runs_away(outline) and (mended := close_repeated_tags(page.html)) != page.html:
         outline = ListOutline(Page(mended, page.url).body)
@@ -49,8 +52,10 @@ def _shown_records(page: Page, known: ListLayout | None, with_data: bool) -> lis
         if not (found := main_list(outline, known, cache(lambda: next_page(page) is not None))):
             return []
         records = _records(page, outline, found, known)
-        for record, data in zip(records, unseen_cells(page, outline, found.blocks) if with_data else (), strict=False):
-            record.data = data
+        if data is None or data:
+            unseen = unseen_cells(page, outline, found.blocks, photos_only=data == {PHOTO})
+            for record, cells in zip(records, unseen, strict=True):
+                record.data = cells
         return [record for record in records if record.cells or not record.tabular]
 
 

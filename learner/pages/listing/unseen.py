@@ -27,7 +27,7 @@ _NAMING = frozenset({"class", "id", "itemprop", "title", "aria-label", "alt", "n
 _TELLING = frozenset({"aria-label", "title", "datetime", "content"})
 
 
-def unseen_cells(page: Page, outline: Outline, blocks: Sequence[Region]) -> list[Cells]:
+def unseen_cells(page: Page, outline: Outline, blocks: Sequence[Region], *, photos_only: bool) -> list[Cells]:
     tops = [
         _elements(block, blocks[max(0, at - 1)], blocks[min(at + 1, len(blocks) - 1)])
         for at, block in enumerate(blocks)
@@ -40,7 +40,7 @@ def unseen_cells(page: Page, outline: Outline, blocks: Sequence[Region]) -> list
         photo = next(
             (link for each in own if shown[each] <= max(2, len(blocks) // 5) and (link := page.link(each))), None
         )
-        named = (*_renamed(outline, block), *_attributes(elements))
+        named = () if photos_only else (*_renamed(outline, block), *_attributes(elements))
         found.append(({PHOTO: photo} if photo else {}) | dict(reversed(named)))
     return found
 
