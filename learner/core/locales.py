@@ -12,6 +12,8 @@ ENGLISH = "en"
 _ALIASES = {"nb": "no", "nn": "no", "ua": "uk"}
 _UNIT_NAMES = {"km": "length-kilometer", "m2": "area-square-meter"}
 _LENGTHS: tuple[Literal["short", "long"], ...] = ("short", "long")
+_THOUSANDTHS = language(ENGLISH)["in_thousandths"]
+_IN_THOUSANDTHS = re.compile(rf"(?<![A-Za-z]){any_of(_THOUSANDTHS)}\b").search
 _NAME = re.compile(r"(?P<language>[a-z]{2,3})?(?:[-_](?P<country>[a-z]{2})?(?:[-_](?P<currency>[a-z]{3}))?)?", re.I)
 
 
@@ -47,8 +49,10 @@ class Locale(NamedTuple):
         """The text with "1,2 млн" as "1200000", and with a dinar's three decimals told from thousands."""
         scales, scaled = _scales(self.language)
         text = scaled.sub(lambda found: _multiplied(found[1], found[2], scales[found[3].lower()]), text)
-        if self.currency and (thousandths := _thousandths(self)):
-            text = thousandths.sub(lambda found: as_decimal(float(re.sub(r"\D", "", found[1]) + f".{found[2]}")), text)
+        if _IN_THOUSANDTHS(text) or self.currency in _THOUSANDTHS:
+            text = _thousandths(self).sub(
+                lambda found: as_decimal(float(re.sub(r"\D", "", found[1]) + f".{found[2]}")), text
+            )
         return text
 
 
@@ -141,12 +145,10 @@ def _scales(code: str) -> tuple[dict[str, str], re.Pattern[str]]:
 
 
 @cache
-def _thousandths(locale: Locale) -> re.Pattern[str] | None:
+def _thousandths(locale: Locale) -> re.Pattern[str]:
     from babel import UnknownLocaleError
-    from babel.numbers import get_currency_precision, get_decimal_symbol
+    from babel.numbers import get_decimal_symbol
 
-    if get_currency_precision(locale.currency) != 3:
-        return None
     try:
         mark = get_decimal_symbol(f"{locale.language or ENGLISH}_{locale.country}".rstrip("_"))
     except (UnknownLocaleError, ValueError):

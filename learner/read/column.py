@@ -68,6 +68,10 @@ class Column:
         return median(cell.count(" ") + 1 for cell in self.cells)
 
     @cached_property
+    def letter_words(self) -> float:
+        return median(len(_WORDS(cell)) for cell in self.cells)
+
+    @cached_property
     def with_digits(self) -> float:
         return fmean([bool(_DIGIT(cell)) for cell in self.cells])
 

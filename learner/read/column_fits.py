@@ -115,9 +115,9 @@ class Fit:
             return is_called_so or self.recognised >= FLAGGED
         if not field.currency:
             return is_called_so or self.is_plain
-        # A lone amount may be any fee, but not one with one of the field's periods.
+        # A lone amount may be any fee, unless most cards have it, or it has one of the field's periods.
         is_rate = all(len(unit.measures) > 1 for unit in self.units.values()) and self.bare == self.readable
-        return is_called_so or (is_rate and not self.is_doubted)
+        return is_called_so or (is_rate and not self.is_doubted) or (self.is_plain and column.coverage > READABLE)
 
     def agreement(self, other: "Fit") -> float | None:
         """The share of equal values where both have one, or None if they never do."""
@@ -198,7 +198,7 @@ def _manners(field: Field, column: Column, named: float) -> tuple[bool, ...]:
         return ()
     if named >= LAST_STEP or field.is_flag or field.type == "text":
         return WHOLE
-    if column.words > NAME_WORDS + (not is_number) or column.header == TITLE:
+    if (column.letter_words if is_number else column.words - 1) > NAME_WORDS or column.header == TITLE:
         return INSIDE if is_number or column.words <= MAX_CAPTION_WORDS else ()
     is_marked = field.choices or (field.measure_of and field.concept != "year")
     return WHOLE if column.words < 2 or is_marked else WHOLE + INSIDE

@@ -15,10 +15,11 @@ from learner.core.numbers import Value
 from learner.core.tokens import DIGITS, WORD_SHAPES, key_parts, tokenise
 from learner.frames.ranges import is_calendar
 from learner.read.column import Column, half_of
-from learner.read.headers import measures_in
+from learner.read.headers import header_match, measures_in
 
 STRAY_WORD = 0.1  # "5 Seats" in a column of "4 Doors" is a slipped cell.
 NAME_REACH = 6  # Words into a title at which a known name may start.
+_WORD = re.compile(r"[^\W\d]{3}").search
 _YEARS = re.compile(r"(?<![\w.,$£€-])(?:19|20)\d\d(?![^\W_г]|[.,]\d| ?(?:cc|km|kg|mi)\b)", re.IGNORECASE).finditer
 
 
@@ -60,14 +61,22 @@ class ColumnReader:
 
     def _number_in(self, text: str) -> Unit | None:
         plain = self.locale.with_plain_numbers(text)
-        if self.is_inside or self.needs_range:
+        needs_mark = self.is_inside or (self._is_known_by_marks and bool(_WORD(plain)))
+        if needs_mark or self.needs_range:
             found = amount_in(self.field, plain)
-            if not found or (self.is_inside and not found.marks) or (self.needs_range and found.high is None):
+            if not found or (needs_mark and not found.marks) or (self.needs_range and found.high is None):
                 return None
         if (word := _foreign_word(self.field, plain)) and word not in self._usual_words:
             return None
         unit = read_cell(self.field, plain, self._frame, None, self.source)
         return unit and replace(unit, text=text, measures=self._measures | unit.measures)
+
+    @cached_property
+    def _is_known_by_marks(self) -> bool:
+        field = self.field
+        return bool(field.measure_of) and not (
+            self.is_year or field.synonyms or header_match(field, self.column.header)
+        )
 
     @cached_property
     def _frame(self) -> str:

@@ -185,6 +185,8 @@ def _clash(one: Fit, other: Fit) -> bool:
     """Whether two fields would take the same cells whole. A place may be the location, the suburb and the heading."""
     if one.field is other.field or one.reader.is_inside or other.reader.is_inside:
         return False
+    if one.field.type == other.field.type == "number" and min(one.recognised, other.recognised) > READABLE:
+        return one.column is other.column and max(one.bare, other.bare) > READABLE  # "2 rooms, 60 m²" holds both.
     kinds = {one.kind, other.kind}
     place = one if one.kind == "location" else other
     if kinds == {"location", "name"}:

@@ -54,6 +54,8 @@ def header_match(field: Field, header: str) -> float:
 
 def speaks_against(field: Field, header: str) -> bool:
     """Whether it has a word that the field rules out, as a price does "deposit", or names a rate such as "Price/m²"."""
+    if "--" in header and header_match(field, own := header.rpartition("--")[2]):
+        header = own  # What goes before names the box that it stands in.
     if field.currency and (rate := _RATE(header)) and key_of(rate[1] or rate[2]) not in field.measure_of:
         return True
     return not ruled_out(field).isdisjoint(parse_header(header).words)

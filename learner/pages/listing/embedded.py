@@ -31,7 +31,7 @@ _DIGIT = re.compile(r"\d").search
 
 def attach(records: Sequence[Record], lists: list[ThingList]) -> None:
     """Gives each record the data of the objects that have its link, its id or its title."""
-    index = _index(records)
+    index, lists = _index(records), [each for each in lists if 3 * len(each.things) >= len(records)]
     matching = (
         each for each in lists if 2 * sum(_match(row, index) is not None for row in each.sample) >= len(each.sample) > 0
     )

@@ -185,6 +185,15 @@ def test_the_first_real_photo_is_the_image(shipped, picture):
     assert column(found, "image") == [f"http://portal.example/p/{n}.jpg" for n in range(4)]
 
 
+def test_one_cell_may_hold_two_marked_numbers(shipped):
+    flats = [(f"Wohnung {name}", 900 + n) for n, name in enumerate(("Nord", "Süd", "Ost", "West"))]
+    listing = cards(
+        lambda n, rent: f"<p class=box--price-shipping--price>{rent} €</p><p>{n + 1} Zi., 6{n} m²</p>", flats
+    )
+    first = rows(shipped["realestate"], f"<html lang=de>{listing}")[0]
+    assert (first["price"], first["rooms"], first["area"]) == (900, 1, 60)
+
+
 def test_a_model_called_2008_is_no_year(shipped):
     items = [("2019 Peugeot 2008", 9100), ("Peugeot 2008 Allure", 9200), *CARS]
     found = rows(shipped["cars"], cards(lambda n, amount: f"<p>£{amount}</p><p>{n + 1}1,000 miles</p>", items))
@@ -274,6 +283,7 @@ def test_a_range_gives_each_field_its_end(low, more, form):
         ("realestate", "area", "ru", "45/30/9 м²", 45),
         ("realestate", "price", "sv", "51 077 kr/år", None),
         ("cars", "price", "de", "ab 199 € mtl.", None),
+        ("goods", "price", "fr", "2 199,000 DT", 2199),
         ("cars", "distance", "fi", "120 tkm", 120000),
     ],
 )
