@@ -9,6 +9,7 @@ from math import log
 from statistics import fmean, median
 
 from learner.core.cells import amount_in, values_spelled
+from learner.core.common import table
 from learner.core.fields import Field, Source, Unit
 from learner.core.locales import Locale
 from learner.core.tokens import WORD_SHAPES, key_of, key_parts, tokenise
@@ -36,7 +37,6 @@ from learner.read.headers import (
 # Texts that are told by their look and their place on the card, and not by known values.
 CAPTIONS = ("title", "location", "company", "image")
 OFF_SCALE = 20  # A column this many times off the field's quartiles measures something else.
-UNITS_APART = 10  # As square feet and square metres are.
 READABLE = 0.5  # Share of a named column's cells that must be of the field's type.
 RECOGNISED = 0.6  # Share of an unnamed column's cells that must be known values.
 SURE = 0.9
@@ -114,10 +114,17 @@ class Fit:
         if field.is_flag:
             return is_called_so or self.recognised >= FLAGGED
         if not field.currency:
-            return is_called_so or self.is_plain
+            return is_called_so or (self.recognised >= SURE and not self.reader.is_inside and not self.is_doubted)
         # A lone amount may be any fee, unless most cards have it, or it has one of the field's periods.
         is_rate = all(len(unit.measures) > 1 for unit in self.units.values()) and self.bare == self.readable
         return is_called_so or (is_rate and not self.is_doubted) or (self.is_plain and column.coverage > READABLE)
+
+    @property
+    def looks_the_caption(self) -> bool:
+        """What it takes under a header that someone wrote, and that does not name the field."""
+        if self.kind == "title":
+            return self.column.words >= NAME_WORDS
+        return self.column.wording["with a town" if self.kind == "location" else "with a legal form"] > READABLE
 
     def agreement(self, other: "Fit") -> float | None:
         """The share of equal values where both have one, or None if they never do."""
@@ -244,7 +251,7 @@ def _is_bare(field: Field, cell: str) -> bool:
     if field.type != "number":
         return len(cell.split()) <= NAME_WORDS
     words = [token.key for token in tokenise(cell) if token.shape in WORD_SHAPES]
-    return "".join(words) in field.measure_of or all(word in field.measure_of or word == "m" for word in words)
+    return "".join(words) in field.measure_of or all({word, f"{word}2"} & field.measure_of.keys() for word in words)
 
 
 def _is_off_scale(fit: Fit, knowledge: Knowledge) -> bool:
@@ -254,7 +261,8 @@ def _is_off_scale(fit: Fit, knowledge: Knowledge) -> bool:
     usual = knowledge.ranges.get(fit.field.name)
     if not usual or fit.field.currency or fit.field.type != "number":
         return False
-    off = OFF_SCALE * (UNITS_APART if len(fit.field.unit) > 1 else 1)
+    sizes = [each[unit] for each in table("units").values() for unit in fit.field.unit if unit in each] or [1]
+    off = OFF_SCALE * max(sizes) / min(sizes)  # The usual range may be in another of the field's units.
     return not usual.lower / off - 1 <= fit.middle <= usual.upper * off
 
 

@@ -101,6 +101,9 @@ class Columns:
         match = 0.0 if fit.column.is_unseen else header_match(self._declared[fit.field.name], fit.column.header)
         is_named = match == ALIAS or (self._is_headed and not fit.column.is_unseen and fit.named >= OWN_NAME)
         is_settled = is_named and fit.readable >= READABLE and fit.column.half is None and not fit.reader.is_inside
+        is_unnamed_caption = self._is_headed and fit.kind in CAPTIONS and not fit.named
+        if is_unnamed_caption and (self.source is Source.FACTS or not fit.looks_the_caption):
+            return -BY_RULE
         score = shared_weights().score(GROUP, fit.features)
         if is_settled:
             return score + BY_RULE * (1 + match)
@@ -123,6 +126,7 @@ class Columns:
         ways = ([fit for fit in way if fit] for way in product(*options[: len(CAPTIONS)]))
         free = (way for way in ways if not any(starmap(_clash, combinations(way, 2))))
         chosen += max(free, key=lambda way: sum(map(scores.__getitem__, way)))
+        chosen = [_as_shown(fit, ranked[fit.field.name], chosen) for fit in chosen]
         for first in list(chosen):
             others = (fit for fit in ranked[first.field.name] if self._stands_in(fit, first))
             chosen += islice((fit for fit in others if not any(_clash(fit, each) for each in chosen)), MAX_STAND_INS)
@@ -181,6 +185,15 @@ class Columns:
                 group.update([field.name] * (bool(own) or field.lower_end in group))
 
 
+def _as_shown(fit: Fit, rivals: list[Fit], chosen: list[Fit]) -> Fit:
+    """Data that only repeats a card's cell has served by naming it. The cell is cheaper to read, and in every card."""
+    if not fit.column.is_unseen:
+        return fit
+    shown = (each for each in rivals if not each.column.is_unseen and not each.reader.is_inside)
+    same = (each for each in shown if each.units.keys() >= fit.units.keys() and each.agreement(fit) == 1)
+    return next((each for each in same if not any(_clash(each, other) for other in chosen)), fit)
+
+
 def _clash(one: Fit, other: Fit) -> bool:
     """Whether two fields would take the same cells whole. A place may be the location, the suburb and the heading."""
     if one.field is other.field or one.reader.is_inside or other.reader.is_inside:
@@ -188,6 +201,8 @@ def _clash(one: Fit, other: Fit) -> bool:
     if one.field.type == other.field.type == "number" and min(one.recognised, other.recognised) > READABLE:
         return one.column is other.column and max(one.bare, other.bare) > READABLE  # "2 rooms, 60 m²" holds both.
     kinds = {one.kind, other.kind}
+    if "title" in kinds and any(fit.field.type == "number" and fit.bare < READABLE for fit in (one, other)):
+        return False
     place = one if one.kind == "location" else other
     if kinds == {"location", "name"}:
         return False

@@ -72,9 +72,9 @@ def test_tables_as_people_save_them(shipped, tmp_path, name):
 @pytest.mark.parametrize("name", ADS)
 def test_ads_as_people_save_them(shipped, tmp_path, name):
     (tmp_path / name).write_bytes(ADS[name])
-    assert extracted(shipped["cars"], tmp_path / name) == [
-        {"year": 2004, "make": "Citroen", "model": "Xsara", "price": 3500}
-    ]
+    (found,) = extracted(shipped["cars"], tmp_path / name)
+    assert found.pop("title", None) == ("2004 Citroën Xsara" if name.endswith(".html") else None)
+    assert found == {"year": 2004, "make": "Citroen", "model": "Xsara", "price": 3500}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
