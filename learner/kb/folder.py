@@ -126,9 +126,8 @@ class KnowledgeBase:
         return path.is_file() and path.read_text(errors="replace") == self._inputs()
 
     def _inputs(self) -> str:
-        paths = {name: self.path / name for name in (DOMAIN, TAUGHT, "base/manifest.json", "base/examples.tsv")}
-        contents = {name: _EXAMPLE_ID.sub(b"", path.read_bytes()) for name, path in paths.items() if path.is_file()}
-        return "".join(f"{sha256(content).hexdigest()}  {name}\n" for name, content in contents.items())
+        names = (DOMAIN, TAUGHT, "base/manifest.json", "base/examples.tsv")
+        return "".join(f"{_digest(self.path / name)}  {name}\n" for name in names if (self.path / name).is_file())
 
     def add_taught(self, documents: Iterable[Document]) -> None:
         with self._locked():
@@ -162,3 +161,11 @@ class KnowledgeBase:
             return formats.load(files, str(folder))
         except (KeyError, ValueError, TypeError) as error:
             raise UserError(f"{folder} is damaged ({error}); delete it and learn again") from None
+
+
+def _digest(path: Path) -> str:
+    hashed = sha256()
+    with path.open("rb") as lines:
+        for line in lines:
+            hashed.update(line[found.end() :] if (found := _EXAMPLE_ID.match(line)) else line)
+    return hashed.hexdigest()

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
 import orjson
@@ -41,12 +42,13 @@ def _updated(known: Document | None, document: Document) -> Document:
 
 def read_taught(path: Path) -> dict[str, Document]:
     documents = []
-    for number, line in enumerate(path.read_bytes().splitlines(keepends=True) if path.exists() else [], 1):
-        try:
-            documents += [Document(**orjson.loads(line))] if line.strip() else []
-        except (ValueError, TypeError):
-            if line.endswith(b"\n"):  # Otherwise a crash cut an append short, which was never reported as done.
-                raise UserError(f"{path}:{number}: not an example; mend or delete this line") from None
+    with path.open("rb") if path.exists() else BytesIO() as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                documents += [Document(**orjson.loads(line))] if line.strip() else []
+            except (ValueError, TypeError):
+                if line.endswith(b"\n"):  # Otherwise a crash cut an append short, which was never reported as done.
+                    raise UserError(f"{path}:{number}: not an example; mend or delete this line") from None
     return merged(documents)
 
 

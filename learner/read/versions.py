@@ -37,7 +37,7 @@ _PIECES = re.compile(
 _DATE = r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d\d?:\d\d"
 
 
-class Amount(NamedTuple):
+class Money(NamedTuple):
     """`place` is among the words."""
 
     value: Number
@@ -50,7 +50,7 @@ class Version:
     """In `words`, each amount of money is `PRICE`, and the ad's age is left out."""
 
     words: list[str]
-    amounts: list[Amount]
+    amounts: list[Money]
     is_table_row: bool = False
 
     @property
@@ -87,7 +87,7 @@ def version_of(seen: Sighting, prices: Collection[object] = (), marks: Collectio
                 if value is not None and (beside or value in prices):
                     taken, (first, last) = max([at, *beside[:1]]), sorted([at, [*beside, at][0]])
                     written = piece.string[pieces[first].start() : pieces[last].end()]
-                    version.amounts.append(Amount(value, written, len(version.words)))
+                    version.amounts.append(Money(value, written, len(version.words)))
                     version.words.append(PRICE)
                 else:
                     version.words.append(piece[1] if value is None else str(value))
@@ -180,7 +180,7 @@ def is_near(old: Version, new: Version) -> bool:
     return Indel.normalized_similarity(*masked) >= NEAR
 
 
-def cut_price(price: Number, old: Version, new: Version) -> list[Amount]:
+def cut_price(price: Number, old: Version, new: Version) -> list[Money]:
     """The amounts that may have replaced `price`, lowest first. The old one may still be named beside them."""
     named = [amount.place for amount in new.amounts if amount.value == price]
     return sorted(
