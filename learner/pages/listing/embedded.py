@@ -19,7 +19,7 @@ from learner.pages.markup import as_words
 from learner.pages.page import Page, is_page
 
 EMBEDDED = "data "  # Opens the `where` of such a list's layout.
-MAX_MERGED = 3
+MAX_MERGED, MAX_LISTS = 3, 100
 MAX_TEXT = 300  # Characters in a value that may be a field's.
 MOST = 0.7
 _FACTS = ("title", "price", "salary", "location", "company", "image", "distance", "year", "area", "rooms", "bedrooms")
@@ -57,6 +57,8 @@ def are_ads(found: ThingList) -> bool:
 def embedded_records(page: Page, lists: list[ThingList], known: ListLayout | None) -> list[Record]:
     """The fullest list of ads. An API's answer is its list, whatever that holds."""
     least = 1 if page.syntax == "json" else 2
+    # A short list inside the members of a longer one holds one record's parts, such as its offers.
+    lists = [a for a in lists if not any(_is_inside(a, b) for b in lists[:MAX_LISTS])]
     familiar = [each for each in lists if known and known.where == EMBEDDED + each.path]
     lists = familiar or [each for each in lists if len(each.things) >= least and are_ads(each)] or lists * (least == 1)
     if not lists:
@@ -69,6 +71,10 @@ def embedded_records(page: Page, lists: list[ThingList], known: ListLayout | Non
         words = dict.fromkeys(text for text in row.values() if " " in text and "://" not in text)
         records.append(Record("\n".join(words), layout, link, row, tabular=True))
     return records
+
+
+def _is_inside(inner: ThingList, outer: ThingList) -> bool:
+    return inner.path.startswith(f"{outer.path}.") and len(inner.things) < min(3, len(outer.things))
 
 
 def _index(records: Sequence[Record]) -> dict[str, int]:

@@ -98,6 +98,8 @@ def test_a_pager_without_this_pages_number_leads_to_the_second():
         ("http://cars.ca/", "en", "$7,400", 7400, "CAD"),
         ("http://cars.com/", "en-AU", "$7,400", 7400, "AUD"),
         ("http://cars.com/", "en", "$7,400", 7400, "USD"),
+        ("http://cars.com/ca-en/", "en", "$7,400", 7400, "CAD"),
+        ("http://cars.com/my-ad/", "en", "$7,400", 7400, "USD"),
         ("http://cars.example/", "en", "$7,400", 7400, "$"),
         ("http://cars.com.br/", "pt-BR", "R$ 74 mil", 74000, "BRL"),
         ("http://cars.ru/", "ru", "740 тыс. руб.", 740000, "RUB"),
@@ -125,6 +127,27 @@ def test_a_sites_entry_sets_its_locale(tmp_path):
 def test_the_pages_data_names_its_currency():
     page = Page('<html lang=en><script>x = {"priceCurrency": "SGD"}</script>', "http://cars.com/")
     assert locale_of(page, "").settled("$") == "SGD"
+
+
+def test_a_page_that_speaks_of_another_dollar_is_not_taken_for_american():
+    page = Page("<html lang=en><p>All prices in AUD. Delivery from AUD 50.", "http://cars.com/")
+    assert locale_of(page, "").settled("$") == "$"
+
+
+_KEYS = st.sampled_from(["name", "price", "url", "@id", "@type", "image", "value", "city", "", "a.b", "max", "__ref"])
+_TEXTS = st.sampled_from(["", " ", "/a/1", "http://[", "9" * 400, "1e999", "- |", "Ford 2012", "$5 - 6k", "EUR", "<p>"])
+_JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | _TEXTS,
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(_KEYS, inner, max_size=5),
+    max_leaves=12,
+)
+
+
+@given(extras=st.lists(st.dictionaries(_KEYS.map("x{}".format), _JSON, max_size=4), min_size=4, max_size=4))
+def test_whatever_else_an_api_says_of_its_ads_each_gives_a_row(shipped, extras):
+    ads = [{"title": title, "link": f"/ad/{n}", "more": extras[n]} for n, (title, _) in enumerate(CARS)]
+    found = rows(shipped["cars"], json.dumps({"ads": ads}))
+    assert column(found, "url") == [f"http://portal.example/ad/{n}" for n in range(4)]
 
 
 def test_units_are_known_in_a_language_without_a_folder(shipped):
