@@ -139,9 +139,9 @@ def _amounts(field: Field, tokens: list[Token]) -> Iterator[tuple[Amount, Token]
         if field.currency:
             is_other = _is_other_rate(field, tokens, max(at, upper))
         else:
-            is_other = (
-                bool(field.unit) and not marks and any(is_currency(t.key) for t in tokens[max(0, at - 1) : at + 2])
-            )
+            # Money is no measure, nor is a price for each unit.
+            near = [token.key for token in tokens[max(0, at - 1) : at + 2]]
+            is_other = bool(field.unit) and any(map(is_currency, near)) and (not marks or near[-1] == "/")
         if not is_other:
             yield Amount(low, high, marks), tokens[at]
 

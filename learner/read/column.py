@@ -21,6 +21,9 @@ GLANCE = 24  # Rows whose cells are read to choose the columns.
 # A cell may hold a place and a date, or an employer and a place.
 _HALVES = re.compile(r"\s[-–—|•·]\s").split
 _PLACE_PARTS = re.compile(r"\s*[,;/|()•·]\s*|\s[-–]\s").split
+_POSTCODE = re.compile(
+    r"(?<![\d.,])(?!(?:19|20)\d\d\b)\d{4,6}\b(?![.,]\d)|\b[A-Z]{1,2}\d[A-Z\d]?(?: \d[A-Z]{2})?$"
+).search
 _DIGIT = re.compile(r"\d").search
 _ADDRESS = re.compile(r"(?:https?:)?//\S+|\S*/\S*/\S*|\S+\.(?:jpe?g|png|webp)\S*").fullmatch
 _CODE = re.compile(r"[^\s\u0e00-\uffff]*[\d_{][^\s]*|[a-z]+(?:-[a-z]+)+").fullmatch
@@ -100,6 +103,7 @@ class Column:
             "digits": fmean([sum(map(str.isdigit, cell)) / len(cell) for cell in self.cells]) * 3,
             "a letter or three": fmean([len(cell) <= 3 for cell in self.cells]),
             "opens with a digit": fmean([cell[0].isdigit() for cell in self.cells]),
+            "with a postcode": fmean([bool(_POSTCODE(cell)) for cell in self.cells]),
             "with a comma": fmean([", " in cell for cell in self.cells]),
             "capitalised": fmean([sum(w[0].isupper() for w in each) / max(1, len(each)) for each in words]),
             "a sentence": fmean([not FUNCTION_WORDS.isdisjoint(each) for each in words]),
@@ -111,6 +115,10 @@ class Column:
             "with a town": fmean([bool({"town", "city"} & set(each)) for each in places]),
             "all places": fmean([fmean(bool(_size_of(p)) for p in _PLACE_PARTS(cell[:150], 5)) for cell in self.cells]),
         }
+
+
+def is_common_word(word: str) -> bool:
+    return spoken(ENGLISH).is_among(COMMON_WORDS, word.lower())
 
 
 def half_of(cell: str, half: int | None) -> str:
@@ -196,4 +204,4 @@ def _places_in(cell: str) -> list[str]:
 def _size_of(name: str) -> str:
     """Somewhere a village is called "Time" or "Sale"."""
     size = size_of_place(name)
-    return "" if size not in ("", "city") and spoken(ENGLISH).is_among(COMMON_WORDS, name.lower()) else size
+    return "" if size not in ("", "city") and is_common_word(name) else size

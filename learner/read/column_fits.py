@@ -21,7 +21,7 @@ from learner.pages.listing.record import PHOTO
 from learner.pages.listing.unseen import is_no_photo
 from learner.pages.markup import as_words
 from learner.pages.page import is_page
-from learner.read.column import Column
+from learner.read.column import Column, is_common_word
 from learner.read.column_reader import ColumnReader
 from learner.read.headers import (
     ALIAS,
@@ -88,6 +88,11 @@ class Fit:
         return median(float(unit.value) for unit in self.units.values())
 
     @cached_property
+    def ranged(self) -> float:
+        amounts = (amount_in(self.field, self.reader.locale.with_plain_numbers(u.text)) for u in self.units.values())
+        return fmean([bool(amount and amount.high) for amount in amounts])
+
+    @cached_property
     def is_doubted(self) -> bool:
         """Whether the header, or most cells, have a word that the field rules out."""
         words, cells = ruled_out(self.field), self.column.cells
@@ -113,10 +118,13 @@ class Fit:
             return is_called_so and (bool(field.choices) or (field.is_open and column.shown > READABLE))
         if field.is_flag:
             return is_called_so or self.recognised >= FLAGGED
+        if self.kind == "location" and column.wording["with a town"] >= SURE and column.header != TITLE:
+            return is_called_so or column.words <= 2 * NAME_WORDS
         if not field.currency:
             return is_called_so or (self.recognised >= SURE and not self.reader.is_inside and not self.is_doubted)
-        # A lone amount may be any fee, unless most cards have it, or it has one of the field's periods.
+        # A lone amount may be any fee, unless most cards have it, or it is a range or has one of the field's periods.
         is_rate = all(len(unit.measures) > 1 for unit in self.units.values()) and self.bare == self.readable
+        is_rate = is_rate or (bool(field.period) and self.ranged > READABLE and self.recognised == self.readable)
         return is_called_so or (is_rate and not self.is_doubted) or (self.is_plain and column.coverage > READABLE)
 
     @property
@@ -238,7 +246,9 @@ def _is_recognised(reader: ColumnReader, unit: Unit) -> bool:
     if field.is_open:
         if _is_caption(field) or text[0].isdigit() or len(text.split()) > 2 * NAME_WORDS:
             return False
-        names = [each for name in names_in(field, text)[:1] for each in (name, name.split()[0])[: 1 + field.base_name]]
+        names = names_in(field, text)[:1]
+        if names and field.base_name and not is_common_word(first := names[0].split()[0]):
+            names.append(first)  # "Corolla LE" is a Corolla, but "New tyres" is no model.
         return any(key_of(name) in reader.known for name in names)
     if reader.is_year:
         return bool(_YEAR(text)) and is_calendar(int(unit.value), int(unit.value))
@@ -324,7 +334,7 @@ def _value_features(fit: Fit, rivals: list[Fit], knowledge: Knowledge) -> dict[s
         larger = max((each.middle for each in others), default=0) / max(fit.middle, 1)
         features |= {
             "measured": fmean([bool(unit.measures) for unit in fit.units.values()]),
-            "a range": fmean([bool((a := amount_in(fit.field, u.text)) and a.high) for u in fit.units.values()]),
+            "a range": fit.ranged,
             "after a rival": float(any(each.column.place < fit.column.place for each in others)),
             "far under a rival": min(1.0, log(larger, OFF_SCALE)) if larger > 2 else 0.0,
             "just over a rival": float(any(each.middle < fit.middle < 1.5 * each.middle for each in others)),

@@ -165,7 +165,7 @@ class Columns:
         if fit.kind == "title" and name not in self.of and not fit.column.is_unseen:
             self.title = header
         self.of.setdefault(name, header)
-        self.taken.add(header)
+        self.taken.update([header] * (fit.kind != "title"))
         self.spent.update([header] * (not fit.field.is_flag and fit.kind != "title"))
         self.sure.update([name] * is_sure)
         self.named.update([name] * (fit.named >= OWN_NAME))

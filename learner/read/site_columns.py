@@ -45,7 +45,7 @@ class SiteColumns(dict[str, Columns]):
         kb = self.kb
         fields = kb.fields if source is Source.CARD else kb.readable_fields
         columns = Columns(fields, rows, kb.model.knowledge, source, parse_locale(locale), is_headed=is_headed)
-        if source is Source.CARD and kb.framed and is_headed and columns.title == TITLE:
+        if source is Source.CARD and kb.framed and is_headed:
             columns.title = self._title(rows[:TITLE_SAMPLE], columns)
         return columns
 
@@ -54,11 +54,11 @@ class SiteColumns(dict[str, Columns]):
         gaps = {each.name for each in self.kb.fields} - columns.of.keys()
         free = [name for name in dict.fromkeys(name for row in rows for name in row) if name not in columns.taken]
         if any(TITLE in row for row in rows) or not free or not gaps:
-            return TITLE
+            return columns.title
 
         def stated(name: str) -> int:
             cells = [cell for row in rows if " " in (cell := row.get(name, ""))]
             return sum(len(gaps & reading[0].keys()) for reading in self.kb.reader.read_many(cells))
 
         best = max(free, key=stated)
-        return best if stated(best) > len(rows) else TITLE
+        return best if stated(best) > len(rows) else columns.title

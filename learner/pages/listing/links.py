@@ -24,7 +24,7 @@ _SCRIPTED = re.compile(r"""(?:location(?:\.href)?\s*=|window\.open\()\s*['"]([^'
 
 
 @dataclass
-class Role:
+class LinkRole:
     """The links that stand in the same place in their records: the first of each record, by the record's number."""
 
     in_heading: bool
@@ -76,8 +76,8 @@ def _is_one_ad(outline: Outline, blocks: list[Region]) -> bool:
     )
 
 
-def roles_in(outline: Outline, blocks: Sequence[Region]) -> list[Role]:
-    roles: dict[tuple[str, ...], Role] = {}
+def roles_in(outline: Outline, blocks: Sequence[Region]) -> list[LinkRole]:
+    roles: dict[tuple[str, ...], LinkRole] = {}
     for number, block in enumerate(blocks):
         anchors = outline.links_in(block)
         hrefs = [anchor.element.get("href") or "" for anchor in anchors]
@@ -88,7 +88,7 @@ def roles_in(outline: Outline, blocks: Sequence[Region]) -> list[Role]:
                 continue
             place = _place(anchor, block)
             if (role := roles.get(place)) is None:
-                role = roles[place] = Role(_in_heading(anchor, place), bool(_ASIDE(" ".join(place[:2]))))
+                role = roles[place] = LinkRole(_in_heading(anchor, place), bool(_ASIDE(" ".join(place[:2]))))
             if number not in role.hrefs:
                 role.hrefs[number] = href
                 role.labels.append(outline.text(anchor))
@@ -128,7 +128,7 @@ def is_aside(words: str) -> bool:
     return bool(_ASIDE(words))
 
 
-def _is_aside(role: Role) -> bool:
+def _is_aside(role: LinkRole) -> bool:
     return role.is_marked_aside or all(_ASIDE(_folder(href)) for href in role.hrefs.values())
 
 
@@ -145,7 +145,7 @@ def site_part(href: str) -> tuple[str, int]:
     return host, path.strip("/").count("/")
 
 
-def _is_own(role: Role) -> bool:
+def _is_own(role: LinkRole) -> bool:
     count = len(role.hrefs)
     if 2 * role.inside_prose > count or (
         not role.in_heading and not role.repeats and _is_aside(role) and _is_brief(role)
@@ -154,12 +154,12 @@ def _is_own(role: Role) -> bool:
     return len(set(role.hrefs.values())) >= min(OWN * count, count - 1 if count > 2 else count)
 
 
-def _is_brief(role: Role) -> bool:
+def _is_brief(role: LinkRole) -> bool:
     """Names of dealers and categories are a few words. An ad's title may stand under any path."""
     return sum(len(label.split()) for label in role.labels) <= 3 * len(role.labels)
 
 
-def link_features(role: Role, records: int) -> dict[str, float]:
+def link_features(role: LinkRole, records: int) -> dict[str, float]:
     count = len(role.hrefs)
     return {
         "records with their own": len(set(role.hrefs.values())) / records,

@@ -42,6 +42,17 @@ def test_a_tables_title_column_fills_the_gaps(shipped):
     ]
 
 
+def test_the_column_that_names_the_cars_is_read_beside_one_of_notes(shipped):
+    cars = [
+        ("Ford Focus", "New tyres all round"),
+        ("Honda Civic", "One careful lady owner"),
+        ("Kia Rio", "Long MOT too"),
+    ]
+    rows = "".join(f"<tr><td>201{n} {car}<td>{notes}<td>$8,50{n}" for n, (car, notes) in enumerate(cars))
+    found = read(shipped["cars"], f"<table><tr><th>Car<th>Notes<th>Price{rows}</table>")
+    assert [row["model"] for row in found] == ["Focus", "Civic", "Rio"]
+
+
 def test_the_paragraphs_of_one_ad_are_no_listing(shipped):
     ad = "<p>Selling my 2015 Ford Focus.</p><p>It has done 45,000 km so far.</p><p>I am asking $8,500 for it.</p>"
     assert read(shipped["cars"], ad) == [

@@ -307,6 +307,8 @@ def test_a_range_gives_each_field_its_end(low, more, form):
         ("realestate", "price", "sv", "51 077 kr/år", None),
         ("cars", "price", "de", "ab 199 € mtl.", None),
         ("goods", "price", "fr", "2 199,000 DT", 2199),
+        ("realestate", "area", "de", "€ 15,52/m²", None),
+        ("realestate", "area", "de", "900 € 60 m²", 60),
         ("cars", "distance", "fi", "120 tkm", 120000),
     ],
 )
