@@ -141,11 +141,10 @@ class Columns:
             whole = {name: 1.0 for name in fit.features if name.endswith("coverage")}
             return self._scores[fit] > 0 or shared_weights().score(GROUP, fit.features | whole) > 0
         is_hidden_money = bool(fit.field.currency) and fit.column.is_unseen and not first.column.is_unseen
-        return (
-            self._scores[fit] > 0
-            and not is_hidden_money
-            and (agreement is None or agreement >= AGREE or (fit.kind in CAPTIONS and bool(fit.named)))
-        )
+        # A caption may be worded otherwise, and a photo be of another size.
+        is_alike = agreement is None or agreement >= AGREE or fit.kind == "image"
+        is_alike = is_alike or (fit.kind in CAPTIONS and fit.named >= LAST_STEP)
+        return self._scores[fit] > 0 and not is_hidden_money and is_alike
 
     def _is_sure(self, fit: Fit, rivals: list[Fit]) -> bool:
         """The header names the field, or the cells plainly do and no other column comes close."""

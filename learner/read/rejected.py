@@ -23,8 +23,10 @@ def rejected_on_cards(kb: KnowledgeBase, ads: list[Ad]) -> list[Ad]:
 
 def rejected_on_page(kb: KnowledgeBase, page: Page) -> dict[str, Hit]:
     """For one ad's own page."""
+    if not (rejections := load_rejections(kb.model.files)):
+        return {}
     link = Rejection.of("", "", page.url, "").link
-    if not (rejections := [each for each in load_rejections(kb.model.files) if each.link == link]):
+    if not (rejections := [each for each in rejections if each.link == link]):
         return {}
     return {each.field: _EMPTY for each in by_record(rejections, [(page.url, text_of(page.body))])[0]}
 
