@@ -12,6 +12,8 @@ from crawler.store.display import amount
 from crawler.store.layout import Row
 from learner.ads.reader import Verdict
 from learner.core.fields import Field
+from learner.core.languages import foreign_to
+from learner.core.locales import ENGLISH
 from learner.core.numbers import read_number
 from learner.core.tokens import key_of
 from learner.core.weights import Weights
@@ -79,6 +81,8 @@ def _cues(weights: Mapping[str, Mapping[str, float]]) -> list[tuple[str, str, li
             for feature in features:
                 total.update({word: sign * weight for word, weight in weights.get(feature, {}).items()})
             heavy = [(word, float(sign * n)) for word, n in total.most_common() if n >= LEAST_CUE and _IS_WORD(word)]
+            # Each language has its own word for the same cue, and these would crowd out the rest.
+            heavy = [cue for cue in heavy if cue[0] not in foreign_to(ENGLISH)] or heavy
             found += [(verdict, side, heavy[:CUES_SHOWN])] * bool(heavy)
     return found
 

@@ -110,7 +110,7 @@ def prose_languages() -> list[str]:
 def language_of(text: str, usual: str = ENGLISH) -> str:
     """The `usual` one, unless the text's first words are plainly of another."""
     words = text[:GLANCE].lower().replace(",", " ").split()
-    if len(_foreign_to(usual).intersection(words)) < MIN_SIGNS:
+    if len(foreign_to(usual).intersection(words)) < MIN_SIGNS:
         return usual
     signs = _signs()
     votes = Counter(code for word in dict.fromkeys(words) for code in signs.get(word, ()))
@@ -121,7 +121,7 @@ def language_of(text: str, usual: str = ENGLISH) -> str:
 
 
 @cache
-def _foreign_to(code: str) -> frozenset[str]:
+def foreign_to(code: str) -> frozenset[str]:
     """Not "parking" or "villa", which are common in this language too; but other languages' function words are."""
     small = frozenset().union(*(spoken(other).spellings("function") for other in prose_languages()))
     theirs = (word for word, codes in _signs().items() if code not in codes)

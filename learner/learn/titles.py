@@ -8,6 +8,7 @@ from learner.core.fields import Cells
 from learner.core.folding import fold
 from learner.core.languages import BANDS, spoken
 from learner.core.locales import ENGLISH
+from learner.read.column import is_common_word
 
 BRAND, MODEL, YEAR = "brand", "model", "year"
 MIN_TITLES = 8
@@ -25,7 +26,9 @@ def cells_in_titles(titles: Sequence[str]) -> list[Cells]:
     for first, second, *_ in filter(None, openings):
         seconds[fold(first)][fold(second)] += 1
     shared = sum(following.total() for following in seconds.values() if len(following) > 1)
-    if len(titles) < MIN_TITLES or shared < BRANDED * len(titles):
+    # An ordinary word that opens every title, as "Hotel" may, says what the things are.
+    is_their_kind = len(seconds) == 1 and is_common_word(next(iter(seconds)))
+    if len(titles) < MIN_TITLES or shared < BRANDED * len(titles) or is_their_kind:
         return [{} for _ in titles]
     years = [_YEAR.search(title) for title in titles]
     is_dated = sum(map(bool, years)) >= DATED * len(titles)

@@ -64,6 +64,7 @@ def kind_of(page: Page) -> Kind:
         return Kind.EMPTY_SEARCH
     is_awaiting = _ASKS_FOR_SCRIPTS.search(source) or _EMPTY_MOUNT.search(source)
     says_little = max(map(len, content), default=0) < MAX_NOTICE and not any(map(PRICE, content))
+    says_little = says_little and sum(map(len, content)) < NOTICE_LETTERS
     if "<script" in source and says_little and (len(shown) < SHELL_LETTERS or is_awaiting):
         return Kind.SHELL
     return Kind.UNKNOWN if shown else Kind.BLANK

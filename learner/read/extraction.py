@@ -22,6 +22,7 @@ from learner.pages.listing.records import table_row
 from learner.pages.page import Page
 from learner.pages.sampling import read_by_site
 from learner.read.ad import Ad, Sighting
+from learner.read.column_fits import CAPTIONS
 from learner.read.columns import SAMPLE_ROWS
 from learner.read.reader import read
 from learner.read.site_columns import SiteColumns
@@ -142,8 +143,9 @@ class TemplateReader:
             template = site.study([page])
             self._report(site)
         ad = site.completed(Ad(), page, template)
-        facts = len(ad.page.cells) + sum(bool(hit.text) for hit in ad.page.hits.values()) if ad.page else 0
-        is_plainly_an_ad = facts >= TELLING_FACTS and site.model.series.pages > 1
+        seen = ad.page or Sighting()
+        has_facts = len(seen.cells) >= TELLING_FACTS and site.model.series.pages > 1
+        is_plainly_an_ad = has_facts or any(hit.text for hit in seen.hits.values())
         return PageAds([ad] if is_plainly_an_ad or kind_of(page).may_be_an_ad else [], site.columns)
 
     def _listing(self, page: Page, is_sampled: bool = True) -> PageAds | None:
@@ -176,7 +178,11 @@ def _are_ads(ads: list[Ad], site: SiteReader) -> bool:
     is_linked = any(ad.link for ad in ads)
     if is_linked and not site.kb.taught_sites:
         return True
-    readings = [units for records in read(ads[:TELLING_ADS], site.columns) for units in records]
+    # Something in any list can pass for a title or a place.
+    guessed = {each.name for each in site.kb.fields if each.concept in CAPTIONS} - site.columns[
+        ads[0].card.columns
+    ].named
+    readings = [units.keys() - guessed for records in read(ads[:TELLING_ADS], site.columns) for units in records]
     if site.kb.taught_sites and all(len(units) < min(2, len(site.kb.fields)) for units in readings):
         return False
     # The ads of a listing state the same fields over and over; the paragraphs of one ad state each once.

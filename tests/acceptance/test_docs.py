@@ -25,9 +25,10 @@ def test_the_readmes_commands_work(workspace, serve):
     }
     text = README
     for url, html in sites.items():
-        text = text.replace(url, serve({"/": html}).url)
+        text = text.replace(url, serve({"/": html, "/?sort=newest": html}).url)
     commands = [shlex.split(line, comments=True)[1:] for line in re.findall(r"(?m)^scrapy .*", text)]
     for command in commands:
+        command = [word for word in command if word != "--notify" and "://TOPIC" not in word]  # Nothing may be sent.
         if command != ["review"]:  # It serves until stopped; tests/crawler/review drives it in a browser.
             workspace.run(*command)
     assert sorted(row["price"] for row in workspace.rows()) == [3500, 4000, 5000, 7200]

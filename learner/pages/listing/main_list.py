@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import replace
 
-from learner.pages.listing.features import MOST, NEARLY_ALL, RICH, SAMPLE, ListFeatures, weight
+from learner.pages.listing.features import FULL_SIZE, MOST, NEARLY_ALL, RICH, SAMPLE, ListFeatures, weight
 from learner.pages.listing.layout import ListLayout
 from learner.pages.listing.links import own_hrefs
 from learner.pages.listing.members import completed
@@ -142,7 +142,14 @@ def _lone_card(around: Surroundings) -> Repetition | None:
         card = card.children[0]
     rest = around.prose(title.end, card.start) + around.prose(card.end, len(outline.texts))
     is_alone = sum(map(len, rest)) < CAPTION_SIZE and not any(map(PRICE, rest)) and not around.opens_similar_box(card)
-    is_ad = card.end - card.start > 1 and (is_counted or PRICE(outline.text(card))) and own_hrefs(outline, [card])[0]
+    # An ad's own page may have one linked heading too, far down.
+    is_small = outline.size(card) <= 2 * FULL_SIZE and headings[0].start - card.start <= RICH
+    is_ad = (
+        is_small
+        and card.end - card.start > 1
+        and (is_counted or PRICE(outline.text(card)))
+        and own_hrefs(outline, [card])[0]
+    )
     return Repetition(f"{card.tag} blocks", card.parent, [card]) if is_alone and is_ad else None
 
 

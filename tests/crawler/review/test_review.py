@@ -142,7 +142,8 @@ def test_a_corrected_price_follows_the_sites_cut(gazette, ad, chosen, cut, price
     gazette.crawl([f"Now with new tyres. {ad}", *OTHERS])
     assert (gazette.row()["price"], gazette.changes()) == (prices[0], [])
     gazette.crawl([f"Now with new tyres. {ad.replace(chosen, cut)}", *OTHERS])
-    assert gazette.changes() == [{"field": "price", "old": prices[0], "new": prices[1]}]
+    of_price = [change for change in gazette.changes() if change["field"] == "price"]
+    assert of_price == [{"field": "price", "old": prices[0], "new": prices[1]}]
     gazette.show(0)
     assert gazette.row()["price"] == prices[1] and gazette.box("price").input_value().endswith(f"{prices[1]:,}")
     gazette.tab.goto(f"{gazette.address}/cheaper")

@@ -277,6 +277,18 @@ def test_only_an_ads_page_gives_a_row(shipped, kind, html):
     assert (kind_of(Page(html)), len(rows(shipped["cars"], html))) == (kind, kind is Kind.ONE_AD)
 
 
+def test_an_ads_page_with_one_linked_heading_is_no_search():
+    story = "<p>A bright house on a quiet road, with a garden to the south.</p>" * 12
+    assert not find_records(
+        Page(f"<h1>House</h1><div><p>€895,000</p>{story}<h3><a href=/ad/2>Next door</a></h3></div>")
+    )
+
+
+def test_a_job_in_short_lines_is_no_shell(shipped):
+    duties = "".join(f"Keep oven number {n} clean and hot all through the night shift<br>" for n in range(20))
+    assert kind_of(Page(f"<h1>Night baker</h1><div>{duties}</div>{SCRIPT}")) is Kind.UNKNOWN
+
+
 def test_an_ads_page_gives_its_heading_and_photo(shipped):
     html = '<meta property="og:image" content="/p/1.jpg"><h1>2015 Ford Focus</h1><p>$8,500</p><p>One owner.</p>'
     (row,) = rows(shipped["cars"], html)
