@@ -12,7 +12,8 @@ from crawler.store.display import amount
 from crawler.store.layout import Row
 from learner.ads.reader import Verdict
 from learner.core.fields import Field
-from learner.core.languages import foreign_to
+from learner.core.folding import fold
+from learner.core.languages import foreign_to, prose_languages, spoken
 from learner.core.locales import ENGLISH
 from learner.core.numbers import read_number
 from learner.core.tokens import key_of
@@ -75,14 +76,16 @@ def _of(field: Field, verdicts: list[Verdict]) -> list[Verdict]:
 def _cues(weights: Mapping[str, Mapping[str, float]]) -> list[tuple[str, str, list[tuple[str, float]]]]:
     """For and against, on each side: the heaviest words."""
     found: list[tuple[str, str, list[tuple[str, float]]]] = []
+    negators = (word for code in prose_languages() for word in spoken(code).words("negators"))
+    general = set(map(fold, (*foreign_to(ENGLISH), *negators)))
     for verdict, sign in (("For", 1), ("Against", -1)):
         for side, features in SIDES.items():
             total = Counter[str]()
             for feature in features:
                 total.update({word: sign * weight for word, weight in weights.get(feature, {}).items()})
             heavy = [(word, float(sign * n)) for word, n in total.most_common() if n >= LEAST_CUE and _IS_WORD(word)]
-            # Each language has its own word for the same cue, and these would crowd out the rest.
-            heavy = [cue for cue in heavy if cue[0] not in foreign_to(ENGLISH)] or heavy
+            # Negations, and each language's word for the same cue, would crowd out the rest.
+            heavy = [cue for cue in heavy if cue[0] not in general] or heavy
             found += [(verdict, side, heavy[:CUES_SHOWN])] * bool(heavy)
     return found
 

@@ -18,6 +18,7 @@ from learner.inputs.files import Report, refuse
 from learner.kb.folder import KnowledgeBase
 from learner.kb.taught_sites import DETAIL
 from learner.pages.kinds import kind_of
+from learner.pages.listing.record import UNSEEN
 from learner.pages.listing.records import table_row
 from learner.pages.page import Page
 from learner.pages.sampling import read_by_site
@@ -178,10 +179,9 @@ def _are_ads(ads: list[Ad], site: SiteReader) -> bool:
     is_linked = any(ad.link for ad in ads)
     if is_linked and not site.kb.taught_sites:
         return True
-    # Something in any list can pass for a title or a place.
-    guessed = {each.name for each in site.kb.fields if each.concept in CAPTIONS} - site.columns[
-        ads[0].card.columns
-    ].named
+    # Something in any list, or in its markup, can pass for a title or a place.
+    columns, captions = site.columns[ads[0].card.columns], {f.name for f in site.kb.fields if f.concept in CAPTIONS}
+    guessed = (captions - columns.named) | {name for name, header in columns.of.items() if header.startswith(UNSEEN)}
     readings = [units.keys() - guessed for records in read(ads[:TELLING_ADS], site.columns) for units in records]
     if site.kb.taught_sites and all(len(units) < min(2, len(site.kb.fields)) for units in readings):
         return False
