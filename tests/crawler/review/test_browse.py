@@ -200,7 +200,7 @@ def test_frames_come_with_examples_cues_and_a_trial(client):
     assert {"Camry", "2004", "3500"} <= set(page.css("#tried dd::text").getall())
     assert "chevy" in page.css(".example::text").getall()
     assert "asking" in page.css(".cues .good::text").getall()
-    assert {"deposit", "was", "spent", "paid"} & set(page.css(".cues .bad::text").getall())
+    assert {"deposit", "worth", "cost", "finance"} & set(page.css(".cues .bad::text").getall())
 
 
 def test_the_plot_labels_each_price_since_the_period_changed():
