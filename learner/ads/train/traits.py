@@ -38,8 +38,8 @@ OF_NAMES = frozenset({"size", "shape"})
 NEIGHBOURS = frozenset({"left", "right"})
 
 SIZES = [*map(str, range(10)), *(f"1e{half / 2}" for half in range(2, 25))]
-USUAL_SHARE, RAREST = 0.1, 4.0  # A size with this share of a table is no surprise; no surprise is above this.
-NEXT_SIZE = 0.1  # What a row says for the sizes beside its own.
+USUAL_SHARE, RAREST = 0.1, 6.0  # A size with this share of a table is no surprise; no surprise is above this.
+NEXT_SIZE, NEXT_PRICE = 0.1, 0.3  # What a row says for the size beside its own, and so on from there.
 FEW_VALUES = 60
 LARGEST_COUNT = 20
 _GROUPED = [f"{'0' * n}{f'{mark}000' * times}" for n, mark, times in product((1, 2, 3), ",. ", (1, 2))]
@@ -215,9 +215,9 @@ def _add_numbers(traits: FieldTraits, numbers: Counter[Number]) -> None:
     for number, count in numbers.items():
         sizes[size_of(number)] += count
     commonest = max(range(len(SIZES)), key=lambda index: sizes[SIZES[index]])
-    for index, rows in enumerate([sizes[size] for size in SIZES] if "count" not in traits.kinds else ()):
-        for size in SIZES[max(0, index - 1) : index + 2]:
-            sizes[size] += NEXT_SIZE * rows
+    fading = 0 if "count" in traits.kinds else NEXT_PRICE if "money" in traits.kinds else NEXT_SIZE
+    rows = [sizes[size] for size in SIZES]
+    sizes = {size: sum(n * fading ** abs(at - index) for at, n in enumerate(rows)) for index, size in enumerate(SIZES)}
     surprise = [min(RAREST, max(0.0, log((USUAL_SHARE * total + 1) / (sizes[size] + 1)))) for size in SIZES]
     traits.add(AGAINST + "smaller than in tables", "size", dict(zip(SIZES[:commonest], surprise, strict=False)))
     traits.add(

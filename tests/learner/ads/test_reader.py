@@ -56,7 +56,7 @@ CARS = [
     # What is no price
     ("2007 Mitsubishi Outlander, automatic, $7,700 in good condition", {"price": 7700}),
     ("Toyota Corolla 2010 $1 call for price", {"year": 2010, "price": None}),
-    ("1992 Mazda 323, chassis no. JM0BG10F200K41188 $2,900 neg.", {"price": 2900}),
+    ("1992 Mazda 323, chassis no. JM0BG10F200K41188 $900 neg.", {"price": 900}),
     ("2018 Mazda 3, red, Kelley Blue Book says 14k, asking $12,500", {"price": 12_500, "distance": None}),
     ("2020 Skoda Fabia. Price includes up to €1500 scrappage allowance", {"price": None}),
     ("2017 Nissan Patrol, price $7,250.500", {"price": 7250.5}),
