@@ -11,7 +11,7 @@ from learner.core.fields import Field
 
 # A value is given when it is about as likely right as not. That is also where F1 peaks.
 THRESHOLD = 0.45
-OPEN_ENDED_THRESHOLD = 0.2  # Certainty is spread over spans that differ in one word.
+OPEN_ENDED_THRESHOLD = 0.3  # Certainty is spread over spans that differ in one word.
 
 
 @dataclass
