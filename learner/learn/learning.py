@@ -80,6 +80,10 @@ def _learn(
         labelled=sum(bool(document.labels or document.instances) for document in examples),
     )
     model = learn_text(fields, kb.base, examples if every_row else within_bounds(examples), lesson.notes, progress)
+    if lesson.pages and not (lesson.rows or lesson.ads or kb.base.frames):
+        # Only pages have taught a name such as "color". Its common words must not be sought on every other site.
+        names = {each.name for each in fields if each.is_open}
+        model.frames = [frame for frame in model.frames if frame.field not in names]
     model.files |= learn_pages(kb, fields, [document for document in examples if document.html], lesson.notes)
     model.samples, lesson.frames = any(document.sample for document in examples), len(model.frames)
     kb.save(Domain(fields, list(sites)), examples, model)
