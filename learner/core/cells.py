@@ -21,6 +21,7 @@ _SQUARE = re.compile(wording("square")).match
 _DATE = re.compile(
     r"\D*(?:\d\d? ?[/.-] ?){1,2}((?:19|20)\d\d)\D*|((?:19|20)\d\d)[/-]\d\d?(?:[/-]\d\d?(?:T.*)?)?"
 ).fullmatch
+_NEGATIVE = re.compile(r"(?:[-−–][$€£¥]?|[$€£¥] ?[-−])[0-9]").match
 _NO_PLACEHOLDER = re.compile(r"\d|[^\W_].{23}").search
 _ALPHANUMERIC = re.compile(r"[^\W_]").search
 
@@ -112,6 +113,8 @@ def amount_in(field: Field, text: str) -> Amount | None:
     first = amounts[0]
     if any(other[:2] != first[:2] and other.marks == first.marks for other in amounts):
         return Amount(None, None, {})
+    if first.low and first.high is None and first is found[0][0] and _NEGATIVE(text):
+        return first._replace(low=-first.low)
     # Sites write 0 where the seller gave no price.
     return first._replace(low=first.low or None) if field.currency else first
 

@@ -74,6 +74,11 @@ def tidy(number: Number) -> Number:
     return int(number) if number == int(number) else number
 
 
+def unmistakable(decimal: str) -> str:
+    """Exactly three decimals would read as thousands, so they get a fourth."""
+    return decimal + "0" * (len(decimal.partition(".")[2]) == 3)
+
+
 def full_year(two_digits: Number) -> Number:
     """The latest year that ends in these digits and is no later than next year."""
     latest = date.today().year + 1

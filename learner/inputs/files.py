@@ -10,6 +10,7 @@ import zlib
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from math import inf
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -18,8 +19,9 @@ import orjson
 from learner.core.decoding import decode, decode_page
 from learner.core.errors import UserError
 from learner.core.tokens import check_length
+from learner.inputs.archives import warc_pages
 from learner.inputs.documents import Document
-from learner.inputs.spreadsheets import csv_rows, xlsx_rows
+from learner.inputs.spreadsheets import cell_text, csv_rows, xlsx_rows
 
 # Told about each bad line or file; reading then goes on with the next.
 Report = Callable[[str], None]
@@ -103,8 +105,9 @@ def _parse(line: bytes) -> Any:
     try:
         return orjson.loads(line)
     except orjson.JSONDecodeError:
-        # The standard parser also takes a byte order mark, and the half of an emoji that a cut text can end in.
-        return json.loads(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(json.loads(line), ensure_ascii=False)))
+        # The standard parser also takes a byte order mark, pandas' NaN, and the half of an emoji that ends a cut text.
+        parsed = json.loads(line, parse_constant=lambda name: None)
+        return json.loads(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(parsed, ensure_ascii=False)))
 
 
 def _document(line: Any, default_id: str) -> Document:
@@ -122,7 +125,7 @@ def _document(line: Any, default_id: str) -> Document:
 
 def _checked(key: str, value: Any) -> Any:
     if key == "cells":
-        return {name: str(cell) for name, cell in value.items() if cell is not None}
+        return {name: cell_text(cell) for name, cell in value.items() if cell is not None}
     if key in ("also", "instances") and not all(isinstance(values, list) for values in value.values()):
         raise ValueError(f'"{key}" must hold lists')
     for labels in {"fields": [value], "records": value}.get(key, ()):
@@ -135,8 +138,8 @@ def _check_labels(labels: object) -> None:
         raise ValueError('each of "records" must be an object of labels')
     for name, label in labels.items():
         if isinstance(label, bool):
-            labels[name] = "yes" if label else "no"
-        elif isinstance(label, list | dict):
+            labels[name] = cell_text(label)
+        elif isinstance(label, list | dict) or label in (inf, -inf):
             raise ValueError(f'the label of "{name}" must be text, a number or null')
 
 
@@ -151,21 +154,6 @@ def _page(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:
     yield Document(str(path), html=decode_page(file.read()), site=str(path.parent))
 
 
-def _warc(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:
-    from warcio.archiveiterator import ArchiveIterator
-    from warcio.exceptions import ArchiveLoadFailed
-
-    try:
-        for record in ArchiveIterator(file):
-            headers = record.http_headers if record.rec_type == "response" else None
-            if headers and headers.get_statuscode() == "200" and "html" in headers.get_header("Content-Type", ""):
-                url = record.rec_headers.get_header("WARC-Target-URI")
-                html = decode_page(record.content_stream().read(), headers.get_header("Content-Type"))
-                yield Document(url, html=html, url=url)
-    except ArchiveLoadFailed:
-        report(f"{path}: not a WARC file, or a damaged one")
-
-
 _READERS: dict[str, Callable[[IO[bytes], Path, Report], Iterator[Document]]] = {
     ".csv": csv_rows,
     ".tsv": csv_rows,
@@ -177,7 +165,7 @@ _READERS: dict[str, Callable[[IO[bytes], Path, Report], Iterator[Document]]] = {
     ".xml": _page,
     ".rss": _page,
     ".atom": _page,
-    ".warc": _warc,
+    ".warc": warc_pages,
     ".jsonl": _json_lines,
     ".ndjson": _json_lines,
 }

@@ -9,11 +9,12 @@ from itertools import count
 
 from learner.ads.amendments import PRICE
 from learner.ads.dictionary import UNITS, attribute_of
-from learner.core.cells import is_placeholder
+from learner.core.cells import is_placeholder, read_cell
 from learner.core.common import FUNCTION_WORDS
 from learner.core.fields import NO, YES, Cells, Field, FieldType
 from learner.core.folding import plain
 from learner.core.languages import prose_languages, spoken
+from learner.core.numbers import NUMBER, Value
 from learner.core.places import is_place
 from learner.core.tokens import DIGITS, WORD_SHAPES, is_currency, key_of, tokenise
 from learner.frames.induction import MULTIPLES
@@ -29,15 +30,38 @@ STRAY = 0.03  # A word in a smaller share of a column's cells is no mark of it.
 # A letter stands for a unit only where it is the unit's name.
 UNIT_OF = {key_of(text): unit for unit, others in UNITS.items() for text in others if text[1:] or not text.isalpha()}
 UNIT_OF |= {key_of(unit): unit for unit in UNITS}
+_QUOTED_NUMBER = re.compile(rf"-?(?!0[0-9])(?=[0-9.,' ]+$)(?:{NUMBER})").fullmatch  # "007" is a code.
 
 
 def fields_from_labels(documents: Iterable[Document]) -> list[Field]:
-    """A label is typed by its JSON type."""
-    is_number: dict[str, list[bool]] = {}
-    for labels in (labels for document in documents for labels in document.labels):
-        for name, label in labels.items():
-            is_number.setdefault(name, []).extend([] if label is None else [not isinstance(label, str)])
-    return [Field(name, "number" if seen and all(seen) else "text") for name, seen in sorted(is_number.items())]
+    """A field is a number if all its labels are, but for placeholders. A page's labels in quotes are text as shown."""
+    kinds: dict[str, set[str]] = {}
+    for document in documents:
+        for name, label in (entry for labels in document.labels for entry in labels.items()):
+            seen = kinds.setdefault(name, set())
+            if isinstance(label, str) and not is_placeholder(label):
+                seen.add("text" if not _QUOTED_NUMBER(label.strip()) else "shown" if document.html else "number")
+            elif isinstance(label, int | float):
+                seen.add("number")
+    return [Field(name, "number" if seen - {"shown"} == {"number"} else "text") for name, seen in sorted(kinds.items())]
+
+
+def with_typed_labels(documents: Iterable[Document], fields: Iterable[Field]) -> list[Document]:
+    """A number field's label in quotes is read as a cell is, unless a page shows it so. "n/a" is "not stated"."""
+    numbers = {each.name: each for each in fields if each.type == "number"}
+
+    def typed(document: Document, name: str, label: Value | None) -> Value | None:
+        if name not in numbers or not isinstance(label, str):
+            return label
+        unit = read_cell(numbers[name], label)
+        return unit.value if unit and not document.html else None if is_placeholder(label) else label
+
+    return [
+        replace(each, fields={name: typed(each, name, label) for name, label in each.fields.items()})
+        if each.fields
+        else each
+        for each in documents
+    ]
 
 
 def fields_from_columns(documents: Iterable[Document]) -> list[Field]:

@@ -6,8 +6,6 @@ import unicodedata
 
 import pytest
 from openpyxl import Workbook
-from warcio.statusandheaders import StatusAndHeaders
-from warcio.warcwriter import WARCWriter
 
 from learner.api import KnowledgeBase, UserError, extract, read_documents
 
@@ -81,23 +79,6 @@ def test_ads_as_people_save_them(shipped, tmp_path, name):
 def test_domain_toml_as_windows_saves_it(tmp_path, encoding):
     (tmp_path / "domain.toml").write_bytes('[fields.prix]\r\nheaders = ["Coût €"]\r\n'.encode(encoding))
     assert KnowledgeBase(tmp_path).fields[0].headers == ["Coût €"]
-
-
-def test_a_warc_gives_its_pages(tmp_path):
-    with (tmp_path / "crawl.warc.gz").open("wb") as file:
-        writer = WARCWriter(file)
-        for path, status, kind in [
-            ("ad", "200 OK", "text/html"),
-            ("x", "404 No", "text/html"),
-            ("i", "200 OK", "image/png"),
-        ]:
-            headers = StatusAndHeaders(status, [("Content-Type", kind)], protocol="HTTP/1.1")
-            body = io.BytesIO("<p>é".encode())
-            writer.write_record(
-                writer.create_warc_record(f"http://a.example/{path}", "response", body, http_headers=headers)
-            )
-    (page,) = read_documents([tmp_path / "crawl.warc.gz"])
-    assert (page.url, page.html) == ("http://a.example/ad", "<p>é")
 
 
 @pytest.mark.parametrize(
