@@ -39,6 +39,7 @@ _TYPES = {
     "records": list,
     "wrappers": dict,
 }
+_XML_ROOT = re.compile(r"<(rss|feed|rdf:RDF)[\s>]").search
 _NOT_A_LINE = "each line must be one JSON object: "
 _TYPE_NAMES = {str: "text", dict: "an object", list: "a list"}
 
@@ -154,6 +155,27 @@ def _page(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:
     yield Document(str(path), html=decode_page(file.read()), site=str(path.parent))
 
 
+def _json_page(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:
+    """A site's answer. One that is damaged would pass for HTML."""
+    text = decode(file.read(), str(path))
+    try:
+        json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        hint = "; a file with an object on each line is called .jsonl" * error.msg.startswith("Extra")
+        raise UserError(f"{path}:{error.lineno}: not JSON: {error.msg}{hint}") from None
+    except RecursionError:
+        raise UserError(f"{path}: the JSON is nested too deep") from None
+    yield Document(str(path), html=text, site=str(path.parent))
+
+
+def _xml_page(file: IO[bytes], path: Path, report: Report) -> Iterator[Document]:
+    """A feed is read however sloppy it is, so its last item would be too, were it cut off."""
+    for document in _page(file, path, report):
+        if (root := _XML_ROOT(document.html or "")) and f"</{root[1]}" not in root.string:
+            raise UserError(f"{path}: the file is cut off: <{root[1]}> is never closed")
+        yield document
+
+
 _READERS: dict[str, Callable[[IO[bytes], Path, Report], Iterator[Document]]] = {
     ".csv": csv_rows,
     ".tsv": csv_rows,
@@ -161,10 +183,10 @@ _READERS: dict[str, Callable[[IO[bytes], Path, Report], Iterator[Document]]] = {
     ".txt": _text,
     ".html": _page,
     ".htm": _page,
-    ".json": _page,
-    ".xml": _page,
-    ".rss": _page,
-    ".atom": _page,
+    ".json": _json_page,
+    ".xml": _xml_page,
+    ".rss": _xml_page,
+    ".atom": _xml_page,
     ".warc": warc_pages,
     ".jsonl": _json_lines,
     ".ndjson": _json_lines,
