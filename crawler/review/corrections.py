@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from dataclasses import field as default
+from itertools import chain
 
 from crawler.review.formats import shown
 from crawler.review.highlights import CharSpan
@@ -12,8 +13,8 @@ from crawler.samples import is_sample
 from crawler.store import history
 from crawler.store.database import Table
 from crawler.store.identity import ad_and_place
-from crawler.store.layout import Row, StoredField, ad_of
-from crawler.store.revisions import as_read, take, with_corrections
+from crawler.store.layout import Row, StoredField, TableLayout, ad_of, evidence_of
+from crawler.store.revisions import as_read, holders, take, taken, with_corrections
 from learner.ads.reader import Verdict
 from learner.core.fields import Field, Source, Unit
 from learner.core.hashing import digest
@@ -41,6 +42,8 @@ class Entry:
     rivals: list[str]
     start: int | None = None
     unit: Unit | None = None
+    # The field to which the user has just given this one's words.
+    taken_by: str | None = None
     error: str | None = None
     offers: list[str] = default(default_factory=list)
 
@@ -49,7 +52,11 @@ class Entry:
         """What saving would store, as the page shows a stored value."""
         if self.unit:
             return shown_unit(self.field, self.unit)
-        return "" if self.error else self.typed
+        return "" if self.error or self.taken_by else self.typed
+
+    @property
+    def is_accepted(self) -> bool:
+        return self.typed == self.stored and not self.taken_by
 
 
 def version_of(row: Row) -> str:
@@ -81,7 +88,7 @@ def edits_in(form: Mapping[str, str]) -> dict[str, str]:
     return {name: text for name, text in form.items() if left.get(name) != text}
 
 
-def fill(kb: KnowledgeBase, entries: list[Entry], row: Row, form: Mapping[str, str]) -> None:
+def fill(kb: KnowledgeBase, table: Table, entries: list[Entry], row: Row, form: Mapping[str, str]) -> None:
     """Read the form into the entries. One that cannot be read gets an `error`."""
     for entry in entries:
         name, start = entry.field.name, form.get(f"start:{entry.field.name}", "")
@@ -90,16 +97,20 @@ def fill(kb: KnowledgeBase, entries: list[Entry], row: Row, form: Mapping[str, s
         if entry.typed not in ("", entry.stored):
             try:
                 unit = _completed(_unit(kb, entry, row), entry, row, form.get(f"shown:{name}", entry.stored))
-                entry.unit = _placed(unit, entry, row["text"] or "")
+                entry.unit = _placed(unit, entry, table.layout, row)
             except UnclearError as error:
                 entry.error, entry.offers = str(error), error.offers
+    typed = {entry.field.name: {"evidence": evidence_of(entry.unit)} for entry in entries if entry.unit}
+    takers = taken(table.layout, row, typed)
+    for entry in entries:
+        entry.taken_by = takers.get(entry.field.name) if entry.typed == entry.stored else None
 
 
 def keep(kb: KnowledgeBase, table: Table, row: Row, entries: list[Entry]) -> None:
     """The row is corrected only if the example could be kept too. The same verdict twice is kept once."""
     if row["reviewed_at"] and all(entry.reading == entry.stored for entry in entries):
         return
-    values = {e.field.name: row[e.column.column] if e.typed == e.stored else e.unit for e in entries}
+    values = {e.field.name: row[e.column.column] if e.is_accepted else e.unit for e in entries}
     if _teaches(row):
         stated = {name: value for name, value in values.items() if kb.field_named[name].in_prose}
         labels = {name: value.value if isinstance(value, Unit) else value for name, value in stated.items()}
@@ -150,15 +161,22 @@ def _completed(unit: Unit, entry: Entry, row: Row, was_shown: str) -> Unit:
     return replace(unit, measures=kept | unit.measures)
 
 
-def _placed(unit: Unit, entry: Entry, text: str) -> Unit:
-    """With the words that state it, by which it is followed when the site edits the ad."""
-    spellings = [entry.typed, *(c.text for c in entry.candidates if c.value == unit.value)]
-    spellings += [] if isinstance(unit.value, str) else [f"{unit.value:,}", str(unit.value)]
-    span = next(filter(None, (_place(spelling, text, entry.start) for spelling in spellings)), None)
+def _placed(unit: Unit, entry: Entry, layout: TableLayout, row: Row) -> Unit:
+    """With the words that state it, by which it is followed when the site edits the ad.
+
+    Another field's words serve only if the user selected them, or chose them among the rivals.
+    """
+    text, offered = row["text"] or "", [c.text for c in entry.candidates if c.value == unit.value]
+    spellings = [entry.typed, *offered, *([] if isinstance(unit.value, str) else [f"{unit.value:,}", str(unit.value)])]
+    spans = [span for spelling in spellings for span in _places(spelling, text, entry.start)]
+    selected = (span for span in spans if entry.start is not None and span[0] - 1 <= entry.start < span[1])
+    free = (span for span in spans if not holders(layout, row, entry.field.name, span))
+    chosen = spans if entry.typed in entry.rivals else []
+    span = next(chain(selected, free, chosen), None)
     return replace(unit, span=span, text=text[slice(*span)]) if span else unit
 
 
-def _place(words: str, text: str, near: int | None) -> CharSpan | None:
+def _places(words: str, text: str, near: int | None) -> list[CharSpan]:
     pattern = r"\s+".join(map(re.escape, words.split()))
     spans = (found.span() for found in re.finditer(_EDGE + pattern + _EDGE, text, re.IGNORECASE))
-    return min(spans, key=lambda span: abs(span[0] - (near or 0)), default=None)
+    return sorted(spans, key=lambda span: abs(span[0] - (near or 0)))

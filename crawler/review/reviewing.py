@@ -47,8 +47,9 @@ def reading(record_id: str) -> ResponseReturnValue:
     table = project.table
     row = _stored(table, record_id)
     entries = corrections.entries_of(project.kb, table, row)
-    corrections.fill(project.kb, entries, row, request.form)
-    return jsonify({e.field.name: {"reading": e.reading, "error": e.error, "offers": e.offers} for e in entries})
+    corrections.fill(project.kb, table, entries, row, request.form)
+    parts = ("reading", "taken_by", "error", "offers")
+    return jsonify({entry.field.name: {part: getattr(entry, part) for part in parts} for entry in entries})
 
 
 @routes.post("/ads/<record_id>")
@@ -57,10 +58,10 @@ def judge(record_id: str) -> ResponseReturnValue:
     row = _stored(table, record_id)
     entries = corrections.entries_of(project.kb, table, row)
     if request.form.get("version") != corrections.version_of(row):
-        corrections.fill(project.kb, entries, row, corrections.edits_in(request.form))
+        corrections.fill(project.kb, table, entries, row, corrections.edits_in(request.form))
         problem = "The site changed this ad while it was open, so nothing was saved. Check it again."
         return _page(table, row, entries, skip, problem), 409
-    corrections.fill(project.kb, entries, row, request.form)
+    corrections.fill(project.kb, table, entries, row, request.form)
     if any(entry.error for entry in entries):
         return _page(table, row, entries, skip), 422
     corrections.keep(project.own_kb(), table, row, entries)

@@ -1,16 +1,19 @@
 """What becomes of a stored row when its record is read again: the site's changes, and the user's corrections."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from crawler.store.following import followed
 from crawler.store.layout import Row, StoredField, TableLayout, ad_of, least_certainty
-from learner.core.fields import Source
+from learner.core.fields import UPPER_END, Source
 from learner.core.folding import fold, plain
 from learner.core.locales import signs_of
+from learner.core.tokens import tokenise
 
 # A column, with its old and its new value.
 Change = tuple[str, Any, Any]
+NOT_STATED: Row = {"value": None, "measures": {}, "evidence": None}
 # Another grouped number may be glued on, as in "$3,500120,000 km".
 _NUMBER_ENDS = r"(?:(?!\d)|(?=[1-9]\d{0,2}[,.]\d{3}))"
 
@@ -29,13 +32,14 @@ def revise(layout: TableLayout, old: Row, new: Row, baseline: Row | None = None)
     `baseline` is the old content as today's knowledge base reads it. A correction follows its words, and lapses
     when the site changes that value in another way, or an accepted price would never move again.
     """
-    before, changes = baseline or as_read(layout, old), []
-    corrections, old_ad, new_ad = given_values(old), ad_of(old), ad_of(new)
+    corrections, old_ad, new_ad, changes = given_values(old), ad_of(old), ad_of(new), []
     words = old_ad.seen_like(new_ad), new_ad.seen_like(old_ad)
+    moved = {name: now for name, given in corrections.items() if (now := followed(given, old_ad.text, new_ad.text))}
+    uncorrected, before = new, _without_taken(layout, baseline or as_read(layout, old), corrections)
+    new = _without_taken(layout, new, moved)
     for field in layout.fields:
-        given = corrections.pop(field.name, None)
+        given, now = corrections.pop(field.name, None), moved.get(field.name)
         is_changed = _site_changed(field, before, new, *words)
-        now = given and followed(given, old_ad.text, new_ad.text)
         if given and now and now["value"] != given["value"]:
             changes.append((field.column, given["value"], now["value"]))
             if now["value"] != new[field.column]:
@@ -49,8 +53,8 @@ def revise(layout: TableLayout, old: Row, new: Row, baseline: Row | None = None)
         elif given and given["value"] != before.get(field.column):
             changes.append((field.column, given["value"], None))
             if new[field.column] is not None:  # The user has turned that reading down already.
-                corrections[field.name] = {"value": None, "measures": {}, "evidence": None}
-    revised = with_corrections(layout, new, corrections)
+                corrections[field.name] = NOT_STATED
+    revised = with_corrections(layout, uncorrected, corrections)
     if changes or len(corrections) < len(old["corrections"] or {}):
         revised["reviewed_at"] = None
     return revised, changes
@@ -64,7 +68,7 @@ def given_values(row: Row) -> dict[str, Row]:
 def with_corrections(layout: TableLayout, uncorrected: Row, given: dict[str, Row]) -> Row:
     row = uncorrected | {"evidence": dict(uncorrected["evidence"])}
     corrections = {}
-    for name, reading in given.items():
+    for name, reading in (given | dict.fromkeys(taken(layout, uncorrected, given), NOT_STATED)).items():
         read = take(uncorrected, layout.stored[name])
         corrections[name] = {"given": reading, "read": read}
         if reading["value"] == read["value"] and read["evidence"]:
@@ -75,6 +79,50 @@ def with_corrections(layout: TableLayout, uncorrected: Row, given: dict[str, Row
             reading = reading | {"evidence": evidence | {"span": None}} if moved else reading
         put(row, layout.stored[name], reading)
     return row | {"corrections": corrections or None, "certainty": least_certainty(row["evidence"])}
+
+
+def taken(layout: TableLayout, row: Row, given: dict[str, Row]) -> dict[str, str]:
+    """Each field whose number the user has given to another, with that other."""
+    own = {name: each["evidence"] for name, each in given.items() if _is_users(each["evidence"])}
+    return {
+        rival: name
+        for name, evidence in own.items()
+        if evidence["span"] and row["text"][slice(*evidence["span"])] == evidence["text"]
+        for rival in holders(layout, row, name, evidence["span"])
+        if rival not in own
+    }
+
+
+def holders(layout: TableLayout, row: Row, name: str, span: Sequence[int]) -> list[str]:
+    """The other fields whose number was read where this field's would be. A range serves both its ends."""
+    if not layout.stored[name].number:
+        return []
+    own = name, name + UPPER_END, name.removesuffix(UPPER_END)
+    rivals = (each for each in layout.fields if each.number and each.name not in own)
+    return [each.name for each in rivals if _was_read_at(take(row, each), row["text"], span)]
+
+
+def _was_read_at(reading: Row, text: str, span: Sequence[int]) -> bool:
+    """A cell has no span, and may hold other numbers too."""
+    if not (evidence := reading["evidence"]):
+        return False
+    if not (held := evidence["span"]):
+        numbers = [token.number for token in tokenise(text[slice(*span)])]
+        if text.count(evidence["text"]) != 1 or reading["value"] not in numbers:
+            return False
+        held = (start := text.index(evidence["text"])), start + len(evidence["text"])
+    return bool(held[0] < span[1] and span[0] < held[1])
+
+
+def _is_users(evidence: Row | None) -> bool:
+    return evidence is not None and evidence["source"] == Source.CORRECTION
+
+
+def _without_taken(layout: TableLayout, row: Row, given: dict[str, Row]) -> Row:
+    left = row | {"evidence": dict(row["evidence"])}
+    for name in taken(layout, row, given):
+        put(left, layout.stored[name], NOT_STATED)
+    return left
 
 
 def take(row: Row, field: StoredField) -> Row:

@@ -1,6 +1,7 @@
 """Values that the user rejected in single records, and their form in the learned folder."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 import msgspec
 
@@ -24,7 +25,9 @@ class Rejection(msgspec.Struct, frozen=True, order=True):
 
     @classmethod
     def of(cls, field: str, words: str, link: str | None, text: str) -> "Rejection":
-        return cls(field, words, canonical(link) if link else "", digest(plain(text)))
+        with suppress(ValueError):  # What is no valid address stands for itself.
+            link = link and canonical(link)
+        return cls(field, words, link or "", digest(plain(text)))
 
 
 def rejections_of(document: Document) -> list[Rejection]:

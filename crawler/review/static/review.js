@@ -38,9 +38,10 @@ async function showReadings() {
   const readings = response?.ok && (await response.json());
   if (!readings || number !== asked) return;
   for (const row of rows) {
-    const { reading, error, offers } = readings[row.dataset.field];
+    const { reading, taken_by: takenBy, error, offers } = readings[row.dataset.field];
     const line = row.querySelector(".reading");
-    const said = row.classList.contains("changed") ? `Will be stored as ${reading || "not stated"}` : "";
+    const why = takenBy ? `, since its words are now the ${takenBy.replaceAll("_", " ")}` : "";
+    const said = why || row.classList.contains("changed") ? `Will be stored as ${reading || "not stated"}${why}` : "";
     const buttons = offers.map((textContent) =>
       Object.assign(document.createElement("button"), { type: "button", className: "rival", textContent }));
     line.replaceChildren(...[error ?? said, buttons.length && " Did you mean ", ...buttons].filter(Boolean));

@@ -7,6 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from parsel import Selector
 
+from crawler.review.app import create_app
 from crawler.review.history import step_plot
 from crawler.review.pictures import address_of
 from crawler.store.timeline import Stage
@@ -195,12 +196,28 @@ def test_a_stopped_cron_and_sample_data_show(workspace, client):
     assert all(line["stale"] for line in workspace.lines("status") if line["kind"] == "run")
 
 
-def test_frames_come_with_examples_cues_and_a_trial(client):
+def test_frames_come_with_examples_and_a_trial(client):
     page = Selector(client.post("/cars/frames", data={"ad": "04 Camry, was $3,900, now 3500 obo"}).text)
     assert {"Camry", "2004", "3500"} <= set(page.css("#tried dd::text").getall())
     assert "chevy" in page.css(".example::text").getall()
-    assert "asking" in page.css(".cues .good::text").getall()
-    assert {"deposit", "worth", "cost", "finance"} & set(page.css(".cues .bad::text").getall())
+
+
+def test_a_fields_cues_are_its_heaviest_words_on_each_side(workspace):
+    kb = workspace.path / "kb/cars"
+    for path in (kb / "base/weights").iterdir():
+        path.write_text("")
+    cues = [
+        "left asking 0.5",
+        "before asking 0.5",
+        "left only 2",
+        "left faint 0.3",
+        "before deposit -3",
+        "right off -1",
+    ]
+    (kb / "base/weights/ads.tsv").write_text("".join(f"price {cue}\n".replace(" ", "\t") for cue in cues))
+    page = Selector(create_app([kb], workspace.path / "framecrawl.db").test_client().get("/cars/frames").text)
+    assert page.css(".cues .good::text").getall() == ["only", "asking"]
+    assert page.css(".cues .bad::text").getall() == ["deposit", "off"]
 
 
 def test_the_plot_labels_each_price_since_the_period_changed():

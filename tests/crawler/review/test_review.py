@@ -142,12 +142,38 @@ def test_a_corrected_price_follows_the_sites_cut(gazette, ad, chosen, cut, price
     gazette.crawl([f"Now with new tyres. {ad}", *OTHERS])
     assert (gazette.row()["price"], gazette.changes()) == (prices[0], [])
     gazette.crawl([f"Now with new tyres. {ad.replace(chosen, cut)}", *OTHERS])
-    of_price = [change for change in gazette.changes() if change["field"] == "price"]
-    assert of_price == [{"field": "price", "old": prices[0], "new": prices[1]}]
+    assert gazette.changes() == [{"field": "price", "old": prices[0], "new": prices[1]}]
+    assert gazette.row()["distance"] is None
     gazette.show(0)
     assert gazette.row()["price"] == prices[1] and gazette.box("price").input_value().endswith(f"{prices[1]:,}")
     gazette.tab.goto(f"{gazette.address}/cheaper")
     expect(gazette.tab.locator("main")).to_contain_text(f"{prices[1]:,}")
+
+
+def test_words_given_to_one_field_leave_another_until_undone(workspace, gazette, tab):
+    ad = "2019 Toyota Hilux, 35,000 km, asking $41,000"
+    gazette.open([ad, *OTHERS])
+    gazette.box("price").fill("35,000")
+    expect(gazette.reading("price")).to_contain_text("35,000")
+    expect(gazette.reading("distance")).to_be_empty()  # Typing the same number is not pointing at those words.
+    gazette.box("price").blur()
+    select(tab, "35,000")
+    tab.keyboard.press("4")
+    expect(gazette.reading("distance")).to_have_text("Will be stored as not stated, since its words are now the price")
+    gazette.save()
+    expect(gazette.box("distance")).to_have_value("")
+    (example,) = KnowledgeBase(workspace.path / "kb/cars").taught().values()
+    assert (example.fields["price"], example.fields["distance"]) == (35000, None)
+
+    gazette.crawl([ad.replace("35,000", "29,000"), *OTHERS])
+    workspace.run("reextract", "kb/cars")
+    assert (gazette.row()["price"], gazette.row()["distance"]) == (29000, None)
+    assert gazette.changes() == [{"field": "price", "old": 35000, "new": 29000}]
+    gazette.show(0)
+    gazette.save()
+    with tab.expect_navigation():
+        tab.get_by_role("button", name="Undo").click()
+    assert (gazette.row()["price"], gazette.row()["distance"]) == (41000, 29000)
 
 
 def test_a_verdict_is_saved_once_and_can_be_undone_later(workspace, gazette, tab):
