@@ -16,7 +16,7 @@ from learner.core.numbers import Value
 from learner.inputs.documents import Document
 from learner.inputs.files import Report, refuse
 from learner.kb.folder import KnowledgeBase
-from learner.kb.taught_sites import DETAIL
+from learner.kb.taught_sites import DETAIL, LISTING
 from learner.pages.kinds import kind_of
 from learner.pages.listing.record import UNSEEN
 from learner.pages.listing.records import table_row
@@ -152,6 +152,8 @@ class TemplateReader:
     def _listing(self, page: Page, is_sampled: bool = True) -> PageAds | None:
         site = self._of_listings or SiteReader(self._site.kb, self._site.site)
         taught = site.taught(DETAIL, page)
+        if taught and not site.taught(LISTING, page) and fits(taught, page):
+            return None
         records, wrappers = site.listed(page)
         ads = site.ads(page, records, wrappers)
         wrapped = sum(any(hit.text for n, hit in ad.card.hits.items() if n in wrappers) for ad in ads)

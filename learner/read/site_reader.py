@@ -17,6 +17,7 @@ from learner.core.urls import site_of
 from learner.kb.folder import KnowledgeBase
 from learner.kb.taught_sites import DETAIL, LISTING, Taught, Wrappers
 from learner.pages.listing.cards import TITLE
+from learner.pages.listing.data_plan import DataPlan
 from learner.pages.listing.embedded import is_embedded
 from learner.pages.listing.record import PHOTO, UNSEEN, Record
 from learner.pages.listing.records import find_records
@@ -85,25 +86,19 @@ class SiteReader:
         self.model.locale = next((entry.locale for entry in reversed(entries) if entry.locale), self.model.locale)
         self.has_learned = False
         self._first_cards: _Sample | None = None
+        self._data_plan = DataPlan()
         self._checked: dict[int, Wrappers] = {}
 
     @property
     def _unselected(self) -> list[Field]:
         return [each for each in self.kb.fields if each.name not in self.selectors]
 
-    @property
-    def _wanted_data(self) -> set[str] | None:
-        """All of it until the first cards have shown which is read."""
-        if not self._first_cards or not self.kb.fields:
-            return None
-        return {PHOTO, *(name for name in self.columns[self._first_cards.key].headers if name.startswith(UNSEEN))}
-
     def taught(self, kind: str, page: Page) -> Taught | None:
         return taught_for(self.kb.taught_sites, self.site, kind, page)
 
     def listed(self, page: Page) -> tuple[list[Record], Wrappers]:
         """The records of what may be a listing page, and the wrappers that read it."""
-        records = find_records(page, self.model.layout, data=self._wanted_data)
+        records = find_records(page, self.model.layout, data=self._data_plan)
         if records:
             self._locate(page, " ".join(record.text for record in records[:SAMPLE_PAGES]))
         if not (taught := self.taught(LISTING, page)):
@@ -136,7 +131,10 @@ class SiteReader:
         key, read = "", {PHOTO}
         if filled := [row | record.data for record, row in zip(records, rows, strict=True) if row]:
             is_headed = records[0].tabular and not is_embedded(records[0].layout)
-            first = self._first_cards = self._first_cards or self._sample(filled, Source.CARD, is_headed)
+            if not (first := self._first_cards):
+                first = self._first_cards = self._sample(filled, Source.CARD, is_headed)
+                if self.kb.fields:
+                    self._data_plan = self._data_plan.narrowed(self.columns[first.key].headers)
             key = self._widened(first, filled, Source.CARD) if self._has_news(first, filled) else first.key
             read |= self.columns[key].headers
         # The rest of a site's data may be bulky, personal, and new at each visit.

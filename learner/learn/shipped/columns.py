@@ -11,6 +11,7 @@ from learner.core.weights import Rivals, Weights
 from learner.kb.folder import KnowledgeBase
 from learner.learn.shipped.listings import LabelledListing
 from learner.pages.listing.cards import STRUCK, TITLE
+from learner.pages.listing.data_plan import DataPlan
 from learner.pages.listing.record import PHOTO, UNSEEN
 from learner.pages.listing.records import find_records
 from learner.pages.locale import locale_of
@@ -33,7 +34,7 @@ def fit_columns(choices: Sequence[Rivals]) -> Weights:
 
 def column_choices(listing: LabelledListing, kb: KnowledgeBase) -> Iterator[Rivals]:
     """For each labelled field, its columns: on the page, on sites that tell less, and on one that lacks the field."""
-    records = [record for record in find_records(listing.page, data=None) if record.cells]
+    records = [record for record in find_records(listing.page, data=DataPlan()) if record.cells]
     labelled = [(record.cells | record.data, found) for record in records if (found := listing.labels_of(record))]
     if 2 * len(labelled) <= len(records):
         return

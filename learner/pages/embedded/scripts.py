@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -51,13 +51,13 @@ def json_ld(html: str) -> list[Any]:
     return [parse_json(source) for attributes, source in blocks if "ld+json" in attributes]
 
 
-def script_values(html: str) -> Iterator[Any]:
-    """All but JSON-LD."""
+def script_values(html: str, words: Collection[str] = ("",)) -> Iterator[Any]:
+    """All but JSON-LD, of the scripts that have one of the `words`."""
     flight = []
     for attributes, source in scripts_of(html):
         if pushed := _FLIGHT.search(source, 0, 200):
             flight.append(_literal(source, pushed.end())[0] or "")
-        elif len(source) < MIN_LITERAL or "ld+json" in attributes:
+        elif len(source) < MIN_LITERAL or "ld+json" in attributes or not any(word in source for word in words):
             continue
         elif "json" in attributes.lower():
             value = parse_json(source)

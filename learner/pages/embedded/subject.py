@@ -3,7 +3,7 @@
 from learner.core.common import table
 from learner.core.fields import Cells
 from learner.pages.embedded.scripts import json_ld
-from learner.pages.embedded.things import ASIDES, Thing, as_text, cells_of, referred, things_in
+from learner.pages.embedded.things import ASIDES, Flattener, Thing, as_text, referred, things_in
 from learner.pages.outline import text_of
 from learner.pages.page import Element, Page
 
@@ -23,7 +23,7 @@ def structured_data(page: Page) -> Cells:
         if (subject := _subject(things, by_id)) and (
             type_of(subject) not in _PUBLISHERS or _is_headline(subject, page)
         ):
-            cells = cells_of(subject, MAX_DEPTH, by_id, is_markup=True)
+            cells = Flattener(by_id, is_markup=True).cells(subject, MAX_DEPTH)
             if picture := cells.pop("image.url", None):
                 cells["image"] = picture
             # The addresses and pictures of its parts say nothing of the thing.

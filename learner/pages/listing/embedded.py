@@ -10,8 +10,9 @@ from learner.core.common import language, markup, wording
 from learner.core.fields import Cells
 from learner.core.folding import plain
 from learner.core.memo import Memo
-from learner.pages.embedded.lists import ThingList
+from learner.pages.embedded.lists import ListPlace, ThingList, lists_at, thing_lists
 from learner.pages.listing.cards import TITLE
+from learner.pages.listing.data_plan import DataPlan
 from learner.pages.listing.layout import ListLayout
 from learner.pages.listing.links import is_aside
 from learner.pages.listing.record import UNSEEN, Record
@@ -29,17 +30,30 @@ _SIMILAR = re.compile(wording("similar")).search
 _DIGIT = re.compile(r"\d").search
 
 
-def attach(records: Sequence[Record], lists: list[ThingList]) -> None:
+def attach(page: Page, records: Sequence[Record], plan: DataPlan) -> None:
     """Gives each record the data of the objects that have its link, its id or its title."""
-    index, lists = _index(records), [each for each in lists if 3 * len(each.things) >= len(records)]
-    matching = (
-        each for each in lists if 2 * sum(_match(row, index) is not None for row in each.sample) >= len(each.sample) > 0
-    )
-    for found in sorted(matching, key=lambda each: -len(each.things) * len(each.sample[0]))[:MAX_MERGED]:
+    places = {place: steps for place, steps in (plan.steps or {}).items() if isinstance(place, ListPlace)}
+    if plan.steps is not None and not places:
+        return
+    index = _index(records)
+    lists = _matching(lists_at(page, places), index, len(records)) if places else []
+    for found in lists or _matching(thing_lists(page), index, len(records)):
+        keys, names = set[str](), set[str]()
         for row in found.rows:
-            if (number := _match(row, index)) is not None:
+            if match := _match(row, index):
                 cells = {UNSEEN + name: text for name, text in row.items() if len(text) <= MAX_TEXT}
-                records[number].data = cells | records[number].data
+                records[match[0]].data = cells | records[match[0]].data
+                keys.update(match[1])
+                names.update(row)
+        to_keys = {step for key in keys for step in found.steps_to(key)}
+        for name in names:
+            plan.note(UNSEEN + name, found.place, found.steps_to(name) | to_keys)
+
+
+def _matching(lists: list[ThingList], index: dict[str, int], records: int) -> list[ThingList]:
+    long = (each for each in lists if 3 * len(each.things) >= records)
+    found = (each for each in long if 2 * sum(bool(_match(row, index)) for row in each.sample) >= len(each.sample) > 0)
+    return sorted(found, key=lambda each: -len(each.things) * len(each.sample[0]))[:MAX_MERGED]
 
 
 def is_embedded(layout: ListLayout | None) -> bool:
@@ -95,15 +109,15 @@ def _last_step(address: str) -> str:
     return unquote(address.partition("#")[0].partition("?")[0].rstrip("/").rpartition("/")[2]).lower()
 
 
-def _match(row: Cells, index: dict[str, int]) -> int | None:
-    """Of several records that its values name, the one that most do. A price may look like another's id."""
-    votes = Counter[int]()
+def _match(row: Cells, index: dict[str, int]) -> tuple[int, list[str]] | None:
+    """Of several records that its values name, the one that most do, with these. A price may look like an id."""
+    votes: dict[int, list[str]] = {}
     for name, text in row.items():
         if 3 < len(text) <= MAX_TEXT and (" " in text or not _FACTS_IN[name] - {"title"}):
             key = plain(text) if " " in text else _last_step(text)
             if key in index:
-                votes[index[key]] += 1
-    return votes.most_common(1)[0][0] if votes else None
+                votes.setdefault(index[key], []).append(name)
+    return max(votes.items(), key=lambda vote: len(vote[1]), default=None)
 
 
 def _facts(found: ThingList) -> set[str]:

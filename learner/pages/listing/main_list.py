@@ -22,20 +22,20 @@ CAPTION_SIZE = 200  # What any listing may say beside its records.
 
 def main_list(outline: Outline, layout: ListLayout | None, is_paged: Callable[[], bool]) -> Repetition | None:
     """A list in the given `layout` needs no further proof, and may have a single record."""
-    around, candidates = Surroundings(outline), candidates_in(outline, singles=False)
-    found = None
+    around, found = Surroundings(outline), None
     if layout:
-        found = _familiar(around, candidates, layout) or _familiar(around, candidates_in(outline, singles=True), layout)
+        found = _familiar(around, layout, singles=False) or _familiar(around, layout, singles=True)
     if not found:
-        found = _best(around, candidates, is_paged)
+        found = _best(around, candidates_in(outline, singles=False), is_paged)
         # Where the known list has run out, a mere list of links is some menu.
         if found and layout and found.parts < RICH - 1 and found.linked and not found.candidate.header:
             return None
     return completed(around, found.candidate) if found else None if layout else _lone_card(around)
 
 
-def _familiar(around: Surroundings, candidates: list[Repetition], layout: ListLayout) -> ListFeatures | None:
+def _familiar(around: Surroundings, layout: ListLayout, singles: bool) -> ListFeatures | None:
     outline, where = around.outline, layout.where
+    candidates = candidates_in(outline, singles, where)
     same = (each for each in candidates if where.endswith(f"{each.parent.kind} {each.how}") and each.where == where)
     found = (
         ListFeatures(around, _outside_furniture(around, each))

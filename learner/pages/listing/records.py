@@ -1,6 +1,7 @@
 """A listing page's records, each with its text, its cells and its own link."""
 
-from collections.abc import Sequence, Set
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import cache
 from itertools import islice
@@ -8,6 +9,7 @@ from itertools import islice
 from learner.pages.embedded.lists import thing_lists
 from learner.pages.embedded.subject import offers_one_thing
 from learner.pages.listing.cards import STRIKING, STRUCK, card_cells
+from learner.pages.listing.data_plan import DataPlan
 from learner.pages.listing.embedded import attach, embedded_records
 from learner.pages.listing.feeds import feed_records, sitemap_records
 from learner.pages.listing.layout import ListLayout, make_of
@@ -15,7 +17,7 @@ from learner.pages.listing.links import detail_links
 from learner.pages.listing.main_list import main_list
 from learner.pages.listing.outline import FORMATTING, ListOutline, Region
 from learner.pages.listing.pager import next_page
-from learner.pages.listing.record import PHOTO, Record
+from learner.pages.listing.record import Record
 from learner.pages.listing.repetitions import Repetition
 from learner.pages.listing.tables import read_table
 from learner.pages.listing.unseen import unseen_cells
@@ -25,10 +27,10 @@ from learner.pages.page import Element, Page, close_repeated_tags
 RUNAWAY = 3  # Elements of one kind, each the end of the one before, that suggest a missing end tag.
 
 
-def find_records(page: Page, known: ListLayout | None = None, *, data: Set[str] | None = frozenset()) -> list[Record]:
+def find_records(page: Page, known: ListLayout | None = None, *, data: DataPlan | None = None) -> list[Record]:
     """The page's main list. Given the layout of the page before, a last page with a single record reads right.
 
-    `data` names what is wanted of the records' unseen data, which is costly. None is all of it.
+    The records' unseen data is costly, so it is gathered only with a plan for it.
     """
     if page.syntax in ("feed", "sitemap"):
         return feed_records(page) if page.syntax == "feed" else sitemap_records(page)
@@ -37,26 +39,32 @@ def find_records(page: Page, known: ListLayout | None = None, *, data: Set[str] 
     if known and (records := _plain_table(page, known)):
         return records
     records = _shown_records(page, known, data)
-    if records and (data is None or data - {PHOTO} - {name for record in records for name in record.data}):
-        attach(records, thing_lists(page))
     if records or offers_one_thing(page):
         return records
     return embedded_records(page, thing_lists(page), known)
 
 
-def _shown_records(page: Page, known: ListLayout | None, data: Set[str] | None) -> list[Record]:
+def _shown_records(page: Page, known: ListLayout | None, data: DataPlan | None) -> list[Record]:
     outline = ListOutline(page.body)
-    if _runs_away(outline) and (mended := close_repeated_tags(page.html)) != page.html:
+    if (
+        any(_lacks_ends(page.html, tag) for tag in set(_running_away(outline)))
+        and (mended := close_repeated_tags(page.html)) != page.html
+    ):
         outline = ListOutline(Page(mended, page.url).body)
     with closing(outline):
         if not (found := main_list(outline, known, cache(lambda: next_page(page) is not None))):
             return []
         records = _records(page, outline, found, known)
-        if data is None or data:
-            unseen = unseen_cells(page, outline, found.blocks, photos_only=data == {PHOTO})
-            for record, cells in zip(records, unseen, strict=True):
-                record.data = cells
-        return [record for record in records if record.cells or not record.tabular]
+        if data and data.steps is not None and known and known.where != found.where:
+            data = DataPlan()  # Another template keeps its data elsewhere.
+        for record, cells in zip(
+            records, unseen_cells(page, outline, found.blocks, data) if data else (), strict=False
+        ):
+            record.data = cells
+    records = [record for record in records if record.cells or not record.tabular]
+    if data and records:
+        attach(page, records, data)
+    return records
 
 
 def _records(page: Page, outline: Outline, found: Repetition, known: ListLayout | None) -> list[Record]:
@@ -100,15 +108,20 @@ def _plain_table(page: Page, known: ListLayout) -> list[Record]:
     return [table_row(cells, known) for cells in rows if cells]
 
 
-def _runs_away(outline: Outline) -> bool:
-    """Whether elements of one kind nest, each the last child of the one before and after text of that one's."""
+def _lacks_ends(html: str, tag: str) -> bool:
+    """Well-formed pages nest too, and counting is far cheaper than mending."""
+    ends = re.findall(rf"<(/?){re.escape(tag)}[\s>]", html, re.IGNORECASE)
+    return 2 * ends.count("") > len(ends)
+
+
+def _running_away(outline: Outline) -> Iterator[str]:
+    """The tags of elements that nest, each the last child of one of its kind and after text of that one's."""
     for node in outline.nodes:
         if node.kind == node.parent.kind or node.parent.tag in FORMATTING:
             if node.tag in ("td", "tr", "li") and node.parent.tag in FORMATTING:
-                return True  # Behind an unclosed `font`, libxml2 no longer ends a cell where the next starts.
+                yield node.parent.tag  # Behind an unclosed `font`, libxml2 no longer ends a cell where the next starts.
             if node.end == node.parent.end and node.start < node.end and _chain_length(outline, node) >= RUNAWAY:
-                return True
-    return False
+                yield node.tag
 
 
 def _chain_length(outline: Outline, last: Node) -> int:

@@ -45,18 +45,22 @@ class Repetition:
         return f"{path_to(self.parent)} {self.how}"
 
 
-def candidates_in(outline: Outline, singles: bool) -> list[Repetition]:
-    """Lists in containers of one kind at one depth count as one. With `singles`, a lone block is a list too."""
-    depths, offsets = {outline.top: 0}, outline.offsets
+def candidates_in(outline: Outline, singles: bool, where: str | None = None) -> list[Repetition]:
+    """Lists in containers of one kind at one depth count as one. With `singles`, a lone block is a list too.
+
+    Given `where` a list is sought, containers of other kinds are passed over.
+    """
+    offsets = outline.offsets
     least = 1 if singles else min(MIN_LIST_SIZE, offsets[-1] // 100 + 1)
     siblings: dict[tuple[int, str, str, str], list[Node]] = defaultdict(list)
     joined: dict[object, Repetition] = {}
     in_grids: set[Element] = set()
     for parent in reversed(outline.nodes):
-        children = parent.children
-        if not children or offsets[parent.end] - offsets[parent.start] < least:
+        children, depth = parent.children, parent.depth
+        if not children or (where and f"{parent.kind} " not in where and parent.tag != "table"):
             continue
-        depth = depths[parent] = depths[parent.parent] + 1
+        if offsets[parent.end] - offsets[parent.start] < least:
+            continue
         if len(children) == 1 and not singles and parent.tag != "table" and children[0].tag not in RULES:
             continue
         found: list[Repetition] = []

@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import chain, islice
 
 from learner.core.common import language, markup
 from learner.core.fields import Cells
 from learner.core.memo import Memo
+from learner.pages.listing.data_plan import DataPlan, Origin
 from learner.pages.listing.outline import Region
 from learner.pages.listing.record import HEADING, PHOTO, UNSEEN
 from learner.pages.markup import as_words
@@ -16,6 +18,7 @@ from learner.pages.page import Element, Page
 
 MAX_VALUE = 200
 MIN_PHOTO = 60  # Pixels wide.
+SEARCHED_CARDS = 6
 NAME_REACH = 4  # Elements from a text upward whose names may be the text's.
 MAX_NAMED_TEXTS = 4
 _NO_PHOTO = re.compile(rf"(?<![a-z]){markup('no_photo')}|\.(?:svg|gif)(?:$|\?)").search
@@ -27,22 +30,37 @@ _NAMING = frozenset({"class", "id", "itemprop", "title", "aria-label", "alt", "n
 _TELLING = frozenset({"aria-label", "title", "datetime", "content"})
 
 
-def unseen_cells(page: Page, outline: Outline, blocks: Sequence[Region], *, photos_only: bool) -> list[Cells]:
+def unseen_cells(page: Page, outline: Outline, blocks: Sequence[Region], plan: DataPlan) -> list[Cells]:
     tops = [
         _elements(block, blocks[max(0, at - 1)], blocks[min(at + 1, len(blocks) - 1)])
         for at, block in enumerate(blocks)
     ]
-    photos = [list(dict.fromkeys(photos_in(elements))) for elements in tops]
-    # A picture that many cards show stands in for a missing one, or is the site's own.
-    shown = Counter(photo for each in photos for photo in each)
-    found = []
-    for block, elements, own in zip(blocks, tops, photos, strict=True):
-        photo = next(
-            (link for each in own if shown[each] <= max(2, len(blocks) // 5) and (link := page.link(each))), None
-        )
-        named = () if photos_only else (*_renamed(outline, block), *_attributes(elements))
-        found.append(({PHOTO: photo} if photo else {}) | dict(reversed(named)))
-    return found
+    found: list[Cells] = [{} for _ in blocks]
+    sources: dict[Origin, Iterator[Iterator[tuple[str, str]]]] = {
+        "named texts": (_renamed(outline, block) for block in blocks),
+        "attributes": map(_attributes, tops),
+    }
+    for origin, cards in sources.items():
+        for cells, named in zip(found, cards, strict=True) if plan.looks_in(origin) else ():
+            for name, text in named:
+                if name not in cells:
+                    cells[name] = text
+                    plan.note(name, origin)
+    photos = _own_photos(page, tops)
+    return [({PHOTO: p} if p else {}) | dict(reversed(cells.items())) for p, cells in zip(photos, found, strict=True)]
+
+
+def _own_photos(page: Page, cards: list[list[Element]]) -> Iterator[str | None]:
+    """A picture that many cards show stands in for a missing one, or is the site's own."""
+    sources = [photos_in(elements) for elements in cards]
+    # Most cards are searched only as far as their first picture, so a few show what else they all have.
+    step = -(-len(cards) // SEARCHED_CARDS)
+    photos = [list(dict.fromkeys(islice(each, 1 if at % step else None))) for at, each in enumerate(sources)]
+    shown, in_searched = (Counter(chain.from_iterable(each)) for each in (photos, photos[::step]))
+    most = max(2, len(cards) // 5)
+    for first, later in zip(photos, sources, strict=True):
+        own = (each for each in chain(first, later) if shown[each] <= most and in_searched[each] <= 2)
+        yield next(filter(None, map(page.link, own)), None)
 
 
 def own_captions(page: Page) -> Cells:
