@@ -4,7 +4,7 @@ Any stretch of the page is then a pair of indexes, and its size, text and links 
 """
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from operator import add
@@ -25,7 +25,6 @@ _GAPS = dict.fromkeys(BLOCKS, BLOCK) | {"br": LINE, "hr": WALL}
 _WITHIN_WORDS = frozenset({"sub", "sup", "wbr"})  # They do not end a text: m², CO₂.
 # Empty, a rule still parts records and a link leads on. A container may be the description of an ad that has none.
 _KEPT_EMPTY, _CONTAINERS = frozenset({"a", "br", "hr"}), frozenset({"div", "section", "article"})
-_NO_CHILDREN: Iterator[Element] = iter(())
 _DIGITS = re.compile(r"\d+")
 
 
@@ -125,16 +124,17 @@ class Outline:
         texts, gaps, owners, joins, sources = self.texts, self.gaps, self.owners, self.joins, self.sources
         links, nodes, blocks, node, gap_of = self.links, self.nodes, self.blocks, self.top, _GAPS.get
         source, kept_empty = node.element, _KEPT_EMPTY if skipped is None else _CONTAINERS
-        children, outer, raw = iter(source), list[Iterator[Element]](), source.text
+        element, raw = next(iter(source), None), source.text
         gap, join, depth, count, link_count, preformatted = WALL, 0, 1, 0, 0, int(node.tag == "pre")
+        is_stopped = False
         while True:
             if raw:
                 if preformatted:
                     raw, is_broken, rest = raw.partition("\n")
-                if words := raw.split():
+                if raw and not raw.isspace():
                     if gap < SPACE:
                         gap = SPACE if raw[0].isspace() else gap and _abuts(texts[-1], raw)
-                    texts.append(" ".join(words))
+                    texts.append(" ".join(raw.split()))
                     gaps.append(gap)
                     owners.append(node)
                     joins.append(join)
@@ -146,10 +146,10 @@ class Outline:
                     raw, gap = rest, max(gap, LINE)
                     continue
 
-            if children is _NO_CHILDREN or (element := next(children, None)) is None:
+            if element is None:
                 node.end, node.link_end = count, link_count
                 nodes.append(node)
-                if not outer:
+                if depth == 1:
                     return
                 tag, source = node.tag, node.element
                 if gap < BLOCK and (edge := gap_of(tag, 0)) > gap:
@@ -158,21 +158,22 @@ class Outline:
                     preformatted -= 1
                 if (depth := depth - 1) < join:
                     join = depth
-                node, children, raw = node.parent, outer.pop(), None if self.stopped else source.tail
+                node = node.parent
+                element, raw = (None, None) if is_stopped else (source.getnext(), source.tail)
                 continue
 
             tag, inner, size = element.tag, element.text, len(element)  # type: ignore[assignment]
             if tag in without and not (tag == "footer" and _is_in_article(element)):
-                gap, source, raw = WALL, element, element.tail
+                gap, source, raw, element = WALL, element, element.tail, element.getnext()
                 continue
             if (edge := gap_of(tag, 0)) > gap:
                 gap = edge
             elif tag in _WITHIN_WORDS and not size and gap < LINE and owners[-1] is node:
                 texts[-1], gap = _with_raised(texts[-1], gap, inner or "", element.tail or "")
-                raw = None
+                raw, element = None, element.getnext()
                 continue
             if not (size or inner or tag in kept_empty):
-                source, raw = element, element.tail
+                source, raw, element = element, element.tail, element.getnext()
                 continue
 
             if skipped is None:
@@ -180,15 +181,16 @@ class Outline:
             elif edge:
                 role = role_of(node.role.path, tag, element.get("class"), element.get("id"))
                 if role.path in skipped:
-                    source, raw = element, element.tail
+                    source, raw, element = element, element.tail, element.getnext()
                     if role.path == stop:
-                        self.stopped, children, raw, outer = True, _NO_CHILDREN, None, [_NO_CHILDREN] * len(outer)
+                        self.stopped = is_stopped = True
+                        element = raw = None
                     continue
                 child = Node()
                 child.role, child.block = role, len(blocks)
                 blocks.append(child)
             elif (tag == "a" or tag == "span") and (classes := element.get("class")) and is_button(classes):
-                source, raw = element, element.tail
+                source, raw, element = element, element.tail, element.getnext()
                 continue
             else:
                 child = Node()
@@ -202,8 +204,8 @@ class Outline:
                 link_count += 1
             elif tag == "pre":
                 preformatted += 1
-            outer.append(children)
-            node, source, children, raw = child, element, iter(element) if size else _NO_CHILDREN, inner
+            node, source, raw = child, element, inner
+            element = element[0] if size else None
 
 
 def text_of(element: Element) -> str:

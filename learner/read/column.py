@@ -5,14 +5,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from statistics import fmean, median
 
-from learner.core.cells import is_placeholder
+from learner.core.cells import MAX_NAME_PARTS, is_placeholder
 from learner.core.common import FUNCTION_WORDS, table
 from learner.core.fields import Cells
 from learner.core.languages import spoken
 from learner.core.locales import ENGLISH
 from learner.core.places import size_of_place
+from learner.core.tokens import key_parts
 from learner.pages.listing.cards import STRUCK, TITLE
 from learner.pages.listing.record import UNSEEN
 
@@ -61,6 +63,12 @@ class Column:
     @cached_property
     def cells(self) -> list[str]:
         return list(self.glance.values())
+
+    @cached_property
+    def runs(self) -> set[str]:
+        """The keys of all names that its cells may hold."""
+        cells = map(key_parts, {cell.replace("_", " ") for cell in self.cells} | set(self.cells))
+        return {run for keys in cells for at in range(len(keys)) for run in accumulate(keys[at : at + MAX_NAME_PARTS])}
 
     @cached_property
     def variety(self) -> float:

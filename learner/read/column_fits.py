@@ -177,6 +177,8 @@ def _fits(field: Field, column: Column, knowledge: Knowledge, locale: Locale, so
     for is_inside in _manners(field, column, named):
         reader = ColumnReader(field, column, locale, source, knowledge.values.get(field.name, {}), is_year, is_inside)
         # Most columns are plainly not most fields, and a few cells show it.
+        if not named and field.choices and field.type != "number" and column.runs.isdisjoint(field.value_of):
+            continue
         look = column.cells if field.choices or is_inside else column.cells[:FIRST_LOOK]
         if not (named or _is_caption(field) or any(_may_hold(reader, cell) for cell in look)):
             continue
@@ -223,17 +225,9 @@ def _may_hold(reader: ColumnReader, cell: str) -> bool:
     field = reader.field
     if field.type == "number" and not reader.is_year:
         has_sign = field.currency and not cell.isalnum()
-        if not (
-            has_sign or field.synonyms or not field.measure_of.keys().isdisjoint(_runs(cell)) or cell[-1].isalpha()
-        ):
+        if not (has_sign or field.synonyms or cell[-1].isalpha()) and reader.column.runs.isdisjoint(field.measure_of):
             return False
     return bool((unit := reader(cell)) and (reader.is_inside or _is_recognised(reader, unit)))
-
-
-def _runs(cell: str) -> Iterator[str]:
-    keys = key_parts(cell)
-    yield from keys
-    yield from map(str.__add__, keys, keys[1:])
 
 
 def _is_recognised(reader: ColumnReader, unit: Unit) -> bool:

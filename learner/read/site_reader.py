@@ -99,7 +99,7 @@ class SiteReader:
     def listed(self, page: Page) -> tuple[list[Record], Wrappers]:
         """The records of what may be a listing page, and the wrappers that read it."""
         records = find_records(page, self.model.layout, data=self._data_plan)
-        if records:
+        if records and not self.model.locale:
             self._locate(page, " ".join(record.text for record in records[:SAMPLE_PAGES]))
         if not (taught := self.taught(LISTING, page)):
             return records, {}
@@ -222,8 +222,7 @@ class SiteReader:
         return outcome.wrappers
 
     def _locate(self, page: Page, text: str) -> None:
-        if not self.model.locale:
-            self.model.locale, self.has_learned = str(locale_of(page, text)), True
+        self.model.locale, self.has_learned = str(locale_of(page, text)), True
 
     def _sample(self, rows: list[Cells], source: Source, is_headed: bool = True) -> _Sample:
         key = self.columns.key_for(rows, source, self.model.locale, is_headed=is_headed)

@@ -10,6 +10,7 @@ import orjson
 
 MIN_LITERAL = 150  # Characters. A shorter script sets a flag or a token.
 MAX_LITERALS = 40  # Tried in one script.
+MAX_ROWS = 4000  # Of Next.js's stream.
 MAX_VALUES = 300_000  # Restored from one Nuxt payload, whose references could otherwise multiply without bound.
 
 _SCRIPT_OR_COMMENT = re.compile(r"<(?:!--|script\b([^<>]{0,2000})>)", re.IGNORECASE)
@@ -67,7 +68,8 @@ def script_values(html: str, words: Collection[str] = ("",)) -> Iterator[Any]:
         else:
             yield from _literals(source, _LITERAL, MAX_LITERALS)
     # Next.js cuts its stream of rows anywhere.
-    yield from _literals("".join(flight), _FLIGHT_ROW, 100 * MAX_LITERALS)
+    rows = "".join(flight).split("\n")
+    yield from _literals("\n".join(row for row in rows if any(word in row for word in words)), _FLIGHT_ROW, MAX_ROWS)
 
 
 def _literals(source: str, opening: re.Pattern[str], most: int) -> Iterator[Any]:

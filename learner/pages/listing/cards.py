@@ -26,11 +26,12 @@ _OPENS_TITLE = r"(?:19|20)\d\d (?:[A-Z][a-z]{3}|[A-Z]\S* [A-Z])|\d [A-Z]\w{2,} [
 _QUANTITY = re.compile(
     rf"(?!{_OPENS_TITLE})[~+(]?([^\w\s]?) ?\d[\d.,' ]*(?:[-–+] ?)?([^\d\s]*(?: [^\d\s]+)?)"
 ).fullmatch
+_DIGIT_RUNS, _LETTER_RUNS = re.compile(r"\d+").sub, re.compile(r"[^\W\d]+").sub
 _BARE_NUMBER = re.compile(r"\d[\d.,' ]*").fullmatch
 _SEPARATORS = re.compile(r" [·•|] ").split
 # Classes that say how an element looks, or that a build tool made up. Style sheets' own begin with a letter or two.
 _STYLING = re.compile(rf"(?:{markup('styling')}|{markup('generated')})(?:$|[-_\d])|[a-z]{{1,2}}-|.*[\d:\[]").match
-_HIGHLIGHT = re.compile(markup("highlight")).search
+_HIGHLIGHTING = Memo(re.compile(markup("highlight")).search)
 _STRUCK_CLASSES = Memo(re.compile(markup("struck"), re.IGNORECASE).search)
 STRIKING = frozenset({"del", "s", "strike"})
 
@@ -93,7 +94,7 @@ def _continues(last: _Part, text: str, owner: Node, gap: int) -> bool:
         and not any(map(is_currency, text + last.text))
     ):
         return True
-    if _HIGHLIGHT(owner.classes) or _HIGHLIGHT(last.owner.classes):
+    if _HIGHLIGHTING[owner.classes] or _HIGHLIGHTING[last.owner.classes]:
         return owner.parent is last.owner or last.owner.parent is owner
     if len(last.text) == 1 and is_currency(last.text):
         return text[0].isdigit()
@@ -138,6 +139,8 @@ def _named(outline: Outline, block: Region, parts: list[_Part], usual: set[str],
 
 def _facts_in(text: str) -> list[str]:
     """A row of facts, as in "2019 · 45,000 km · Diesel". One dot alone may just be a sentence's."""
+    if "|" not in text and text.isascii():
+        return [text]
     facts = _SEPARATORS(text)
     return facts if len(facts) > 2 and max(map(len, facts)) <= 2 * MAX_LABEL else [text]
 
@@ -209,8 +212,10 @@ def _markup_name(owner: Node, block: Region) -> str:
 
 def _tell_apart(cards: list[list[_Part]]) -> None:
     """Gives a card's parts of one name a name each, the same as in the other cards even where one is missing."""
-    groups = [_by_name(card) for card in cards]
-    crowded = {name for group in groups for name, parts in group.items() if len(parts) > 1}
+    crowded = set[str]()
+    for card in cards:
+        if len({part.name for part in card}) < len(card):
+            crowded.update(name for name, parts in _by_name(card).items() if len(parts) > 1)
     for card in cards:
         for part in card:
             is_vague = part.name in crowded or part.name.startswith(TEXT)
@@ -252,5 +257,5 @@ def _number(name: str, rows: list[list[_Part]], width: int) -> None:
 
 def _traits(part: _Part) -> list[object]:
     text = part.text[:40]
-    form = re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", text))
+    form = _LETTER_RUNS("a", _DIGIT_RUNS("0", text))
     return [text, ("form", form), ("digits", "0" in form), ("in", part.owner.kind), *text.lower().split()[:3]]

@@ -1,6 +1,7 @@
 """What the layouts find: pairs that may be attributes, until the series has been compared."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from learner.pages.markup import COLONS
@@ -28,6 +29,7 @@ class Pair(NamedTuple):
     end: int
 
 
+@lru_cache(maxsize=1 << 14)
 def as_name(text: str) -> str:
     """The text without the marks around it, or nothing if it is too long or has no letter."""
     name = text.lstrip(" .,;|•·-–—*/)").rstrip(" |*" + "".join(COLONS))
