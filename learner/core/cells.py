@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from learner.core.abbreviations import is_child, root
 from learner.core.common import FUNCTION_WORDS, NEGATORS, english, language, language_codes, wording
 from learner.core.fields import NO, YES, Field, Source, Unit
 from learner.core.numbers import Number, Value
-from learner.core.tokens import BREAK, DIGITS, JOINERS, UPPER, Token, is_currency, key_of, tokenise
+from learner.core.tokens import BREAK, DIGITS, JOINERS, UPPER, Token, is_currency, key_of, key_parts, tokenise
 
 MAX_NAME_PARTS = 4  # Tokens in the longest dictionary entry that is looked for inside a cell.
 RANGE_WIDTH = 5
@@ -199,13 +200,19 @@ def _periods() -> dict[str, str]:
     return {key_of(text): period for each in tables for period, texts in each.items() for text in texts}
 
 
+def opens_with_period(text: str) -> bool:
+    """In any language: "per month (PCP)", or "/ Monat"."""
+    return not _periods().keys().isdisjoint(accumulate(key_parts(text)[:3]))
+
+
 def _choice(field: Field, text: str) -> Value | None:
     """The one dictionary value that the cell is, holds or abbreviates."""
     key, values = key_of(text), values_spelled(field, text)
     if not values and len(key) > 2 and not field.is_flag:
         values = {v for known, v in field.value_of.items() if root(known) == root(key)}
         values = values or {v for name in field.choices if is_child(key, v := name)}
-    return values.pop() if len(values) == 1 else None
+    # Two together may be a third, as electric and petrol are a hybrid.
+    return values.pop() if len(values) == 1 else field.value_of.get(key_of(" ".join(sorted(map(str, values)))))
 
 
 def values_spelled(field: Field, text: str) -> set[Value]:

@@ -1,6 +1,7 @@
 """A site's language, country and currency, and what they settle about its numbers. Babel is imported only at need."""
 
 import re
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
@@ -47,13 +48,30 @@ class Locale(NamedTuple):
 
     def with_plain_numbers(self, text: str) -> str:
         """The text with "1,2 млн" as "1200000", and with a dinar's three decimals told from thousands."""
-        scales, scaled = _scales(self.language)
-        text = scaled.sub(lambda found: _multiplied(found[1], found[2], scales[found[3].lower()]), text)
+        text = _scales(self.language)[1].sub(self._multiplied, text)
         if _IN_THOUSANDTHS(text) or self.currency in _THOUSANDTHS:
             text = _thousandths(self).sub(
                 lambda found: as_decimal(float(re.sub(r"\D", "", found[1]) + f".{found[2]}")), text
             )
         return text
+
+    def _multiplied(self, found: re.Match[str]) -> str:
+        """A range's lower end has the upper one's scale. In "1 Cr 20 Lakh", the two add up."""
+        scales = _scales(self.language)[0]
+        factor, _, unit = scales[found["scale"].lower()].partition(" ")
+        low, high = (self._number(found[end] or "0") * int(factor) for end in ("low", "number"))
+        if found["rest"]:
+            lesser, _, unit = scales[found["lesser"].lower()].partition(" ")
+            if int(lesser) >= int(factor):
+                return found[0]
+            high += self._number(found["rest"]) * int(lesser)
+        return f"{as_decimal(low)} - " * bool(found["low"]) + f"{as_decimal(high)} {unit}"
+
+    def _number(self, digits: str) -> float:
+        """Before three digits, only the locale tells a decimal mark from one that groups."""
+        *groups, last = re.split(r"[\s.,]", digits)
+        is_decimal = bool(groups) and (len(last) != 3 or digits[-4] == _decimal_mark(self))
+        return float("".join(groups) + "." * is_decimal + last)
 
 
 @lru_cache(maxsize=1024)
@@ -139,30 +157,32 @@ def signs_of(currency: str) -> set[str]:
 @cache
 def _scales(code: str) -> tuple[dict[str, str], re.Pattern[str]]:
     scales: dict[str, str] = language(ENGLISH)["scales"] | language(code).get("scales", {})
-    words = any_of(sorted(map(re.escape, scales), key=len, reverse=True))
-    number = r"(?<![\d.,])(\d{1,3}(?:\s\d{3})+|\d+(?:[.,]\d+)?)"
-    return scales, re.compile(rf"(?:{number} ?[-–] ?)?{number}\s?({words})(?![^\W\d_])\.?", re.IGNORECASE)
+    # A word may follow at once only in a script without spaces.
+    words = any_of(sorted(map(re.escape, scales), key=len, reverse=True)) + r"(?:(?<=[\u3040-\ud7af])|(?![^\W\d_]))"
+    number = r"(?<![\d.,])(?:\d{1,3}(?:[\s.,]\d{3})+(?:[.,]\d\d?)?|\d+(?:[.,]\d+)?)"
+    return scales, re.compile(
+        rf"(?:(?P<low>{number}) ?[-–~～] ?)?(?P<number>{number})\s?(?P<scale>{words})\.?"
+        rf"(?: ?(?P<rest>{number})\s?(?P<lesser>{words})\.?)?",
+        re.IGNORECASE,
+    )
+
+
+@cache
+def _decimal_mark(locale: Locale) -> str:
+    from babel import UnknownLocaleError
+    from babel.numbers import get_decimal_symbol
+
+    spoken = locale.language or ENGLISH
+    for name in (f"{spoken}_{locale.country}".rstrip("_"), spoken):
+        with suppress(UnknownLocaleError, ValueError):
+            return get_decimal_symbol(name)
+    return "."
 
 
 @cache
 def _thousandths(locale: Locale) -> re.Pattern[str]:
-    from babel import UnknownLocaleError
-    from babel.numbers import get_decimal_symbol
-
-    try:
-        mark = get_decimal_symbol(f"{locale.language or ENGLISH}_{locale.country}".rstrip("_"))
-    except (UnknownLocaleError, ValueError):
-        mark = "."
-    return re.compile(
-        rf"(?<![\d.,])(\d+(?:(?!{re.escape(mark)})[\s.,]\d{{3}})*){re.escape(mark)}(\d{{3}})(?![\d.,]\d|\d)"
-    )
-
-
-def _multiplied(low: str | None, number: str, scale: str) -> str:
-    """A range's lower end has the upper one's scale."""
-    factor, _, unit = scale.partition(" ")
-    ends = (float(re.sub(r"[^0-9.]", "", end.replace(",", "."))) for end in (low, number) if end)
-    return f"{' - '.join(as_decimal(end * int(factor)) for end in ends)} {unit}"
+    mark = re.escape(_decimal_mark(locale))
+    return re.compile(rf"(?<![\d.,])(\d+(?:(?!{mark})[\s.,]\d{{3}})*){mark}(\d{{3}})(?![\d.,]\d|\d)")
 
 
 @cache

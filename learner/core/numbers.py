@@ -15,7 +15,7 @@ _GROUPED = rf"[1-9][0-9]{{0,2}}(?:,[0-9]{{2}}(?=,[0-9]{{3}}))?(?:[.,'’][0-9]{{
 _GROUPED += r"(?:(?![0-9])|(?=[1-9][0-9]{0,2},[0-9]{3}))"  # Another such number may be glued on.
 # Spaces group digits only where nothing suggests two numbers side by side, or a phone number.
 _SPACED = (
-    rf"(?<![^\W_])[1-9][0-9]{{0,2}}(?:,?[ \xa0\u202f\u2009][0-9]{{3}}){{1,3}}{_CENTS}"
+    rf"(?<![^\W_])(?<![0-9]\+)[1-9][0-9]{{0,2}}(?:,?[ \xa0\u202f\u2009][0-9]{{3}}){{1,3}}{_CENTS}"
     r"(?![0-9]|[-.,' ][0-9]{3}|[kK]\b|[,]?[xX]{3})"
 )
 _MASKED = r"[0-9]{1,3}(?:[., ]?[xX*]{3}|[.,][oO]{3}|[.,]?[0-9](?:[xX]{2}|[oO]{2})(?![A-Za-z]))"
@@ -23,7 +23,7 @@ _PLAIN = r"[0-9]+(?:\.[0-9]+|,[0-9]{1,2}(?![0-9]))?"
 # A capitalised word after a space is more likely a name ("2004 Grand Cherokee") than a multiplier.
 _NAMES = "|".join(sorted((word for word in MULTIPLIERS if len(word) > 1), key=len, reverse=True))
 _FALSE = any_of(language("en")["patterns"]["false_multipliers"])
-_THOUSAND = r" ?[kK](?![^\W\d_A-Zk]|[A-JL-Z](?![a-z]))"
+_THOUSAND = r" ?[kK](?![^\W\d_A-Zk]|\.[kK]\b|[A-JL-Z](?![a-z]))"
 _MULTIPLIER = rf"{_THOUSAND}|[mM](?![^\W_]| ?²)|(?i: ?(?!{_FALSE})(?:{_NAMES}))\b"
 _FRACTION = r"(?:[ -](?:1/2|[13]/4|[1357]/8)(?![0-9/])| ?[¼½¾])"
 # Two digits with a cross between them are one code, even with a long number glued on.

@@ -37,6 +37,7 @@ from learner.read.headers import (
 # Texts that are told by their look and their place on the card, and not by known values.
 CAPTIONS = ("title", "location", "company", "image")
 OFF_SCALE = 20  # A column this many times off the field's quartiles measures something else.
+PEER_SCALE = 5  # A rival this many times smaller is a fee or an instalment, wherever it stands.
 READABLE = 0.5  # Share of a named column's cells that must be of the field's type.
 RECOGNISED = 0.6  # Share of an unnamed column's cells that must be known values.
 SURE = 0.9
@@ -48,7 +49,9 @@ AGREE = 0.7
 WHOLE, INSIDE = (False,), (True,)
 _NAMED = {ALIAS: "exactly", OWN_NAME: "exactly", LAST_STEP: "in its last step", PARTIAL: "in part", 0: "not"}
 _BLANKS = re.compile(r"%[A-Z]{3,}%|\{\w*\}").search  # Which a script fills in.
-_YEAR = re.compile(r"(?:[^\W\d]{2,3}\.? )?(?:\d\d? ?[/.-] ?)?\d{4}(?: ?[^\W\d]{1,3}\.?)?").fullmatch  # "EZ 03/2019".
+_YEAR = re.compile(
+    r"(?:[^\W\d]{2,3}\.? )?(?:\d\d? ?[/.-] ?)?\d{4}(?:[/.-]\d\d?)?(?: ?[^\W\d]{1,3}\.?)?"
+).fullmatch  # "EZ 03/2019".
 
 
 @dataclass(eq=False)
@@ -325,11 +328,12 @@ def _value_features(fit: Fit, rivals: list[Fit], knowledge: Knowledge) -> dict[s
     if fit.field.type == "number":
         others = [each for each in rivals if not each.column.is_unseen and each not in echoes and each is not fit]
         others = [each for each in others if each.recognised > READABLE and fit.agreement(each) is not None]
+        peers = [each for each in others if PEER_SCALE * each.middle > fit.middle]
         larger = max((each.middle for each in others), default=0) / max(fit.middle, 1)
         features |= {
             "measured": fmean([bool(unit.measures) for unit in fit.units.values()]),
             "a range": fit.ranged,
-            "after a rival": float(any(each.column.place < fit.column.place for each in others)),
+            "after a rival": float(any(each.column.place < fit.column.place for each in peers)),
             "far under a rival": min(1.0, log(larger, OFF_SCALE)) if larger > 2 else 0.0,
             "just over a rival": float(any(each.middle < fit.middle < 1.5 * each.middle for each in others)),
         }

@@ -200,6 +200,8 @@ def _clash(one: Fit, other: Fit) -> bool:
     if one.field.type == other.field.type == "number" and min(one.recognised, other.recognised) > READABLE:
         return one.column is other.column and max(one.bare, other.bare) > READABLE  # "2 rooms, 60 m²" holds both.
     kinds = {one.kind, other.kind}
+    if kinds == {"choice"} and min(one.recognised, other.recognised) > READABLE and one.column.words > 1:
+        return False  # So does "Flat for sale".
     if "title" in kinds and any(fit.field.type == "number" and fit.bare < READABLE for fit in (one, other)):
         return False
     place = one if one.kind == "location" else other

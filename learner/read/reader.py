@@ -11,6 +11,7 @@ from learner.kb.folder import KnowledgeBase
 from learner.pages.listing.record import HEADING, PHOTO
 from learner.read.ad import Ad, Hit, Sighting
 from learner.read.columns import Columns
+from learner.read.deals import deal_among, implied_deal
 from learner.read.site_columns import SiteColumns
 
 OF_THE_PAGE = {"title": HEADING, "image": PHOTO}
@@ -34,6 +35,10 @@ def read(ads: Sequence[Ad], columns: SiteColumns) -> list[list[Units]]:
         for units, name in product(records, money):
             if name in units:
                 units[name] = settled(units[name], ad.locale)
+    if deal := deal_among(columns.kb.fields):
+        for ad, (units, *_) in zip(ads, readings, strict=True):
+            if deal.name not in units and deal.name not in ad.card.hits and (unit := implied_deal(deal, ad, units)):
+                units[deal.name] = unit
     return readings
 
 

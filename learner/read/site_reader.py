@@ -32,6 +32,7 @@ from learner.pages.wrappers.profiles import Profile
 from learner.pages.wrappers.rows import WrappedRecord, read_rows
 from learner.pages.wrappers.wrapper import Wrapper, first_value
 from learner.read.ad import Ad, Hit, Sighting
+from learner.read.deals import note_deals
 from learner.read.headers import header_match
 from learner.read.rejected import rejected_on_cards, rejected_on_page
 from learner.read.site_columns import SiteColumns
@@ -120,6 +121,7 @@ class SiteReader:
             ]
         reserved = (wrappers if is_taught else {}) | self.selectors
         ads = self.cards(records)
+        note_deals(self.kb.fields, page, ads)
         for number, ad in enumerate(ads if reserved else ()):
             ad.card.hits = self._hits(reserved, matched[number].values if number in matched else {})
         return rejected_on_cards(self.kb, ads)

@@ -5,32 +5,40 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
+from learner.core.cells import DASHES, opens_with_period
 from learner.core.common import markup
 from learner.core.memo import Memo
 from learner.core.tokens import is_currency
 from learner.pages.listing.outline import FORMATTING, Region
-from learner.pages.markup import BOLD_TAGS, COLONS, HEADINGS, MAX_LABEL, is_label, split_label
-from learner.pages.outline import AS_TEXT, LINE, Node, Outline
+from learner.pages.markup import BOLD_TAGS, COLONS, HEADINGS, MAX_LABEL, is_button, is_label, split_label
+from learner.pages.outline import LINE, Node, Outline
 
 TITLE, TEXT, STRUCK = "title", "text", "struck out"
 USUAL_LABEL = 0.4  # The share of cards that must show a word, for it to be a label without a colon.
 MAX_ALIGNED = 12  # More cells of one name are a list, such as tags, and keep their order.
 NAME_DEPTH = 6
+HEADING_DEPTH = 5
+TITLE_SHARE = 0.5  # Of the longest linked texts' length, what earlier ones need to be the titles.
 
 _HAS_CONTENT = re.compile(r"[^\W_]").search
 _DIGIT = re.compile(r"\d").search
 _STARTS_AS_AMOUNT = re.compile(r"[~$£€¥₹]? ?\d").match
 # A year before a name, or a count before two long words, opens a title: "2004 Camry", "2 Bedroom Flat".
-# A postcode opens an address.
-_OPENS_TITLE = r"(?:19|20)\d\d (?:[A-Z][a-z]{3}|[A-Z]\S* [A-Z])|\d [A-Z]\w{2,} [A-Z]\w{2}|\d{4,5} [A-Z][^\W\dA-Z]{3}"
+_OPENS_TITLE = r"(?:19|20)\d\d (?:[A-Z][a-z]{3}|[A-Z]\S* [A-Z])|\d [A-Z]\w{2,} [A-Z]\w{2}"
+_OPENS_ADDRESS = r"(?:\d{4,5}|\d{3} \d\d|\d\d-\d{3}|\d{4}-\d{3})(?: ?[A-Z]{2})? [^\W\da-zа-я][^\W\dA-Z]{3}"
 _QUANTITY = re.compile(
-    rf"(?!{_OPENS_TITLE})[~+(]?([^\w\s]?) ?\d[\d.,' ]*(?:[-–+] ?)?([^\d\s]*(?: [^\d\s]+)?)"
+    rf"(?!{_OPENS_TITLE}|{_OPENS_ADDRESS})[~+(]?([^\w\s]?) ?\d[\d.,' ]*(?:[-–+] ?)?([^\d\s]*(?: [^\d\s]+)?)"
 ).fullmatch
 _DIGIT_RUNS, _LETTER_RUNS = re.compile(r"\d+").sub, re.compile(r"[^\W\d]+").sub
+_PLAIN_AMOUNT = re.compile(r"[^\s\d]{0,3} ?\d[\d.,' ]*[^\s\d]{0,4}").fullmatch
 _BARE_NUMBER = re.compile(r"\d[\d.,' ]*").fullmatch
 _SEPARATORS = re.compile(r" [·•|] ").split
 # Classes that say how an element looks, or that a build tool made up. Style sheets' own begin with a letter or two.
 _STYLING = re.compile(rf"(?:{markup('styling')}|{markup('generated')})(?:$|[-_\d])|[a-z]{{1,2}}-|.*[\d:\[]").match
+# A CSS module's class has its file's name, its own, and a hash that changes with each build.
+_IN_MODULE = re.compile(
+    r"[A-Za-z-]*_{1,2}([A-Za-z][A-Za-z-]*)_{1,3}(?=[\w-]{5,8}$)(?=.*(?:\d|[A-Z].*[A-Z]|(?<=_)[A-Z])).*"
+).fullmatch
 _HIGHLIGHTING = Memo(re.compile(markup("highlight")).search)
 _STRUCK_CLASSES = Memo(re.compile(markup("struck"), re.IGNORECASE).search)
 STRIKING = frozenset({"del", "s", "strike"})
@@ -53,7 +61,8 @@ def card_cells(outline: Outline, blocks: Sequence[Region], titled: bool = True) 
     cards = [_parts(outline, block) for block in blocks]
     shown = Counter(text for card in cards for text in {part.text for part in card})
     usual = {text for text, count in shown.items() if count >= max(USUAL_LABEL * len(cards), min(2, len(cards)))}
-    cards = [_named(outline, block, card, usual, titled) for block, card in zip(blocks, cards, strict=True)]
+    titles = _titles(outline, cards, usual) if titled else [None] * len(cards)
+    cards = [_named(block, card, usual, title) for block, card, title in zip(blocks, cards, titles, strict=True)]
     _tell_apart(cards)
     return [{part.name: part.text for part in card} for card in cards]
 
@@ -64,15 +73,26 @@ def _parts(outline: Outline, block: Region) -> list[_Part]:
     for at in range(block.start, block.end):
         text, owner = texts[at], owners[at]
         if parts and parts[-1].end == at and _continues(last := parts[-1], text, owner, gaps[at]):
-            last.text, last.end = last.text + AS_TEXT[gaps[at]] + text, at + 1
+            # A style may set a badge apart from the words after it.
+            is_apart = gaps[at] or (last.owner.classes and text[0].isupper() and last.text[-2:].isalpha())
+            last.text, last.end = last.text + " " * bool(is_apart) + text, at + 1
             if owner is last.owner.parent:
                 last.owner = owner
-        elif (_HAS_CONTENT(text) or is_currency(text)) and not _is_button(owner):
+        elif parts and parts[-1].end == at - 1 and _ends_range(parts[-1], outline, at):
+            parts[-1].text, parts[-1].end = f"{parts[-1].text} - {text}", at + 1
+        elif (_HAS_CONTENT(text) or is_currency(text)) and (", " in text or not _is_button(owner)):
             parts.append(_Part(text, owner, at, at + 1))
     return parts
 
 
+def _ends_range(last: _Part, outline: Outline, at: int) -> bool:
+    """Two amounts in elements of one kind, with a dash between them."""
+    is_dashed = outline.texts[at - 1] in DASHES and outline.owners[at].kind == last.owner.kind
+    return is_dashed and bool(_PLAIN_AMOUNT(last.text) and _PLAIN_AMOUNT(outline.texts[at]))
+
+
 def _is_button(owner: Node) -> bool:
+    """Its words say nothing of the ad, unless they are an address that opens a map."""
     button = owner if owner.tag == "button" else owner.parent
     return button.tag == "button" and button.end - button.start < 3
 
@@ -83,6 +103,8 @@ def _continues(last: _Part, text: str, owner: Node, gap: int) -> bool:
         return False
     if owner is last.owner or (owner.kind in FORMATTING and owner.parent is last.owner and owner.tag != "small"):
         return True
+    if last.owner.classes and is_button(last.owner.classes):
+        return False
     if last.owner.kind in FORMATTING and last.owner.parent is owner:
         in_title = owner.tag == "a" or owner.tag in HEADINGS or owner.parent.tag == "a"
         if in_title or last.owner.tag == "mark" or (text[0].islower() and not last.text.endswith(":")):
@@ -101,11 +123,12 @@ def _continues(last: _Part, text: str, owner: Node, gap: int) -> bool:
     return len(text) <= 3 and not text[0].isdigit() and bool(_BARE_NUMBER(last.text)) and _is_unit(text)
 
 
-def _around(node: Node, tags: Container[str]) -> Node | None:
-    """The node, its parent or its grandparent, whichever has one of the tags."""
-    for near in (node, node.parent, node.parent.parent):
-        if near.tag in tags:
-            return near
+def _around(node: Node, tags: Container[str], depth: int = 3) -> Node | None:
+    """The node, or a near one around it, with one of the tags."""
+    for _ in range(depth):
+        if node.tag in tags:
+            return node
+        node = node.parent
     return None
 
 
@@ -113,8 +136,7 @@ def _is_unit(text: str) -> bool:
     return bool(_HAS_CONTENT(text)) or is_currency(text[0])
 
 
-def _named(outline: Outline, block: Region, parts: list[_Part], usual: set[str], titled: bool) -> list[_Part]:
-    title = _title(outline, block, parts) if titled else None
+def _named(block: Region, parts: list[_Part], usual: set[str], title: _Part | None) -> list[_Part]:
     named: list[_Part] = []
     skip = False
     for part, after in zip(parts, [*parts[1:], None], strict=False):
@@ -123,18 +145,27 @@ def _named(outline: Outline, block: Region, parts: list[_Part], usual: set[str],
         elif part is title:
             part.name, part.is_labelled = TITLE, True
             named.append(part)
+        elif after and len(after.text) <= MAX_LABEL and _is_rate(part, after):
+            named.append(_Part(f"{part.text} {after.text}", part.owner, part.start, after.end))
+            named[-1].name, skip = _markup_name(part.owner, block), True
         elif after and after is not title and (pair := _paired(part, after, usual)):
             named.append(pair)
             skip = True
         else:
             name = _markup_name(part.owner, block)
             for text in _facts_in(part.text):
-                piece = _Part(text.strip("·•| "), part.owner, part.start, part.end, name)
+                piece = _Part(text.strip("·•|, "), part.owner, part.start, part.end, name)
                 if len(text) < 80 and (found := split_label(text)) and found[1]:
                     (piece.name, piece.text), piece.is_labelled = found, True
                 if piece.text:
                     named.append(piece)
     return named
+
+
+def _is_rate(amount: _Part, period: _Part) -> bool:
+    """Without its "per month", an instalment would pass for a price."""
+    is_priced = _PLAIN_AMOUNT(amount.text) and not _BARE_NUMBER(amount.text) and not _DIGIT(period.text[0])
+    return bool(is_priced) and (period.text[0] == "/" or period.text[0].islower()) and opens_with_period(period.text)
 
 
 def _facts_in(text: str) -> list[str]:
@@ -145,21 +176,45 @@ def _facts_in(text: str) -> list[str]:
     return facts if len(facts) > 2 and max(map(len, facts)) <= 2 * MAX_LABEL else [text]
 
 
-def _title(outline: Outline, block: Region, parts: list[_Part]) -> _Part | None:
-    for part in parts:
-        if (_around(part.owner, HEADINGS) or "title" in part.owner.kind) and not _QUANTITY(part.text):
-            return part
-    linked = (part for part in parts if _around(part.owner, {"a"}) and "://" not in part.text)
-    is_bold = len(parts) > 1 and parts[0].owner.tag in BOLD_TAGS and outline.gaps[parts[1].start] >= LINE
-    bold = parts[0] if is_bold and not _QUANTITY(parts[0].text) and not parts[0].text.endswith(COLONS) else None
-    return max((p for p in linked if not _QUANTITY(p.text)), key=lambda part: len(part.text), default=bold)
+def _titles(outline: Outline, cards: list[list[_Part]], usual: set[str]) -> list[_Part | None]:
+    """Each card's heading. Failing that, the linked text in the place where the cards have their first long one."""
+    headings = [next(filter(_is_heading, card), None) for card in cards]
+    linked = [{} if found else _linked_by_place(card) for card, found in zip(cards, headings, strict=True)]
+    lengths = Counter[tuple[str, int]]()
+    for place, part in (each for card in linked for each in card.items()):
+        lengths[place] += len(part.text) * (part.text not in usual or len(cards) < 3)
+    least = TITLE_SHARE * max(lengths.values(), default=0)
+
+    def title(card: list[_Part], places: dict[tuple[str, int], _Part]) -> _Part | None:
+        if places:
+            longest = max(places.values(), key=lambda part: len(part.text))
+            return next((part for place, part in places.items() if lengths[place] > least), longest)
+        is_bold = len(card) > 1 and card[0].owner.tag in BOLD_TAGS and outline.gaps[card[1].start] >= LINE
+        return card[0] if is_bold and not _QUANTITY(card[0].text) and not card[0].text.endswith(COLONS) else None
+
+    return [found or title(card, places) for card, places, found in zip(cards, linked, headings, strict=True)]
+
+
+def _is_heading(part: _Part) -> bool:
+    is_marked = _around(part.owner, HEADINGS, HEADING_DEPTH) or "title" in part.owner.kind
+    return bool(is_marked) and not _QUANTITY(part.text) and not is_button(part.owner.classes)
+
+
+def _linked_by_place(card: list[_Part]) -> dict[tuple[str, int], _Part]:
+    """A place is a kind of element, and how many of that kind came before."""
+    found, before = {}, Counter[str]()
+    for part in card:
+        if _around(part.owner, {"a"}) and "://" not in part.text and not _QUANTITY(part.text):
+            found[part.owner.kind, before[part.owner.kind]] = part
+            before[part.owner.kind] += 1
+    return found
 
 
 def _paired(first: _Part, second: _Part, usual: set[str]) -> _Part | None:
     """A label with its value as one part, if that is what the two are."""
-    if len(first.text) > MAX_LABEL or second.text.endswith(COLONS):
+    if len(first.text) > 2 * MAX_LABEL or second.text.endswith(COLONS):
         return None
-    if not is_label(first.text, first.owner.tag):
+    if not is_label(first.text, first.owner.tag) or len(first.text) > MAX_LABEL:
         if first.text not in usual and second.text not in usual:
             return None
         box = first.owner
@@ -167,8 +222,13 @@ def _paired(first: _Part, second: _Part, usual: set[str]) -> _Part | None:
             box = box.parent
         if box.start != first.start or box.end != second.end:
             return None
-        if _BARE_NUMBER(first.text) and _is_usual_word(second, usual):
-            first.text, first.name, first.is_labelled = f"{first.text} {second.text}", second.text, True
+        is_bare = _BARE_NUMBER(first.text)
+        if _is_usual_word(second, usual) and (is_bare or (first.owner.tag, second.owner.tag) == ("dd", "dt")):
+            first.text, first.name, first.is_labelled = (
+                first.text + f" {second.text}" * bool(is_bare),
+                second.text,
+                True,
+            )
             return first
         is_marked = box.tag == "tr" or is_label(first.text, classes=first.owner.classes)
         if not _is_usual_word(first, usual) or not (is_marked or _STARTS_AS_AMOUNT(second.text)):
@@ -182,9 +242,12 @@ def _is_usual_word(part: _Part, usual: set[str]) -> bool:
 
 
 def _class_name(classes: str) -> str:
-    """The first class that says what the element is, without the block's name and state of `card__price--low`."""
+    """The first class that says what the element is: "price" of `card__price--low`, and of `Card_price__Xk3fa`."""
     for token in classes.split():
-        name = token.partition("--")[0].rpartition("__")[2] if "__" in token else token
+        if module := _IN_MODULE(token):
+            name = module[1]
+        else:
+            name = token.partition("--")[0].rpartition("__")[2] if "__" in token else token
         if name and not _STYLING(name):
             return name.strip("-_")
     return ""

@@ -6,6 +6,8 @@ from learner.pages.listing.layout import ListLayout
 # The names of what a reader does not see open so.
 UNSEEN = "@"
 PHOTO, HEADING = f"{UNSEEN}first photo", f"{UNSEEN}heading"
+# Whether the ad is to rent or for sale, as its address or its search says.
+DEAL = f"{UNSEEN}deal of the search"
 
 
 @dataclass

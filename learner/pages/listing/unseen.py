@@ -26,6 +26,7 @@ _PICTURE_ATTRIBUTE = re.compile(r"src|image|img|original|lazy|background|bg|phot
 _LAZY = re.compile(r"data-(?:src|original|lazy|lazy-?src)").fullmatch
 _IN_STYLE = re.compile(r"""url\(\s*["']?([^"')]+)""").search
 _IS_ADDRESS = re.compile(r"(?:https?:)?//\S+|[^\s:{]*/[^\s{]*|[\w-]+\.(?:jpe?g|png|webp|avif)\S*").fullmatch
+_IS_MARK = re.compile(r"[A-Za-z_/.:-]{3,80}\d*").fullmatch
 _NAMING = frozenset({"class", "id", "itemprop", "title", "aria-label", "alt", "name", "src"})
 _TELLING = frozenset({"aria-label", "title", "datetime", "content"})
 
@@ -163,12 +164,15 @@ def _renamed(outline: Outline, block: Region) -> Iterator[tuple[str, str]]:
                 for each in (element.getprevious(), next(iter(element), None))
                 if each is not None and _is_icon(each)
             ]
-            names = [
-                value for each in (element, *icons) for name, value in each.items() if name in _NAMING or "test" in name
-            ]
+            names = [value for each in (element, *icons) for name, value in each.items() if _is_naming(name, value)]
             if labels := _LABELS_IN[" ".join([node.tag, *map(str, names)])]:
                 yield UNSEEN + labels, " ".join(outline.text(node).split())
             node = node.parent
+
+
+def _is_naming(attribute: object, value: object) -> bool:
+    """Sites mark elements for their own tests and scripts under all sorts of `data-` names."""
+    return attribute in _NAMING or (str(attribute).startswith("data-") and bool(_IS_MARK(str(value))))
 
 
 def _is_icon(element: Element) -> bool:
