@@ -153,7 +153,7 @@ def _amounts(field: Field, tokens: list[Token]) -> Iterator[tuple[Amount, Token]
 def _range(field: Field, tokens: list[Token], start: int, end: int) -> tuple[Number, Number] | None:
     """ "300.000 - 400.000 €" or "50 to 70k". In "$1200 - 2br" the numbers are too far apart to be one."""
     between = [t.key for t in tokens[start + 1 : end] if not is_currency(t.key) and t.key not in ",./"]
-    links = [key for key in between if key in DASHES or key in _range_words("between")]
+    links = [key for key in between if joins_range(key)]
     rest = [key for key in between if key not in links and key not in field.measure_of and len(key) > 2]
     low, high = tokens[start].number or 0, tokens[end].number or 0
     if not links or rest or not field.measure_of or tokens[start].shape != DIGITS:
@@ -178,6 +178,10 @@ def _word_before(field: Field, tokens: list[Token], at: int) -> str:
 @cache
 def _range_words(kind: str) -> frozenset[str]:
     return frozenset(word for code in language_codes() for word in language(code).get("ranges", {}).get(kind, ()))
+
+
+def joins_range(text: str) -> bool:
+    return text in DASHES or key_of(text) in _range_words("between")
 
 
 def _is_other_rate(field: Field, tokens: list[Token], at: int) -> bool:

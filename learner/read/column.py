@@ -19,6 +19,7 @@ from learner.pages.listing.cards import STRUCK, TITLE
 from learner.pages.listing.record import UNSEEN
 
 COMMON_WORDS = 3000
+MOST = 0.7
 GLANCE = 24  # Rows whose cells are read to choose the columns.
 # A cell may hold a place and a date, or an employer and a place.
 _HALVES = re.compile(r"\s[-–—|•·]\s").split
@@ -100,6 +101,11 @@ class Column:
         """Not ids, numbers or addresses."""
         worded = sum(bool(_WORDS(cell)) and not _CODE(cell) for cell in self.cells)
         return 2 * worded > len(self.cells) and self.addresses < 0.5
+
+    @property
+    def is_address(self) -> bool:
+        shares = self.wording
+        return max(shares["all places"], min(shares["with a postcode"], shares["with a town"])) >= MOST
 
     @cached_property
     def wording(self) -> dict[str, float]:

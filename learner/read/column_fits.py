@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import log
 from statistics import fmean, median
@@ -29,6 +29,7 @@ from learner.read.headers import (
     OWN_NAME,
     PARTIAL,
     header_match,
+    is_last_resort,
     parse_header,
     ruled_out,
     speaks_against,
@@ -149,6 +150,7 @@ def fits_of(
 ) -> dict[str, list[Fit]]:
     """By the field's name. The `fields` are in the site's languages."""
     found = {each.name: [f for c in columns for f in _fits(each, c, knowledge, locale, source)] for each in fields}
+    found |= {each.name: _without_other_money(found[each.name]) for each in fields if each.currency}
     names = {column: {each.name: header_match(each, column.header) for each in fields} for column in columns}
     owned: dict[Column, dict[str, float]] = {column: {} for column in columns}
     for fit in (fit for fits in found.values() for fit in fits if not fit.reader.is_inside):
@@ -168,6 +170,14 @@ def fits_of(
                 f"{group}: {feature}": shown for group in groups for feature, shown in (shared | own).items()
             }
     return found
+
+
+def _without_other_money(fits: list[Fit]) -> list[Fit]:
+    """An amount that is called a fee or an old price is no rival of one that is not, and in prose it is nothing."""
+    fits = [fit for fit in fits if not (fit.is_doubted and fit.reader.is_inside)]
+    if any(not fit.is_doubted and not fit.reader.is_inside and fit.column.coverage > READABLE for fit in fits):
+        return [fit for fit in fits if not fit.is_doubted]
+    return [replace(fit, named=OWN_NAME) if is_last_resort(fit.column.header) else fit for fit in fits]
 
 
 def _is_caption(field: Field) -> bool:
@@ -201,7 +211,7 @@ def _manners(field: Field, column: Column, named: float) -> tuple[bool, ...]:
     """Whether the field's values may be the column's whole cells, or stand inside them, or either."""
     if _is_caption(field):
         if field.concept == "image":
-            is_likely = bool(named) and column.addresses > 0.5
+            is_likely = bool(named) and column.addresses > 0.5 and not is_no_photo(as_words(column.header))
         else:
             is_likely = column.is_worded and column.words <= MAX_CAPTION_WORDS and bool(named or column.shown > 0.5)
         return WHOLE if named >= OWN_NAME or is_likely else ()
@@ -294,7 +304,7 @@ def _caption_features(fit: Fit) -> dict[str, str | float]:
             "the card's photo": float(column.header == PHOTO),
             "in full": fmean(["//" in cell and not _BLANKS(cell) for cell in column.cells]),
             "a picture's file": fmean([not is_page(cell) for cell in column.cells]),
-            "no photo": float(is_no_photo(as_words(column.header)) or is_no_photo(column.cells[0])),
+            "no photo": float(is_no_photo(column.cells[0])),
             "steps": min(3, column.header.count(".")) / 3,
         }
     return {
@@ -328,7 +338,7 @@ def _value_features(fit: Fit, rivals: list[Fit], knowledge: Knowledge) -> dict[s
     if fit.field.type == "number":
         others = [each for each in rivals if not each.column.is_unseen and each not in echoes and each is not fit]
         others = [each for each in others if each.recognised > READABLE and fit.agreement(each) is not None]
-        peers = [each for each in others if PEER_SCALE * each.middle > fit.middle]
+        peers = [each for each in others if PEER_SCALE * each.middle > fit.middle and not each.reader.is_inside]
         larger = max((each.middle for each in others), default=0) / max(fit.middle, 1)
         features |= {
             "measured": fmean([bool(unit.measures) for unit in fit.units.values()]),

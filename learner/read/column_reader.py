@@ -8,6 +8,7 @@ from functools import cached_property
 
 from learner.core.abbreviations import root
 from learner.core.cells import amount_in, marks_beside, read_cell, values_spelled
+from learner.core.common import wording
 from learner.core.fields import Field, Source, Unit
 from learner.core.locales import Locale
 from learner.core.memo import Memo
@@ -19,6 +20,7 @@ from learner.read.headers import header_match, measures_in
 
 STRAY_WORD = 0.1  # "5 Seats" in a column of "4 Doors" is a slipped cell.
 NAME_REACH = 6  # Words into a title at which a known name may start.
+_CONDITION = re.compile(rf"^(?:{wording('condition')} )+", re.IGNORECASE).sub
 _WORD = re.compile(r"[^\W\d]{3}").search
 _YEARS = re.compile(r"(?<![\w.,$£€-])(?:19|20)\d\d(?![^\W_г]|[.,]\d| ?(?:cc|km|kg|mi)\b)", re.IGNORECASE).finditer
 
@@ -102,12 +104,12 @@ class ColumnReader:
 
     @cached_property
     def _year_opens(self) -> bool:
-        found = [years[0].start() == 0 for cell in self.column.cells if (years := list(_YEARS(cell)))]
+        found = [years[0].start() == 0 for cell in self.column.cells if (years := list(_YEARS(_CONDITION("", cell))))]
         return 2 * sum(found) > len(found)
 
     def _year_in(self, text: str) -> Unit | None:
         """A model may be called 2008, so a year stands where it does in the other cells: first, or else last."""
-        years = [year for year in _YEARS(text) if is_calendar(int(year[0]), int(year[0]))]
+        years = [year for year in _YEARS(_CONDITION("", text)) if is_calendar(int(year[0]), int(year[0]))]
         years = [year for year in years if year.start() < NAME_REACH][:1] if self._year_opens else years[-1:]
         return Unit(int(years[0][0]), text, self._frame, 1.0, source=self.source) if years else None
 

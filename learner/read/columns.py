@@ -207,7 +207,7 @@ def _clash(one: Fit, other: Fit) -> bool:
     place = one if one.kind == "location" else other
     if kinds == {"location", "name"}:
         return False
-    if kinds == {"location", "title"} and (place.named >= LAST_STEP or place.column.wording["all places"] >= AGREE):
+    if kinds == {"location", "title"} and (place.named >= LAST_STEP or place.column.is_address):
         return False
     if any(fit.field.is_flag and fit.named < OWN_NAME for fit in (one, other)):  # "Remote" is a place and a flag.
         return "title" in kinds and one.column is other.column and one.column.header != TITLE

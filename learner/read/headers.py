@@ -39,7 +39,7 @@ class Header(NamedTuple):
 def parse_header(header: str) -> Header:
     words = _words(header)
     roots = list(map(root, words))
-    steps = ([root(word) for word in _words(step)] for step in reversed(re.split(r"\.|: ", header)))
+    steps = ([root(word) for word in _words(step)] for step in reversed(re.split(r"\.|: |--", header)))
     last = next(filter(None, ([word for word in step if word not in _PLUMBING] for step in steps)), [])
     runs = ("".join(roots[at : at + size]) for at in range(len(roots)) for size in range(1, MAX_ALIAS_WORDS + 1))
     return Header(tuple(words), root("".join(roots)), root("".join(last)), frozenset(runs))
@@ -50,6 +50,11 @@ def header_match(field: Field, header: str) -> float:
     if name.whole in aliases:
         return aliases[name.whole]
     return LAST_STEP if name.last_step in aliases else 0.0 if runs.isdisjoint(name.runs) else PARTIAL
+
+
+def is_last_resort(header: str) -> bool:
+    """A list price is what a home is offered at, but beside another price it is what a thing used to cost."""
+    return parse_header(header).last_step in {parse_header(name).whole for name in _KEYS["last_resort"]}
 
 
 def speaks_against(field: Field, header: str) -> bool:

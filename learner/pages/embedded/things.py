@@ -19,7 +19,9 @@ MAX_NUMBERED = 5  # Members of a list of small objects, such as a card's facts, 
 Thing = dict[str, Any]
 ASIDES = frozenset(table("markup")["schema"]["asides"])
 _NAME_KEYS, _VALUE_KEYS, _UNIT_KEYS = (table("markup")["keys"][kind] for kind in ("name", "value", "unit"))
-_IS_AMOUNT = re.compile(markup("amount", "keys"), re.IGNORECASE).search
+_IS_MONEY, _IS_AMOUNT, _IN_CENTS = (
+    re.compile(markup(kind, "keys"), re.IGNORECASE).search for kind in ("money", "amount", "in_cents")
+)
 _NAMES_CURRENCY = Memo(re.compile(markup("currency", "keys"), re.IGNORECASE).search)
 _DECIMAL = re.compile(r"\d{1,12}\.\d+").fullmatch
 _NUMBER = re.compile(r"\d[\d.,]*").fullmatch
@@ -52,9 +54,10 @@ class Flattener:
         return cells
 
     def _add(self, cells: Cells, thing: Thing, prefix: str, depth: int, currency: str) -> None:
-        """A number takes along the currency or the unit that its object names."""
+        """A number takes the currency and unit that its object names, and money also a currency from above."""
         codes = (code for key, code in thing.items() if _NAMES_CURRENCY[key] and isinstance(code, str))
-        currency, only = next((code for code in codes if len(code) <= 4), currency), self._only
+        own, only = next((code for code in codes if len(code) <= 4), ""), self._only
+        currency = own or currency
         for key, value in thing.items():
             name = prefix + key
             if (only is not None and name not in only) or value is None or key.startswith(("@", "__")) or key in ASIDES:
@@ -62,8 +65,9 @@ class Flattener:
             if len(cells) >= MAX_CELLS:
                 return
             if not isinstance(value, dict | list):
-                if (text := self._text(value)) and _NUMBER(text) and _IS_AMOUNT(key):
-                    text = f"{text} {currency or _unit_of(thing)}".rstrip()
+                if (text := self._text(value)) and _NUMBER(text) and (_IS_MONEY(key) or _IS_AMOUNT(key)):
+                    amount = as_decimal(int(text[:15]) / 100) if text.isdecimal() and _IN_CENTS(key) else text
+                    text = " ".join(filter(None, [amount, currency if _IS_MONEY(name) else own, _unit_of(thing)]))
             elif members := [referred(member, self._by_id) for member in things_in(value)]:
                 self._add_members(cells, members, name, depth, currency)
                 continue
@@ -93,7 +97,7 @@ class Flattener:
         if value is None or not nesting:
             return ""
         if isinstance(value, str) and not (self._is_markup and _DECIMAL(value)):
-            return as_text(value)
+            return as_text(f"https:{value}" if value.startswith("//") else value)
         if isinstance(value, list):
             texts = filter(None, (self._text(member, nesting - 1) for member in value[:20]))
             first = next(texts, "")

@@ -4,33 +4,39 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from learner.core.cells import DASHES, opens_with_period
-from learner.core.common import markup
+from learner.core.cells import joins_range, opens_with_period
+from learner.core.common import language, markup, wording
 from learner.core.memo import Memo
 from learner.core.tokens import is_currency
+from learner.pages.listing.layout import TextPlace
 from learner.pages.listing.outline import FORMATTING, Region
 from learner.pages.markup import BOLD_TAGS, COLONS, HEADINGS, MAX_LABEL, is_button, is_label, split_label
-from learner.pages.outline import LINE, Node, Outline
+from learner.pages.outline import ABUTTING, LINE, Node, Outline
 
 TITLE, TEXT, STRUCK = "title", "text", "struck out"
+OFFERED_BY = "at or by"
 USUAL_LABEL = 0.4  # The share of cards that must show a word, for it to be a label without a colon.
 MAX_ALIGNED = 12  # More cells of one name are a list, such as tags, and keep their order.
 NAME_DEPTH = 6
 HEADING_DEPTH = 5
-TITLE_SHARE = 0.5  # Of the longest linked texts' length, what earlier ones need to be the titles.
+TITLE_SHARE = 0.75  # Of the longest linked texts' length, what earlier ones need to be the titles.
 
 _HAS_CONTENT = re.compile(r"[^\W_]").search
 _DIGIT = re.compile(r"\d").search
 _STARTS_AS_AMOUNT = re.compile(r"[~$£€¥₹]? ?\d").match
 # A year before a name, or a count before two long words, opens a title: "2004 Camry", "2 Bedroom Flat".
-_OPENS_TITLE = r"(?:19|20)\d\d (?:[A-Z][a-z]{3}|[A-Z]\S* [A-Z])|\d [A-Z]\w{2,} [A-Z]\w{2}"
+_OPENS_TITLE = r"\d+(?:st|nd|rd|th) [A-Z]|(?:19|20)\d\d (?:[A-Z][a-z]{3}|[A-Z]\S* [A-Z])|\d [A-Z]\w{2,} [A-Z]\w{2}"
 _OPENS_ADDRESS = r"(?:\d{4,5}|\d{3} \d\d|\d\d-\d{3}|\d{4}-\d{3})(?: ?[A-Z]{2})? [^\W\da-zа-я][^\W\dA-Z]{3}"
 _QUANTITY = re.compile(
     rf"(?!{_OPENS_TITLE}|{_OPENS_ADDRESS})[~+(]?([^\w\s]?) ?\d[\d.,' ]*(?:[-–+] ?)?([^\d\s]*(?: [^\d\s]+)?)"
 ).fullmatch
 _DIGIT_RUNS, _LETTER_RUNS = re.compile(r"\d+").sub, re.compile(r"[^\W\d]+").sub
 _PLAIN_AMOUNT = re.compile(r"[^\s\d]{0,3} ?\d[\d.,' ]*[^\s\d]{0,4}").fullmatch
+_WHOLE_MONEY = re.compile(r"[^\s\d]{0,2}[$£€] ?\d+(?:[.,]\d{3})*").fullmatch
+_CURRENCY_CODES = frozenset(language("en")["measures"]["currency"])
+_OFFERED_BY = re.compile(rf"(?:^| ){wording('offered_by')}$").search
 _BARE_NUMBER = re.compile(r"\d[\d.,' ]*").fullmatch
 _SEPARATORS = re.compile(r" [·•|] ").split
 # Classes that say how an element looks, or that a build tool made up. Style sheets' own begin with a letter or two.
@@ -56,15 +62,28 @@ class _Part:
     is_labelled: bool = False
 
 
-def card_cells(outline: Outline, blocks: Sequence[Region], titled: bool = True) -> list[dict[str, str]]:
-    """Each block's cells, in reading order. With `titled`, its heading or first link is named `title`."""
+class Cards(NamedTuple):
+    """Each block's cells, in reading order, and the place of the titles of those without a heading."""
+
+    cells: list[dict[str, str]]
+    title_place: TextPlace | None
+
+
+def read_cards(
+    outline: Outline, blocks: Sequence[Region], known: TextPlace | None = None, titled: bool = True
+) -> Cards:
+    """With `titled`, a card's heading or main linked text is named `title`. `known` is its place on earlier pages."""
     cards = [_parts(outline, block) for block in blocks]
     shown = Counter(text for card in cards for text in {part.text for part in card})
     usual = {text for text, count in shown.items() if count >= max(USUAL_LABEL * len(cards), min(2, len(cards)))}
-    titles = _titles(outline, cards, usual) if titled else [None] * len(cards)
+    titles = [next(filter(_is_heading, card), None) if titled else None for card in cards]
+    linked = {at: _linked_by_place(card) for at, card in enumerate(cards) if titled and not titles[at]}
+    place = known if any(known in each for each in linked.values()) else _title_place(list(linked.values()))
+    for at, places in linked.items():
+        titles[at] = (place and places.get(place)) or _likeliest_title(outline, cards[at], places)
     cards = [_named(block, card, usual, title) for block, card, title in zip(blocks, cards, titles, strict=True)]
     _tell_apart(cards)
-    return [{part.name: part.text for part in card} for card in cards]
+    return Cards([{part.name: part.text for part in card} for card in cards], place or known)
 
 
 def _parts(outline: Outline, block: Region) -> list[_Part]:
@@ -78,17 +97,30 @@ def _parts(outline: Outline, block: Region) -> list[_Part]:
             last.text, last.end = last.text + " " * bool(is_apart) + text, at + 1
             if owner is last.owner.parent:
                 last.owner = owner
-        elif parts and parts[-1].end == at - 1 and _ends_range(parts[-1], outline, at):
-            parts[-1].text, parts[-1].end = f"{parts[-1].text} - {text}", at + 1
-        elif (_HAS_CONTENT(text) or is_currency(text)) and (", " in text or not _is_button(owner)):
+        elif text[0].isdigit() or is_currency(text[0]):
+            if not (parts and _ends_amount(parts, outline, at)) and not _is_button(owner):
+                parts.append(_Part(text, owner, at, at + 1))
+        elif _HAS_CONTENT(text) and (", " in text or not _is_button(owner)):
             parts.append(_Part(text, owner, at, at + 1))
     return parts
 
 
-def _ends_range(last: _Part, outline: Outline, at: int) -> bool:
-    """Two amounts in elements of one kind, with a dash between them."""
-    is_dashed = outline.texts[at - 1] in DASHES and outline.owners[at].kind == last.owner.kind
-    return is_dashed and bool(_PLAIN_AMOUNT(last.text) and _PLAIN_AMOUNT(outline.texts[at]))
+def _ends_amount(parts: list[_Part], outline: Outline, at: int) -> bool:
+    """Adds the text to the part before, if it is that amount's cents or the upper end of its range."""
+    text, owner = outline.texts[at], outline.owners[at]
+    if not (first := next((p for p in parts[-2:] if p.end == at - 1 and p.owner.kind == owner.kind), None)):
+        first, box = parts[-1], owner.parent
+        is_last = (box.start, box.end, first.end) == (first.start, at + 1, at) and outline.gaps[at] <= ABUTTING
+        if not (is_last and _WHOLE_MONEY(first.text) and len(text) == 2 and text.isdigit()):
+            return False
+        first.text += f".{text}" if "." not in first.text else f",{text}"
+    elif _PLAIN_AMOUNT(first.text) and _PLAIN_AMOUNT(text) and joins_range(outline.texts[at - 1]):
+        first.text += f" - {text}"
+        del parts[len(parts) - (parts[-1] is not first) :]
+    else:
+        return False
+    first.end = at + 1
+    return True
 
 
 def _is_button(owner: Node) -> bool:
@@ -118,7 +150,7 @@ def _continues(last: _Part, text: str, owner: Node, gap: int) -> bool:
         return True
     if _HIGHLIGHTING[owner.classes] or _HIGHLIGHTING[last.owner.classes]:
         return owner.parent is last.owner or last.owner.parent is owner
-    if len(last.text) == 1 and is_currency(last.text):
+    if len(last.text) <= 3 and (is_currency(last.text[-1]) or last.text in _CURRENCY_CODES):
         return text[0].isdigit()
     return len(text) <= 3 and not text[0].isdigit() and bool(_BARE_NUMBER(last.text)) and _is_unit(text)
 
@@ -152,7 +184,8 @@ def _named(block: Region, parts: list[_Part], usual: set[str], title: _Part | No
             named.append(pair)
             skip = True
         else:
-            name = _markup_name(part.owner, block)
+            is_named = named and named[-1].end == part.start and part.owner.parent is named[-1].owner
+            name = OFFERED_BY if is_named and _OFFERED_BY(named[-1].text) else _markup_name(part.owner, block)
             for text in _facts_in(part.text):
                 piece = _Part(text.strip("·•|, "), part.owner, part.start, part.end, name)
                 if len(text) < 80 and (found := split_label(text)) and found[1]:
@@ -176,23 +209,19 @@ def _facts_in(text: str) -> list[str]:
     return facts if len(facts) > 2 and max(map(len, facts)) <= 2 * MAX_LABEL else [text]
 
 
-def _titles(outline: Outline, cards: list[list[_Part]], usual: set[str]) -> list[_Part | None]:
-    """Each card's heading. Failing that, the linked text in the place where the cards have their first long one."""
-    headings = [next(filter(_is_heading, card), None) for card in cards]
-    linked = [{} if found else _linked_by_place(card) for card, found in zip(cards, headings, strict=True)]
-    lengths = Counter[tuple[str, int]]()
-    for place, part in (each for card in linked for each in card.items()):
-        lengths[place] += len(part.text) * (part.text not in usual or len(cards) < 3)
-    least = TITLE_SHARE * max(lengths.values(), default=0)
+def _title_place(cards: list[dict[TextPlace, _Part]]) -> TextPlace | None:
+    """The first with long and varied texts. An address is long too, but has commas."""
+    texts: dict[TextPlace, set[str]] = defaultdict(set)
+    for place, part in (each for card in cards for each in card.items()):
+        texts[place].add(part.text)
+    sizes = {place: sum(len(text) / (1 + (", " in text)) for text in each) for place, each in texts.items()}
+    return next((place for place, size in sizes.items() if size >= TITLE_SHARE * max(sizes.values())), None)
 
-    def title(card: list[_Part], places: dict[tuple[str, int], _Part]) -> _Part | None:
-        if places:
-            longest = max(places.values(), key=lambda part: len(part.text))
-            return next((part for place, part in places.items() if lengths[place] > least), longest)
-        is_bold = len(card) > 1 and card[0].owner.tag in BOLD_TAGS and outline.gaps[card[1].start] >= LINE
-        return card[0] if is_bold and not _QUANTITY(card[0].text) and not card[0].text.endswith(COLONS) else None
 
-    return [found or title(card, places) for card, places, found in zip(cards, linked, headings, strict=True)]
+def _likeliest_title(outline: Outline, card: list[_Part], linked: dict[TextPlace, _Part]) -> _Part | None:
+    is_bold = len(card) > 1 and card[0].owner.tag in BOLD_TAGS and outline.gaps[card[1].start] >= LINE
+    bold = card[0] if is_bold and not _QUANTITY(card[0].text) and not card[0].text.endswith(COLONS) else None
+    return max(linked.values(), key=lambda part: len(part.text), default=bold)
 
 
 def _is_heading(part: _Part) -> bool:
@@ -200,8 +229,7 @@ def _is_heading(part: _Part) -> bool:
     return bool(is_marked) and not _QUANTITY(part.text) and not is_button(part.owner.classes)
 
 
-def _linked_by_place(card: list[_Part]) -> dict[tuple[str, int], _Part]:
-    """A place is a kind of element, and how many of that kind came before."""
+def _linked_by_place(card: list[_Part]) -> dict[TextPlace, _Part]:
     found, before = {}, Counter[str]()
     for part in card:
         if _around(part.owner, {"a"}) and "://" not in part.text and not _QUANTITY(part.text):

@@ -10,6 +10,8 @@ from learner.pages.outline import Outline
 MAX_KINDS = 12
 SAMPLE = 10
 USUAL = 0.8  # The share of records that must hold a kind of element, for it to be part of their make.
+# A kind of element, and how many texts in that kind come before in the card.
+TextPlace = tuple[str, int]
 
 
 class ListLayout(NamedTuple):
@@ -18,6 +20,7 @@ class ListLayout(NamedTuple):
     where: str
     is_linked: bool
     make: frozenset[str]
+    title_place: TextPlace | None = None
 
     def fits(self, outline: Outline, blocks: Sequence[Region]) -> bool:
         """Whether the blocks are of this make, and not just in the place where the records were."""

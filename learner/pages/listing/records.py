@@ -6,9 +6,10 @@ from contextlib import closing
 from functools import cache
 from itertools import islice
 
+from learner.core.fields import Cells
 from learner.pages.embedded.lists import thing_lists
 from learner.pages.embedded.subject import offers_one_thing
-from learner.pages.listing.cards import STRIKING, STRUCK, card_cells
+from learner.pages.listing.cards import STRIKING, STRUCK, read_cards
 from learner.pages.listing.data_plan import DataPlan
 from learner.pages.listing.embedded import attach, embedded_records
 from learner.pages.listing.feeds import feed_records, sitemap_records
@@ -75,7 +76,10 @@ def _records(page: Page, outline: Outline, found: Repetition, known: ListLayout 
     layout = ListLayout(where, any(links), make_of(outline, blocks))
     if found.cells:
         return [table_row(cells, layout, link) for cells, link in zip(_table_cells(outline, found), links, strict=True)]
-    cards = card_cells(outline, blocks) if _are_cards(outline, blocks) else [{} for _ in blocks]
+    cards: list[Cells] = [{} for _ in blocks]
+    if _are_cards(outline, blocks):
+        cards, place = read_cards(outline, blocks, known.title_place if known and known.where == where else None)
+        layout = layout._replace(title_place=place)
     return [
         Record(outline.text(b) if cells else _standing_text(outline, b), layout, link, cells)
         for b, link, cells in zip(blocks, links, cards, strict=True)
@@ -157,7 +161,7 @@ def _table_cells(outline: Outline, found: Repetition) -> list[dict[str, str]]:
     parts = {
         node: cells
         for column in stacked.values()
-        for node, cells in zip(column, card_cells(outline, column, titled=False), strict=True)
+        for node, cells in zip(column, read_cards(outline, column, titled=False).cells, strict=True)
     }
     return [_flattened(outline, row, nodes, parts) for row in found.cells]
 
