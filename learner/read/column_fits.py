@@ -173,8 +173,7 @@ def fits_of(
 
 
 def _without_other_money(fits: list[Fit]) -> list[Fit]:
-    """An amount that is called a fee or an old price is no rival of one that is not, and in prose it is nothing."""
-    fits = [fit for fit in fits if not (fit.is_doubted and fit.reader.is_inside)]
+    """An amount that is called a fee or an old price is no rival of one that most cards have and is not."""
     if any(not fit.is_doubted and not fit.reader.is_inside and fit.column.coverage > READABLE for fit in fits):
         return [fit for fit in fits if not fit.is_doubted]
     return [replace(fit, named=OWN_NAME) if is_last_resort(fit.column.header) else fit for fit in fits]

@@ -97,10 +97,9 @@ def _parts(outline: Outline, block: Region) -> list[_Part]:
             last.text, last.end = last.text + " " * bool(is_apart) + text, at + 1
             if owner is last.owner.parent:
                 last.owner = owner
-        elif text[0].isdigit() or is_currency(text[0]):
-            if not (parts and _ends_amount(parts, outline, at)) and not _is_button(owner):
-                parts.append(_Part(text, owner, at, at + 1))
-        elif _HAS_CONTENT(text) and (", " in text or not _is_button(owner)):
+        elif parts and (text[0].isdigit() or text[1:2].isdigit()) and _ends_amount(parts, outline, at):
+            continue
+        elif (_HAS_CONTENT(text) or is_currency(text)) and (", " in text or not _is_button(owner)):
             parts.append(_Part(text, owner, at, at + 1))
     return parts
 
