@@ -18,6 +18,7 @@ from learner.pages.wrappers.wrapper import Wrapper, first_value
 
 MAX_MARKS = 500
 MAX_STAND_INS = 6  # Values that were read before, tried as further marks.
+GAIN_FOR_A_RIVAL = 4  # Rows that such a mark must mend for each that it gives another value; a few were misread.
 
 
 class Edit(msgspec.Struct):
@@ -67,6 +68,7 @@ def wrapper_of_records(view: PageView, name: str, edit: Edit, rows: Sequence[Pre
         for row in rows
         if (span := row.spans.get(name)) and not any(overlap(row.extent, own) for own in edit.marks + edit.rejected)
     }
+    numeric = {row.extent for row in rows if name in row.units and not isinstance(row.units[name].value, str)}
 
     def attempt(marks: list[CharSpan]) -> tuple[Wrapper, list[CharSpan], int]:
         """The wrapper, the known values that it misses, and how many records it gives another."""
@@ -75,16 +77,24 @@ def wrapper_of_records(view: PageView, name: str, edit: Edit, rows: Sequence[Pre
         firsts = {row.extent: next((span for span in spans if overlap(span, row.extent)), None) for row in rows}
         wanted = known | {extent: mark for mark in edit.marks for extent in firsts if overlap(mark, extent)}
         others = sum(not overlap(first, span) for extent, span in wanted.items() if (first := firsts[extent]))
-        return wrapper, [span for extent, span in known.items() if not firsts[extent]], others
+        # In a few records a second number may stand beside the value, and the whole could not be read.
+        buried = [at for at, span in known.items() if at in numeric and _is_inside(span, firsts[at])]
+        buried = buried if 2 * len(buried) < len(known) else []
+        return wrapper, [span for extent, span in known.items() if not firsts[extent] or extent in buried], others
 
     marks = edit.marks + _twins(view, edit, [row.extent for row in rows])
     (wrapper, missed, others), tried = attempt(marks), list[CharSpan]()
     for _ in range(MAX_STAND_INS if 2 * others < len(known) else 0):
         if span := next((span for span in missed if span not in tried), None):
             tried.append(span)
-            if len((wider := attempt([*marks, span]))[1]) < len(missed) and wider[2] <= others:
+            wider = attempt([*marks, span])
+            if len(missed) - len(wider[1]) > max(0, GAIN_FOR_A_RIVAL * (wider[2] - others)):
                 marks, (wrapper, missed, others) = [*marks, span], wider
     return wrapper
+
+
+def _is_inside(span: CharSpan, other: CharSpan | None) -> bool:
+    return other is not None and span != other and other[0] <= span[0] and span[1] <= other[1]
 
 
 def _twins(view: PageView, edit: Edit, extents: Sequence[CharSpan]) -> list[CharSpan]:

@@ -147,7 +147,7 @@ def save(key: str) -> ResponseReturnValue:
     if key in project.opened:  # What the file held is now taught, or was taken back.
         project.opened[key] = Document(document.id, html=document.html, url=document.url, site=document.site)
     project.marking[key] = MarkedPage(project.kb, document, outcome.example, _concepts())
-    return jsonify(notes=outcome.notes + notes)
+    return jsonify(notes=[note for note in notes if note not in outcome.notes])
 
 
 @routes.post("/mark/<key>/rdfa")
@@ -215,7 +215,8 @@ def _of_field(field: Field, marking: Marking, outcome: Outcome) -> dict[str, Any
     elif marking.edits.get(name, Edit()).cleared and name not in outcome.wrappers and Source.WRAPPER in given_by:
         warning = f"The labels of other pages still teach {name}. Clear it there too, or remove those pages."
     spans = list(dict.fromkeys(row.spans[name] for row in rows if name in row.spans))
-    return {"spans": spans, "taught": Source.WRAPPER in given_by, "warning": warning}
+    count = sum(name in row.units for row in rows)
+    return {"spans": spans, "count": count, "taught": Source.WRAPPER in given_by, "warning": warning}
 
 
 def _is_single(source: MarkablePage, marked: MarkedPage) -> bool:

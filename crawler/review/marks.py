@@ -27,6 +27,7 @@ from learner.pages.wrappers.wrapper import Wrapper
 from learner.read.rejected import by_record
 
 MAX_OTHERS = 4  # Marked pages that a new wrapper is fitted to.
+_OUTSIDE = "The marks lie outside the list that is read here. If the page shows one ad, tick that box."
 
 
 @dataclass
@@ -76,7 +77,12 @@ class MarkedPage:
 
     def outcome(self, table: Table | None, marking: Marking) -> Outcome:
         wrappers, errors = self._wrappers(table, marking)
-        example, others, notes = self._example(wrappers, marking), self._of_site, []
+        inside, outside = self._by_place(table, marking)
+        notes = [_OUTSIDE] if outside and not inside else []
+        for name in outside if inside else ():  # It would turn a menu's entries into ads.
+            errors[name] = "its marks lie outside the list that the other marks are in; undo them"
+            wrappers.pop(name, None)
+        example, others = self._example(wrappers, marking), self._of_site
         for name in (name for name, edit in marking.edits.items() if name in self.fields and name not in errors):
             if marking.edits[name].cleared or (marking.edits[name].marks and name in wrappers):
                 others, overruled = self._yielded(others, name, wrappers.get(name), marking.single)
@@ -91,8 +97,6 @@ class MarkedPage:
                     f"a selector in {self.kb.path}/domain.toml reads it on this site, and goes before any mark; "
                     "remove the selector, or clear these marks"
                 )
-        if self._lie_outside_the_records(table, marking):
-            notes.append("The marks lie outside the list that is read here. If the page shows one ad, tick that box.")
         notes += self._losses(table, marking, shown.rows)
         changed = [new for new, old in zip(others, self._of_site, strict=True) if new != old]
         return Outcome(example, shown, wrappers, changed, errors, notes + shown.notes)
@@ -100,10 +104,14 @@ class MarkedPage:
     def spans(self, wrapper: Wrapper) -> list[CharSpan]:
         return self.view.spans_of(wrapper.matches(self.page))
 
-    def _lie_outside_the_records(self, table: Table | None, marking: Marking) -> bool:
-        spans = [span for name, edit in marking.edits.items() if name in self.fields for span in edit.marks]
-        rows = self._unedited_rows(table, marking.single) if spans else []
-        return bool(rows) and not any(overlap(span, row.extent) for span in spans for row in rows)
+    def _by_place(self, table: Table | None, marking: Marking) -> tuple[set[str], set[str]]:
+        """The fields with a mark in the list that is read, and those whose marks all lie outside it."""
+        marks = {name: edit.marks for name, edit in marking.edits.items() if name in self.fields and edit.marks}
+        if not (extents := [row.extent for row in self._unedited_rows(table, marking.single)] if marks else []):
+            return set(), set()
+        listed = min(start for start, _ in extents), max(end for _, end in extents)
+        inside = {name for name, spans in marks.items() if any(overlap(span, listed) for span in spans)}
+        return inside, marks.keys() - inside
 
     def _losses(self, table: Table | None, marking: Marking, rows: list[PreviewRow]) -> Iterator[str]:
         """A marked field is its wrapper's alone, also in the records where that finds nothing."""

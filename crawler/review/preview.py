@@ -134,7 +134,10 @@ def _span(view: PageView, row: PreviewRow, unit: Unit, wrapped: list[CharSpan], 
         return next((span for span in wrapped if overlap(span, row.extent)), None)
     if near is None and unit.span and row.text[slice(*unit.span)] == unit.text:
         near = row.extent[0] + len("".join(row.text[: unit.span[0]].split()))
-    return view.find(unit.text, row.extent, near)
+    span = view.find(unit.text, row.extent, near)
+    # A title may give the make, the model and the year, and each is then lit alone. A lone amount keeps its unit.
+    is_part = isinstance(unit.value, str) or sum(other.text == unit.text for other in row.units.values()) > 1
+    return (span and is_part and view.find(str(unit.value), span)) or span
 
 
 def shows_one_ad(page: Page) -> bool:

@@ -40,7 +40,8 @@ def sources_of(project: Project) -> dict[str, MarkablePage]:
     for page in project.kb.taught().values():
         if page.html:
             key, name = key_of(page), page.url or str(page.id)
-            found.setdefault(key, MarkablePage(key, name, TAUGHT, page.marking.get("at"))).taught = page
+            source = found.setdefault(key, MarkablePage(key, name, TAUGHT))
+            source.taught, source.at = page, source.at or page.marking.get("at")
     return found
 
 

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from crawler.review.formats import amount
-from learner.core.cells import PER, read_cell
+from crawler.store.filters.measures import factor
+from learner.core.cells import PER, period_named, read_cell
 from learner.core.common import MULTIPLIERS, NEGATORS
 from learner.core.errors import UserError
 from learner.core.fields import NO, YES, Field, Source, Unit
 from learner.core.locales import Locale
-from learner.core.numbers import Number, full_year
+from learner.core.numbers import Number, full_year, tidy
 from learner.core.tokens import DIGITS, JOINERS, Token, is_currency, join, tokenise
 from learner.frames.ranges import CALENDAR, Range, is_calendar
 from learner.kb.model import Knowledge
@@ -69,7 +70,10 @@ def _amount(field: Field, typed: str, usual: Range | None, locale: Locale) -> Un
     if any(token.key in "-–−" for token in tokens[:at]):
         raise UnclearError(f"“{typed}” has a minus sign.", [offer(number)])
     if unknown:
-        periods = [offer(number, period=period) for period in field.period] if "period" not in measures else []
+        # A period that the field lacks, such as a rent's year, is offered in those that it has.
+        named = period_named(join(unknown)) or join(unknown).lower()
+        sizes = {period: factor("period", named, period) or 1 for period in field.period if "period" not in measures}
+        periods = [offer(tidy(round(number * size, 2)), period=period) for period, size in sizes.items()]
         raise UnclearError(
             f"“{join(unknown)}” is no {' or '.join(field.measures) or 'word'} that {field.name} has.",
             [*periods, offer(number)],

@@ -198,6 +198,10 @@ def _is_other_rate(field: Field, tokens: list[Token], at: int) -> bool:
     return is_other and after[1] not in field.measure_of
 
 
+def period_named(text: str) -> str | None:
+    return _periods().get(key_of(text))
+
+
 @cache
 def _periods() -> dict[str, str]:
     tables = (language(code).get("measures", {}).get("period", {}) for code in language_codes())

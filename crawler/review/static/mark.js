@@ -83,7 +83,7 @@ function showValue(name, row) {
 }
 
 function describe() {
-  const { spans = [], error, warning, taught = true, selector = "" } = found[active.dataset.name] ?? {};
+  const { spans = [], count = spans.length, error, warning, taught = true, selector = "" } = found[active.dataset.name] ?? {};
   $("#selector").textContent = selector;
   $("#selector").parentElement.hidden = !selector;
   if ($("#rows")) {
@@ -91,19 +91,20 @@ function describe() {
     showRows($("#rows"), rows, fields, active.dataset.name, showValue);
     $("#count").textContent = `${rows.length} row${rows.length === 1 ? "" : "s"}`;
   }
-  const count = `${spans.length} found${taught ? "" : " automatically"}.`;
+  const unseen = count > spans.length ? `, ${count - spans.length} of them not in this page's text` : "";
+  const tally = `${count} found${taught ? "" : " automatically"}${unseen}.`;
   if (error) tell(error, "bad");
-  else if (warning) tell(`${count} ${warning}`, "warn");
-  else if (spans.length) tell(`${count} Click any that are missed, and right-click the wrong ones.`);
+  else if (warning) tell(`${tally} ${warning}`, "warn");
+  else if (count) tell(`${tally} Click any that are missed, and right-click the wrong ones.`);
   else tell(`Click ${isOneValue() ? "the value" : "two or three values"} of “${active.dataset.name}” in the page, or drag over part of a text.`);
 }
 
 function paint() {
   const layers = {};
   for (const button of buttons) {
-    const { spans = [] } = found[button.dataset.name] ?? {};
+    const { spans = [], count = spans.length } = found[button.dataset.name] ?? {};
     (layers[button.dataset.colour] ??= []).push(...spans);
-    button.querySelector("output").textContent = spans.length ? `${spans.length} found` : "";
+    button.querySelector("output").textContent = count ? `${count} found` : "";
     button.setAttribute("aria-pressed", button.dataset.name === active.dataset.name);
   }
   layers.marked = Object.values(edits).flatMap((edit) => edit.marks);
@@ -277,7 +278,8 @@ function watchControls() {
   });
   $("#rdfa")?.addEventListener("click", download);
   $("#single")?.addEventListener("change", () => ((edits = { ...edits }), refresh()));
-  $("#find").addEventListener("input", ({ target }) => moveTo(places.find(target.value, 0)));
+  // A menu above the records may hold the same words.
+  $("#find").addEventListener("input", ({ target }) => moveTo(places.find(target.value, rows[0]?.extent[0] ?? 0)));
   $("#find").addEventListener("keydown", ({ key, target }) => {
     if (key === "ArrowDown") moveTo(places.find(target.value, lastCursor[1]));
     if (key !== "Enter" || !cursor) return;

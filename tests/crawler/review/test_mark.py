@@ -127,6 +127,7 @@ def test_it_opens_at_the_records_with_what_is_read_already(workspace, crawled, s
     expect(screen.page.get_by_text("2020 Kia Rio")).to_be_in_viewport()
     expect(screen.page.get_by_text("Cookie notice")).to_be_hidden()
     assert lit(tab, "c3") == [price for _, _, price, _ in CARS]
+    assert lit(tab, "c2")[: len(CARS)] == [str(year) for _, year, _, _ in CARS]
     assert screen.amounts("price") == [row["price"] for row in workspace.rows("select price from cars order by url")]
     expect(tab.locator("#save")).to_be_disabled()
 
@@ -173,6 +174,41 @@ def test_a_value_that_each_card_shows_twice_adds_no_rows(crawled, screen):
     screen.click("$18,100", place=1)
     screen.save()
     assert screen.amounts("price") == crawled.recrawl("price") == [16300, 9900, 15490, 9900, 7250, 18100]
+
+
+def test_a_mark_costs_no_row_whose_price_has_a_second_beside_it(crawled, screen):
+    crawled.pages["/"] = crawled.pages["/"].replace('<p class="cost">', '<div class="cost">')
+    crawled.pages["/"] = crawled.pages["/"].replace("$15,490</p>", "$15,490<p>$12,000 net</p></p>")
+    crawled.pages["/"] = crawled.pages["/"].replace("</p><ul>", "</div><ul>")
+    crawled.recrawl("price")
+    screen.open(crawled.pages_to_mark, "Stock")
+    screen.choose("price")
+    screen.click("$7,250")
+    screen.save()
+    assert screen.amounts("price") == crawled.recrawl("price") == [16300, 9900, 15490, 9900, 7250, 18100]
+
+
+def test_one_word_marked_in_a_title_costs_no_other_row_its_value(crawled, screen, tab):
+    screen.choose("make")
+    tab.locator("#find").fill("Ford")
+    screen.do(lambda: tab.keyboard.press("Enter"))
+    screen.save()
+    assert screen.column("make") == crawled.recrawl("make") == [name.split()[0] for name, *_ in CARS]
+
+
+def test_a_stray_mark_in_a_menu_is_refused_and_a_search_starts_at_the_records(crawled, screen, tab):
+    screen.choose("price")
+    screen.click("$7,250")
+    screen.choose("location")
+    screen.click("Menu entry 149")
+    expect(screen.status).to_contain_text("outside the list")
+    expect(tab.locator("#count")).to_have_text("6 rows")
+    tab.locator("#save").click()
+    expect(screen.status).to_contain_text("location: its marks lie outside")
+    screen.do(tab.locator("#undo").click)
+    tab.locator("#find").fill("e")
+    assert lit(tab, "cursor") == ["e"]
+    expect(screen.page.get_by_text("Elm Cross")).to_be_in_viewport()
 
 
 def test_a_recrawled_page_opens_as_it_now_is_and_can_be_removed(workspace, crawled, screen, tab):

@@ -79,9 +79,12 @@ def test_a_rent_is_stored_as_it_was_typed_or_refused(gazette):
     expect(gazette.reading("price")).to_contain_text("“pa” is no currency or period")
     gazette.save()
     assert (gazette.row()["price"], gazette.row()["reviewed_at"]) == (450, None)
+    expect(gazette.reading("price").get_by_role("button")).to_have_text(
+        ["GBP 692.31 / week", "GBP 3,000 / month", "GBP 36,000"]
+    )
 
-    gazette.box("price").fill("€7,583 per fortnight")
-    gazette.reading("price").get_by_text("EUR 7,583 / month").click()
+    gazette.box("price").fill("€3,500 per fortnight")
+    gazette.reading("price").get_by_text("EUR 7,583.33 / month").click()
     gazette.save()
     for number, typed, shown in ((1, "CAD 1,500", "CAD 1,500"), (2, "£650", "GBP 650"), (3, "800 pw", "800 / week")):
         gazette.show(number)
@@ -92,7 +95,7 @@ def test_a_rent_is_stored_as_it_was_typed_or_refused(gazette):
         expect(gazette.box("price")).to_have_value(promised)
     gazette.crawl()
     stored = [tuple(gazette.row(n)[f"price{part}"] for part in ("", "_currency", "_period")) for n in range(4)]
-    assert stored[:3] == [(7583, "EUR", "month"), (1500, "CAD", None), (650, "GBP", None)]
+    assert stored[:3] == [(7583.33, "EUR", "month"), (1500, "CAD", None), (650, "GBP", None)]
     assert stored[3][::2] == (800, "week") and stored[3][1]
     assert gazette.changes() == []
 
