@@ -40,7 +40,10 @@ def write_xlsx(file: IO[bytes], header: Sequence[str], rows: Sheet) -> None:
     sheet.freeze_panes = "A2"
 
     def as_text(value: str) -> Any:
-        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value).replace("\uffff", "").replace("\ufffe", ""))
+        text = ILLEGAL_CHARACTERS_RE.sub(" ", value).replace("\uffff", "").replace("\ufffe", "")
+        if not text.startswith(("=", "#")):  # Only these would pass for a formula or an error, and a cell is slow.
+            return text
+        cell = WriteOnlyCell(sheet, text)
         cell.data_type = "s"
         return cell
 

@@ -46,11 +46,11 @@ class Judge:
     def _unjudged(self, since: str) -> list[Row]:
         table = self._table.sql_name
         # Until a run of its start URL ends, a new row may prove to be an edit of an old one.
-        ended = "(select max(finished_at) from runs where domain = ?2 and start_url = record.start_url)"
+        ended = "select start_url, max(finished_at) as at from runs where domain = ?2 group by start_url"
         new = queries.NEW.replace("?", "?1")
-        sql = f"""select * from (
+        sql = f"""with ended as materialized ({ended}) select * from (
             select id as record_id, '{NEW}' as kind, first_seen as at from {table} as record
-                where {new} and first_seen <= {ended}
+                where {new} and first_seen <= (select at from ended where start_url = record.start_url)
             union all select record_id, '{REPRICED}', at from changes where domain = ?2 and at >= ?1 and field = ?4
             union all select id, '{GONE}', gone_at from {table} where gone_at >= ?1
             ) as event where not exists (select 1 from alerts where domain = ?2 and watch = ?3

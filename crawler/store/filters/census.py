@@ -10,7 +10,7 @@ from crawler.store.database import Table
 from crawler.store.layout import Row
 from crawler.store.schema import FILTERED
 
-SLOW_SECONDS = 0.05
+SLOW_SECONDS = 0.01
 MAX_ANSWERS = 64
 _answers: dict[tuple[str, str], tuple[object, list[Row]]] = {}
 
