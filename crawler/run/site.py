@@ -1,5 +1,6 @@
 """One start URL's state in a run: what has been met, which pages wait for their template, which ads for the reader."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,9 +12,9 @@ from msgspec.structs import replace
 from crawler.run.health import USUAL_RUNS, SiteHealth
 from crawler.run.known import KnownAds
 from crawler.run.rota import Rota
-from crawler.run.walk import Walk
+from crawler.run.walk import FULL_PAGE, Step, Walk
 from crawler.store.database import Table, timestamp
-from crawler.store.gone import PART, WHOLE, Evidence
+from crawler.store.gone import KEY, PART, WHOLE, Evidence
 from crawler.store.identity import id_of_part
 from crawler.store.layout import AD, LOOKED_AT, PAGE_AT, UNLISTED_AT, Row, ad_of, content_of
 from crawler.store.memory import recall_model, stored_columns
@@ -39,6 +40,7 @@ PROPOSAL_PAGES = 40  # A new domain's fields are proposed only once, so from eno
 FAILING = 0.5  # The share of listed ads without a page at which the site is at fault, and not the ads.
 FEW_RECORDS = 4
 STOCK_RUNS = 3  # A listing that fails half way every night has shown its stock by then.
+_FIGURES = re.compile(r"\d+")
 
 
 class Met(NamedTuple):
@@ -85,6 +87,8 @@ class SiteRun:
         self.lent: list[Met] = []
         self.ready: list[Met] = []
         self.has_asked_after_unlisted = False
+        self._has_looked_again = False
+        self._wordings: set[int] = set()  # Of the linkless ads met.
         self._due = 0  # Listed ads whose pages are fetched.
         self._shapes = Shapes()
         self._templates: dict[int, DetailTemplate] = {}
@@ -126,6 +130,7 @@ class SiteRun:
             if key not in self.seen:
                 fresh.setdefault(key, ad)
         self.seen.update(fresh)
+        self._wordings.update(_wording(ad) for ad in fresh.values() if not ad.link)
         rows, own = self.known.rows([key for key, ad in fresh.items() if ad.link]), []
         for key, ad in fresh.items():
             met = Met(key, ad.link or page.url or self.url, ad, looked_at or timestamp(), row := rows.get(key))
@@ -136,6 +141,20 @@ class SiteRun:
             else:
                 own.append(met)
         return self.take_on(own)
+
+    def second_look(self) -> list[Step]:
+        """An ad without a link has no page to ask, so where one is missing, the listing is asked again."""
+        if self._has_looked_again or not self.health.is_walked or self.walk.is_counted(len(self.seen)):
+            return []
+        self._has_looked_again = True
+        is_missed = self.reach == WHOLE and any(key not in self.seen for key in self._stored(self.url, linkless=True))
+        return self.walk.second_look() if is_missed else []
+
+    def moved_up(self, ads: list[Ad]) -> list[Ad]:
+        """Of a page that is read again. A linkless ad whose counter has ticked since must not pass for another."""
+        last = max((n for n, ad in enumerate(ads) if not ad.link and _wording(ad) in self._wordings), default=-1)
+        stored = self.known.rows(keys := self.known.keys_of(ads[: last + 1], adding=False))
+        return [ad for n, ad in enumerate(ads) if n > last or ad.link or keys[n] in stored]
 
     def take_on(self, listed: list[Met]) -> list[Met]:
         """Each is told whether its page is due. One whose page would tell nothing new gets the stored one."""
@@ -153,13 +172,8 @@ class SiteRun:
     def unlisted(self, start_url: str) -> Iterator[Met]:
         """The stored ads of a start URL that tonight has not met, and whose pages are to be asked."""
         is_expected = start_url != self.url or self.reach == PART
-        missing = "start_url = ? and gone_at is null and source = ? and not linkless and not instr(id, '-')"
-        stored = self.table.store.query(
-            f"select coalesce(alias, id) as key from {self.table.sql_name} where {missing}", start_url, self.kind
-        )
-        for key, row in self.known.rows(
-            [each["key"] for each in stored if each["key"] not in self.known.taken]
-        ).items():
+        missing = [key for key in self._stored(start_url, linkless=False) if key not in self.known.taken]
+        for key, row in self.known.rows(missing).items():
             if key not in self.seen and self.rota.is_due_unlisted(row, is_expected):
                 ad = replace(ad_of(row), page=None, html=None, card_before=None)
                 yield Met(key, row["url"], ad, timestamp(), row, is_listed=False, is_due=True)
@@ -174,13 +188,13 @@ class SiteRun:
         return self.health.shortfall(len(self.seen), self.earlier, self.walk.is_counted(len(self.seen)))
 
     def evidence(self) -> Evidence:
-        is_level = len({len(self.seen), *(run["records"] for run in self.earlier)}) == 1
+        is_level = len(self.seen) >= FULL_PAGE and all(run["records"] == len(self.seen) for run in self.earlier)
         # Where the site hides ads, their absence adds nothing to a page that only is not the ad.
         ended = {*self.ended, *(self.notices.farewells() if self.reach == WHOLE else ())}
         if self.health.dead_links + self.health.notices >= max(LEAST_PAGES, FAILING * self._due):
             ended = set()  # The pages of listed ads say the same.
         is_counted = self.walk.is_counted(len(self.seen))
-        return Evidence(self.reach, is_counted, is_level, ended, self.seen | self.known.taken)
+        return Evidence(self.reach, is_counted, is_level, self.walk.may_be_capped, ended, self.seen | self.known.taken)
 
     def shown_for(self, met: Met, page: Page) -> Shown | None:
         """What came for an ad's link. None if the link leads to the home page, the listing or another ad."""
@@ -262,6 +276,12 @@ class SiteRun:
         except UserError as error:
             self.health.fail_page(str(error))
 
+    def _stored(self, start_url: str, *, linkless: bool) -> list[str]:
+        """The keys of the ads that are not gone."""
+        listed = "start_url = ? and gone_at is null and source = ? and linkless = ? and not instr(id, '-')"
+        sql = f"select {KEY} as key from {self.table.sql_name} where {listed}"
+        return [row["key"] for row in self.table.store.query(sql, start_url, self.kind, linkless)]
+
     def _is_complete(self, ad: Ad) -> bool:
         """Whether it is a table row with every field, of a site where no selector might need its page."""
         if not ad.card.is_table_row or not self.kb.fields or self.reader.selectors:
@@ -301,3 +321,7 @@ class SiteRun:
     def _stored_texts(self, links: Sequence[str]) -> list[dict[str, str]]:
         stored = self.known.rows(keys := [self.known.key_at(link) or "" for link in links])
         return [{n: e["text"] for n, e in stored[key]["evidence"].items()} if key in stored else {} for key in keys]
+
+
+def _wording(ad: Ad) -> int:
+    return hash(_FIGURES.sub("", ad.card.text))

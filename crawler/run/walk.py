@@ -43,7 +43,7 @@ class Walk:
         self.visited, self.totals = set[str](), list[int]()
         self._sizes: list[int] = []
         self._guesses: list[Pager] = []
-        self._last: Step | None = None
+        self._walked: list[str] = []
         self._first: tuple[Page, str] | None = None
         self._barren = self._returns = 0
         self._has_button = False
@@ -63,7 +63,8 @@ class Walk:
         if page.syntax == "sitemap":
             return [Step(without_login(url)) for url in further_sitemaps(page)]
         steps = self._returning(page, cards, new, met)
-        self._last, self._barren = step, 0 if new else self._barren + 1
+        self._walked.append(step.url)
+        self._barren = 0 if new else self._barren + 1
         self._sizes += [len(cards)] * bool(new)
         if step.pager:
             return steps + self._numbered(step, step.pager, new, met)
@@ -87,6 +88,15 @@ class Walk:
         is_second = step.way is Way.NUMBER and len(self._sizes) == 1 and not self._site.pages
         return self._guess() if step.way is Way.GUESS or is_second else []
 
+    def second_look(self) -> list[Step]:
+        """The pages to which an ad may have moved up unnoticed."""
+        return [Step(url, Way.RETURN) for url in self._walked[: max(len(self._sizes) - 1, 0)]]
+
+    @property
+    def may_be_capped(self) -> bool:
+        """With no total to go by, a full last page is the only sign."""
+        return not self.totals and len(self._sizes) > 1 and self._sizes[-1] >= max(min(self._sizes[:-1]), FULL_PAGE)
+
     def is_counted(self, met: int) -> bool:
         return bool(self.totals) and met == max(self.totals)
 
@@ -105,15 +115,15 @@ class Walk:
 
     def _returning(self, page: Page, cards: Sequence[str], new: int, met: int) -> list[Step]:
         """If the total has fallen, an ad has slipped from this page to the one before."""
-        if self._last and not (self.totals and new):
+        if self._walked and not (self.totals and new):
             return []
-        if (total := stated_total(page, cards, met if not self._last else len(cards))) is None:
+        if (total := stated_total(page, cards, len(cards) if self._walked else met)) is None:
             return []
         self.totals.append(total)
-        if not self._last or total >= self.totals[-2] or self._returns >= MAX_RETURNS:
+        if not self._walked or total >= self.totals[-2] or self._returns >= MAX_RETURNS:
             return []
         self._returns += 1
-        return [Step(self._last.url, Way.RETURN)]
+        return [Step(self._walked[-1], Way.RETURN)]
 
     def _numbered(self, step: Step, pager: Pager, new: int, met: int) -> list[Step]:
         if not new:

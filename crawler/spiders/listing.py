@@ -94,6 +94,7 @@ class ListingSpider(Spider):
                 if not ads and step.way is Way.LINK and (cause := _why_empty(page, site)):
                     raise UserError(cause)
                 _encode_links(ads, response)
+                ads = site.moved_up(ads) if step.way is Way.RETURN else ads
                 before = len(site.seen)
                 for met in site.unmet(ads, page, _asked_at(response)):
                     requests += self._ad(site, met)
@@ -146,6 +147,8 @@ class ListingSpider(Spider):
     def _then(self, site: SiteRun) -> Output:
         """What is due now that a response has been dealt with."""
         touched = {site.url: site}
+        for step in site.second_look() if not site.health.awaited else ():
+            yield from self._listing(site, step)
         for each, met in list(self.run.left_over(site.key)) if not site.health.awaited else ():
             touched[each.url] = each
             yield from self._ad(each, met)

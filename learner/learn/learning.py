@@ -9,7 +9,7 @@ from learner.inputs.documents import Document
 from learner.kb.domain import Domain, Site
 from learner.kb.folder import KnowledgeBase
 from learner.kb.taught import merged
-from learner.learn.inference import fields_from_columns, fields_from_labels
+from learner.learn.inference import fields_from_columns, fields_from_labels, with_typed_labels
 from learner.learn.pages import learn_pages
 from learner.learn.sampling import within_bounds
 
@@ -79,12 +79,13 @@ def _learn(
         pages=sum(document.html is not None for document in examples),
         labelled=sum(bool(document.labels or document.instances) for document in examples),
     )
-    model = learn_text(fields, kb.base, examples if every_row else within_bounds(examples), lesson.notes, progress)
+    typed = with_typed_labels(examples, fields)
+    model = learn_text(fields, kb.base, typed if every_row else within_bounds(typed), lesson.notes, progress)
     if lesson.pages and not (lesson.rows or lesson.ads or kb.base.frames):
         # Only pages have taught a name such as "color". Its common words must not be sought on every other site.
         names = {each.name for each in fields if each.is_open}
         model.frames = [frame for frame in model.frames if frame.field not in names]
-    model.files |= learn_pages(kb, fields, [document for document in examples if document.html], lesson.notes)
+    model.files |= learn_pages(kb, fields, [document for document in typed if document.html], lesson.notes)
     model.samples, lesson.frames = any(document.sample for document in examples), len(model.frames)
     kb.save(Domain(fields, list(sites)), examples, model)
     return lesson

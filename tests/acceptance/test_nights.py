@@ -20,6 +20,15 @@ HABITS = [
     ["button", "offset", "capped"],
     ["sold notice", "sold redirect"],
     *([habit] for habit in ("counters", "promoted", "shifting", "reposted", "announced", "outage", "broken page")),
+    ["no total"],
+]
+# Joins that once went wrong.
+JOINS = [
+    ["linkless", "no total", "shifting", "button"],
+    ["linkless", "no total", "capped", "counters"],
+    ["table", "no total", "shifting", "live counters"],
+    ["table", "shifting", "live counters"],
+    ["linkless", "no total", "one page"],
 ]
 
 
@@ -44,6 +53,8 @@ class Living:
     def __init__(self, habits, chance):
         self.habits, self.chance, self.night, self.cars, self.listed = set(habits), chance, 0, [], []
         self.cuts, self.will_shift, self.has_links = set(), False, not self.habits & {"linkless", "table"}
+        self.looks, self.has_counters = 0, bool(self.habits & {"counters", "live counters"})
+        self.size = 2 * PAGE if "one page" in self.habits else PAGE
         for _ in range(30):
             self.post()
 
@@ -76,7 +87,7 @@ class Living:
         self.will_shift = "shifting" in self.habits
 
     def in_sight(self):
-        return self.listed[: 2 * PAGE] if "capped" in self.habits else self.listed
+        return self.listed[: 2 * PAGE] if self.habits & {"capped", "one page"} else self.listed
 
     def get(self, path, missing):
         if code := re.search(r"\b[K-T]{4}\b", path):
@@ -98,7 +109,7 @@ class Living:
         return framed(f"<h1>{car.title}</h1><div class=price>${car.price:,}</div><div class=text>{car.words}</div>")
 
     def card(self, car, place, flag=""):
-        counters = f"Katseltu {9 * self.night + car.number} kertaa" * ("counters" in self.habits)
+        counters = f"Katseltu {9 * self.night + car.number + self.looks} kertaa" * self.has_counters
         if "table" in self.habits:
             return f"<tr><td>{car.title}<td>{car.words}<td>${car.price:,}" + f"<td>{counters}" * bool(counters)
         if "linkless" in self.habits:
@@ -118,18 +129,24 @@ class Living:
         if start == PAGE and self.will_shift:
             self.will_shift = False
             self.sell(next(car for car in self.listed[3:] if car.sold_on is None and car.number != 20))
-        cars = self.in_sight()
-        cards = [self.card(car, place) for place, car in enumerate(cars[start : start + PAGE])]
+        cars, self.looks = self.in_sight(), self.looks + ("live counters" in self.habits)
+        cards = [self.card(car, place) for place, car in enumerate(cars[start : start + self.size])]
         if not start and "promoted" in self.habits and self.has_links:
             cards.insert(0, self.card(self.chance.choice(cars), 0, "&amp;boost=1"))
         pager = f"<a href='/?sivu={start // PAGE + 2}'>Next</a>"
         pager = "<button>Next</button>" if self.habits & {"button", "offset"} else pager
         body = "".join(cards)
         if "table" in self.habits:
-            body = f"<table><tr><th>Title<th>Notes<th>Price{'<th>Seen' * ('counters' in self.habits)}{body}</table>"
-        return framed(
-            f"<h1>{len(self.listed)} autoa</h1><div>{body}</div><nav>{pager * (start + PAGE < len(cars))}</nav>"
-        )
+            body = f"<table><tr><th>Title<th>Notes<th>Price{'<th>Seen' * self.has_counters}{body}</table>"
+        total = "" if "no total" in self.habits else len(self.listed)
+        return framed(f"<h1>{total} autoa</h1><div>{body}</div><nav>{pager * (start + self.size < len(cars))}</nav>")
+
+    def may_linger(self, car):
+        """With no page and no total it takes two misses, and the night of the sale may still have listed it."""
+        is_unsure = "no total" in self.habits and not self.has_links
+        is_hidden = self.habits & {"capped", "one page"} or (is_unsure and len(self.listed) % PAGE == 0)
+        waits = is_unsure and bool(self.habits & {"shifting", "sold notice", "sold redirect"})
+        return is_hidden or self.night <= car.sold_on + waits
 
     def check(self, rows, changes):
         """What is missing may come a night late. What is false may never come."""
@@ -139,8 +156,7 @@ class Living:
             car = cars[row["id"]]
             assert row["first_crawl"] == (car.number < 30)
             assert car.sold_on is not None or not row["gone_at"], f"{car} is not gone"
-            is_hidden = "capped" in self.habits
-            assert row["gone_at"] or is_hidden or car.sold_on in (None, self.night), f"{car} is gone"
+            assert row["gone_at"] or car.sold_on is None or self.may_linger(car), f"{car} is gone"
             is_late = "outage" in self.habits and self.night == 2
             if car.sold_on is None and car in self.in_sight() and not is_late:
                 assert row["price"] == car.price
@@ -162,7 +178,7 @@ def framed(main):
 @pytest.mark.parametrize(("spider", "seed"), [("text_ads", 1), ("tabular", 2)])
 def test_history_is_true_whatever_the_habits(workspace, serve, spider, seed):
     chance = random.Random(seed)
-    chosen = [[chance.choice(row) for row in HABITS if chance.random() < 0.5] for _ in range(12)]
+    chosen = [[chance.choice(row) for row in HABITS if chance.random() < 0.5] for _ in range(12)] + JOINS
     sites = {(server := serve(living := Living(habits, chance))).url: (living, server) for habits in chosen}
     ids = set()
     for night in range(NIGHTS):
@@ -173,7 +189,7 @@ def test_history_is_true_whatever_the_habits(workspace, serve, spider, seed):
         command = workspace.command("crawl", spider, *options)
         said = subprocess.run(command, cwd=workspace.path, capture_output=True, text=True, timeout=300).stderr
         assert all("saw only 24 of" in line or (is_broken and "HTTP 500" in line) for line in said.splitlines()), said
-        assert said.count("saw only") == (not night) * sum("capped" in habits for habits in chosen)
+        assert said.count("saw only") == (not night) * sum("capped" in h and "no total" not in h for h in chosen)
         rows, changes = workspace.rows(), workspace.rows("select * from changes")
         for url, (living, _) in sites.items():
             try:
