@@ -32,7 +32,8 @@ class ConditionalMiddleware(Component):
         if request.meta.pop("copy", None):
             request.headers.pop("If-None-Match", None)
             request.headers.pop("If-Modified-Since", None)
-        if (copy := trusted_copy(self.run.store, request.url)) and (copy.etag or copy.modified):
+        url = self.run.sites[request.cb_kwargs["start_url"]].secrets.hidden(request.url)
+        if (copy := trusted_copy(self.run.store, url)) and (copy.etag or copy.modified):
             request.meta["copy"] = copy
             request.headers["If-None-Match" if copy.etag else "If-Modified-Since"] = copy.etag or copy.modified
 
@@ -43,10 +44,10 @@ class ConditionalMiddleware(Component):
         if self.run and response.status == 200 and "kind" in request.meta and isinstance(response, TextResponse):
             etag, modified, kind = _header(response, "ETag"), _settled_date(response), self._kind_to_mark(request)
             if kind or copy or ((etag or modified) and not request.meta.get("playwright")):
-                content_type, body = _header(response, "Content-Type") or "text/html", zlib.compress(response.body, 1)
-                page = KeptPage(
-                    request.url, site_of(request.url), kind, etag, modified, content_type, timestamp(), body
-                )
+                secrets = self.run.sites[request.cb_kwargs["start_url"]].secrets
+                url, body = secrets.hidden(request.url), zlib.compress(secrets.hidden(response.body), 1)
+                content_type = _header(response, "Content-Type") or "text/html"
+                page = KeptPage(url, site_of(url), kind, etag, modified, content_type, timestamp(), body)
                 self.run.recorder.add_page(page)
         return response
 

@@ -8,10 +8,12 @@ from urllib.parse import unquote, urlsplit
 from w3lib.http import basic_auth_header
 
 from learner.core.errors import UserError
-from learner.core.urls import site_of
+from learner.core.secrets import Secrets
+from learner.core.urls import site_of, without_login
 from learner.kb.domain import Site
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
+_PARAMETER = re.compile(rf"(?:(?<=[?&;])([^=&;?#]+)=)?{_VARIABLE.pattern}")
 
 
 @dataclass
@@ -22,6 +24,7 @@ class Access:
     headers: dict[str, str] = field(default_factory=dict)
     cookies: dict[str, str] = field(default_factory=dict)
     proxy: str = ""
+    secrets: Secrets = field(default_factory=Secrets)
 
     def is_safe_for(self, url: str) -> bool:
         return url.startswith((f"{self.scheme}:", "https:"))
@@ -32,11 +35,14 @@ def accesses(sites: list[Site]) -> dict[str, Access]:
     found: dict[str, Access] = {}
     for site in sites:
         parts = urlsplit(site.url)
-        with_secrets(f"{site.url} {site.pages}", site)
         if site.pages and not re.search(r"(?<!\$)\{(?:page|offset)\}", site.pages):
             raise UserError(f'{site_of(site.url)}: pages needs {{page}} or {{offset}}, as in "/cars?p={{page}}"')
         access = found.setdefault(site_of(site.url), Access(parts.scheme))
         access.scheme = max(access.scheme, parts.scheme)
+        for address in (without_login(site.url), site.pages):
+            access.secrets.add_written(address)
+            for parameter, name in _PARAMETER.findall(address):
+                access.secrets.add(with_secrets(f"${{{name}}}", site), name, parameter)
         if parts.username is not None:
             user, password = (with_secrets(unquote(each or ""), site) for each in (parts.username, parts.password))
             access.headers["Authorization"] = basic_auth_header(user, password, "utf-8").decode()
@@ -47,8 +53,6 @@ def accesses(sites: list[Site]) -> dict[str, Access]:
         access.proxy = with_secrets(site.proxy, site) or access.proxy
         if access.proxy and not access.proxy.startswith(("http://", "https://")):
             raise UserError(f"{site_of(site.url)}: a proxy is http:// or https:// and a host")
-        if access.proxy and site.render:
-            raise UserError(f"{site_of(site.url)}: render = true takes no proxy, as scripts could reach any host by it")
     return found
 
 

@@ -2,18 +2,20 @@
 
 import os
 import shutil
+import string
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from scrapy.settings import BaseSettings
 
 from crawler.run.access import Access
 from learner.core.errors import UserError
-from learner.core.urls import site_of
+from learner.core.urls import site_of, without_login
 from learner.pages.listing.pager import next_page
 from learner.pages.listing.reach import label_of, script_pager
 from learner.pages.page import Page as Source
@@ -27,6 +29,7 @@ OPEN_PAGES = 4
 AFTER_SCROLL_MS = 1500
 REWORDED_LINES = 2  # A caption and the button. Where more are lost, the list has been replaced.
 STILL_MS = 300  # For which a page that has changed must stay as it is.
+_HOST_CHARS = string.ascii_lowercase + string.digits + ".-_"
 _TEXT = "document.body.innerText"
 _CLICK = """([tag, label]) => [...document.querySelectorAll(tag)].findLast(control =>
     [control.textContent, control.value, control.ariaLabel].some(text => text?.trim().split(/\\s+/).join(" ") === label)
@@ -41,9 +44,10 @@ def find_browser() -> str:
     return browser
 
 
-def enable(settings: BaseSettings, start_urls: Iterable[str], accesses: Mapping[str, Access]) -> None:
+def enable(settings: BaseSettings, start_urls: list[str], accesses: Mapping[str, Access]) -> None:
     handler = "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"
-    rules = _resolver_rules(start_urls, settings.getlist("RENDER_HOSTS"))
+    proxies = [access.proxy for url in start_urls if (access := accesses[site_of(url)]).proxy]
+    rules = _resolver_rules([*start_urls, *proxies], settings.getlist("RENDER_HOSTS"))
     launch = {
         "executable_path": find_browser(),
         "args": [f"--host-resolver-rules={rules}", "--no-proxy-server"],
@@ -70,12 +74,14 @@ def request_meta(url: str, access: Access, settings: BaseSettings, *, unfold: bo
         {"name": name, "value": value, "url": f"{access.scheme}://{parts.netloc}/"}
         for name, value in access.cookies.items()
     ]
-    context = {
+    context: dict[str, Any] = {
         "user_agent": settings["USER_AGENT"],
         "service_workers": "block",
         "accept_downloads": False,
         "storage_state": {"cookies": cookies},
     }
+    if access.proxy:
+        context["proxy"] = _proxy(access.proxy, (*_hosts(url), *settings.getlist("RENDER_HOSTS")))
     methods = [PageMethod(_settle)]
     if unfold:
         methods.append(PageMethod(_unfold, settings.getfloat("DOWNLOAD_DELAY"), settings.getint("MAX_LISTING_PAGES")))
@@ -99,15 +105,31 @@ async def _headers(accesses: Mapping[str, Access], *, playwright_request: "Reque
     return headers | {name.lower(): value for name, value in own.items()}
 
 
-def _resolver_rules(start_urls: Iterable[str], more_hosts: list[str]) -> str:
+def _hosts(url: str) -> tuple[str, str]:
+    host = (urlsplit(url).hostname or "").removeprefix("www.").encode("idna").decode()
+    return host, f"www.{host}"
+
+
+def _resolver_rules(urls: Iterable[str], more_hosts: list[str]) -> str:
     """No other host resolves. Unlike Playwright's routes, this holds redirects and web sockets too."""
     rules = []
-    for parts in map(urlsplit, start_urls):
-        host = (parts.hostname or "").removeprefix("www.").encode("idna").decode()
-        ports = [parts.port] if parts.port else [80, 443]
-        rules += [f"MAP {name}:{port} {name}:{port}" for name in (host, f"www.{host}") for port in ports]
+    for url in urls:
+        ports = [port] if (port := urlsplit(url).port) else [80, 443]
+        rules += [f"MAP {name}:{port} {name}:{port}" for name in _hosts(url) for port in ports]
     excluded = [f"EXCLUDE {host}" for host in more_hosts]
     return ", ".join([*rules, "MAP * ~NOTFOUND", *excluded])
+
+
+@cache
+def _proxy(url: str, hosts: tuple[str, ...]) -> dict[str, str]:
+    """A proxy would resolve any name, so all but these hosts bypass it. Chromium has no "not" to say that with."""
+    endings = {host[start:] for host in hosts for start in range(len(host) + 1)}
+    unfinished = [ending for ending in endings if "*" not in ending and f"*{ending}" not in endings]
+    others = [f"*{char}{ending}" for ending in unfinished for char in _HOST_CHARS if char + ending not in endings]
+    shorter = [ending for ending in unfinished if ending[:1].isalnum() and ending not in hosts]
+    parts = urlsplit(url)
+    login = {"username": unquote(parts.username or ""), "password": unquote(parts.password or "")}
+    return {"server": without_login(url), "bypass": ",".join([*others, *shorter, "::/0"]), **login}
 
 
 def _is_needless(request: "Request") -> bool:

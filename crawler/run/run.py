@@ -17,8 +17,9 @@ from crawler.samples import is_sample
 from crawler.settings import DEFAULT_DB
 from crawler.store.database import Store, Table
 from learner.core.errors import UserError
+from learner.core.secrets import stored_url, with_variables
 from learner.core.urls import site_of, without_login
-from learner.kb.domain import Site, SiteKind, without_secrets
+from learner.kb.domain import Site, SiteKind
 from learner.kb.folder import KnowledgeBase
 from learner.learn.inference import proposed_cells
 from learner.learn.learning import learn
@@ -37,7 +38,10 @@ class Run:
         self._entries = [replace(site, url=without_login(site.url)) for site in sites]
         self.table = self._prepared()
         known: dict[str, KnownAds] = {}
-        self.sites = {site.url: SiteRun(site, kb, self.table, known) for site in self._entries}
+        stored = (replace(site, url=stored_url(site.url)) for site in sites)
+        self.sites = {
+            site.url: SiteRun(site, kb, self.table, known, self.accesses[site_of(site.url)].secrets) for site in stored
+        }
         self.scopes = {site.key for site in self.sites.values()}
         self.recorder = Recorder(kb, self.table, list(self.sites.values()), self.problems)
         self._last_read = 0.0
@@ -95,6 +99,11 @@ class Run:
         ]
         return [*dict.fromkeys(self.problems), *lines]
 
+    def without_secrets(self, text: str) -> str:
+        for access in self.accesses.values():
+            text = access.secrets.hidden(text)
+        return text
+
     def _prepared(self) -> Table:
         return self.store.prepare(self.kb.name, self.kb.fields, self.kb.path)
 
@@ -105,7 +114,7 @@ class Run:
         self.table.layout = self._prepared().layout
         for each in self.sites.values():
             each.reader.columns.clear()
-        for url in {without_secrets(site.url) for site in self._entries} - self.sites.keys():
+        for url in {with_variables(site.url) for site in self._entries} - {site.url for site in self._entries}:
             logger.warning("warning: %s/domain.toml has %s: set that variable for later crawls", self.kb.path, url)
         logger.info("%s: proposed the fields %s", self.kb.path, ", ".join(self.kb.field_named))
 
@@ -135,7 +144,8 @@ def check_start_url(url: str) -> None:
     except ValueError:
         usable = None
     if not usable:
-        raise UserError(f"cannot crawl {url.rpartition('@')[2]!r}: a start URL is http:// or https:// and a host")
+        shown = stored_url(url.rpartition("@")[2])
+        raise UserError(f"cannot crawl {shown!r}: a start URL is http:// or https:// and a host")
 
 
 def _sites(source: SiteKind, kb: KnowledgeBase, start: str | None) -> list[Site]:

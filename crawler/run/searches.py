@@ -7,14 +7,15 @@ from crawler.store.database import Table, timestamp
 from crawler.store.gone import ABANDONED_DAYS, settle_orphans
 from crawler.store.layout import ad_of
 from crawler.store.prices import version_in
-from learner.core.urls import canonical, site_of, without_login
+from learner.core.secrets import stored_url
+from learner.core.urls import canonical, site_of
 from learner.kb.folder import KnowledgeBase
 
 
 class OtherSearches:
     def __init__(self, table: Table, sites: Sequence[SiteRun], kb: KnowledgeBase) -> None:
         self._table, self._sites = table, {site.url: site for site in sites}
-        self._declared = {without_login(site.url) for site in kb.domain.sites}
+        self._declared = {stored_url(site.url) for site in kb.domain.sites}
         self._kind = next((site.kind for site in sites), "")
         sql = "select start_url, max(started_at) as at from runs where domain = ? group by 1"
         self._last_run = {row["start_url"]: row["at"] for row in table.store.query(sql, table.name)}

@@ -22,6 +22,7 @@ from crawler.store.queries import runs_of
 from learner.core.errors import UserError
 from learner.core.hashing import digest
 from learner.core.phrases import said_in
+from learner.core.secrets import Secrets
 from learner.core.tokens import check_length
 from learner.core.urls import canonical, is_home, site_of, without_login
 from learner.kb.domain import Site
@@ -40,6 +41,7 @@ PROPOSAL_PAGES = 40  # A new domain's fields are proposed only once, so from eno
 FAILING = 0.5  # The share of listed ads without a page at which the site is at fault, and not the ads.
 FEW_RECORDS = 4
 STOCK_RUNS = 3  # A listing that fails half way every night has shown its stock by then.
+_HAS_FRAME = re.compile(r"(?i)<(?:!doctype|html|head|body)\b").search
 _FIGURES = re.compile(r"\d+")
 
 
@@ -66,9 +68,11 @@ class RowItem(Row):
 class SiteRun:
     """`sites` are the ads known of each site, which this start URL shares with the run's others."""
 
-    def __init__(self, site: Site, kb: KnowledgeBase, table: Table, sites: dict[str, KnownAds]) -> None:
+    def __init__(
+        self, site: Site, kb: KnowledgeBase, table: Table, sites: dict[str, KnownAds], secrets: Secrets
+    ) -> None:
         self.entry, self.url, self.key, self.kind = site, site.url, site_of(site.url), site.kind
-        self.kb, self.table, self.health = kb, table, SiteHealth(self.key)
+        self.kb, self.table, self.health, self.secrets = kb, table, SiteHealth(self.key), secrets
         model = recall_model(table, site.url)
         self.reader = SiteReader(kb, site.url, model, self._stored_texts)
         self.reader.columns = stored_columns(table, kb, self.key)
@@ -76,7 +80,7 @@ class SiteRun:
         model.links = self.known.rule
         if model.read_by[0] != (wrappers := self._digest_of_wrappers()):
             model.read_by = wrappers, timestamp()
-        self.walk, self.notices = Walk(site, model), Notices(model.notices)
+        self.walk, self.notices = Walk(site, model, secrets), Notices(model.notices)
         self.rota = Rota(table, site.url, model.counters, model.read_by[1])
         # The last runs that walked the listing to its end.
         self.earlier = runs_of(table, site.url, USUAL_RUNS, f"(complete or reach > '') and source = '{self.kind}'")
@@ -107,6 +111,9 @@ class SiteRun:
         # Each night's first page is read afresh, in case of a redesign. A few records cannot speak for themselves.
         model.layout = None if is_first else usual
         records, wrappers = self.reader.listed(page)
+        if not records and not is_first and not _HAS_FRAME(page.html):  # Bare cards, as a "more" button gets them.
+            model.layout = None
+            records, wrappers = self.reader.listed(page)
         model.layout = usual
         if is_first and usual and len(records) < FEW_RECORDS and not (records and records[0].layout == usual):
             familiar = self.reader.listed(page)

@@ -1,13 +1,15 @@
 """The walk along one start URL's listing: by its links, else by a page number or an offset in its address."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 from urllib.parse import urljoin
 
 from crawler.run.access import with_secrets
 from crawler.store.database import timestamp
-from learner.core.urls import canonical, without_login
+from learner.core.secrets import Secrets
+from learner.core.urls import canonical, site_of, without_login
 from learner.kb.domain import Site
 from learner.pages.listing.feeds import further_sitemaps
 from learner.pages.listing.pager import next_page
@@ -21,6 +23,7 @@ MAX_RETURNS = 10  # To a page from which the ads have since moved up.
 SOUGHT_AGAIN_DAYS = 14
 FULL_PAGE = 10  # Under a shorter list, a button that says "more" is hardly a pager.
 SLOPPY = 0.05  # Stated totals are often a little off.
+_SECOND = r"(?<=[=/-])(?:1|2|{})(?=$|[&/.])"
 
 
 class Way(Enum):
@@ -38,8 +41,10 @@ class Step(NamedTuple):
 
 
 class Walk:
-    def __init__(self, site: Site, model: SiteModel) -> None:
+    def __init__(self, site: Site, model: SiteModel, secrets: Secrets) -> None:
         self._site, self._model = site, model
+        url, pages = (without_login(secrets.hidden(with_secrets(each, site))) for each in (site.url, site.pages))
+        self.start, self._template = Step(url), urljoin(url, pages)
         self.visited, self.totals = set[str](), list[int]()
         self._sizes: list[int] = []
         self._guesses: list[Pager] = []
@@ -137,7 +142,8 @@ class Walk:
 
     def _guess(self) -> list[Step]:
         if self._first and self._model.pager_sought_at < timestamp(SOUGHT_AGAIN_DAYS):
-            self._guesses = guessed_pagers(*self._first, self._sizes[0])
+            size = self._sizes[0]
+            self._guesses = [*_button_pagers(self._first[0], size), *guessed_pagers(*self._first, size)]
             self._model.pager_sought_at = timestamp()
         self._first = None
         while self._guesses:
@@ -147,10 +153,20 @@ class Walk:
         return []
 
     def _own_pager(self, size: int) -> Pager:
-        if "{page}" in (template := urljoin(self._site.url, with_secrets(self._site.pages, self._site))):
-            return Pager(without_login(template).replace("{page}", VALUE))
-        return Pager(without_login(template).replace("{offset}", VALUE), *[offset_step(size)] * 2)
+        if "{page}" in self._template:
+            return Pager(self._template.replace("{page}", VALUE))
+        return Pager(self._template.replace("{offset}", VALUE), *[offset_step(size)] * 2)
 
     @staticmethod
     def _start(pager: Pager | None, way: Way) -> list[Step]:
         return [Step(pager.url(pager.second), way, pager, pager.second)] if pager else []
+
+
+def _button_pagers(page: Page, size: int) -> Iterator[Pager]:
+    """From the address that a "more" button holds for its script."""
+    button = script_pager(page)
+    for value in map(str, button.attrib.values()) if button is not None else ():
+        if value.startswith(("/", "?", "http")) and site_of(url := page.link(value) or "") == site_of(page.url):
+            for found in re.finditer(_SECOND.format(size), url):
+                second = int(found[0])
+                yield Pager(url[: found.start()] + VALUE + url[found.end() :], second, size if second == size else 1)

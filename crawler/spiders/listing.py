@@ -10,8 +10,8 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 from w3lib.url import safe_url_string
 
+from crawler.logs import censor
 from crawler.run import failures, rendering
-from crawler.run.access import with_secrets
 from crawler.run.run import Run, open_run
 from crawler.run.site import Met, RowItem, SiteRun
 from crawler.run.walk import Step, Way
@@ -48,6 +48,7 @@ class ListingSpider(Spider):
         spider = super().from_crawler(crawler, *args, **kwargs)
         if rendered := [site.url for site in spider.run.sites.values() if site.entry.render]:
             rendering.enable(crawler.settings, rendered, spider.run.accesses)
+        censor(spider.run.without_secrets)
         if crawler.settings["JOBDIR"]:
             # The database is the job's state. A stored queue would hold ads that tonight's listing has not shown.
             crawler.settings.set("JOBDIR", None, "cmdline")
@@ -61,7 +62,7 @@ class ListingSpider(Spider):
 
     async def start(self) -> AsyncIterator[Request]:
         for site in self.run.sites.values():
-            for request in self._listing(site, Step(with_secrets(site.url, site.entry))):
+            for request in self._listing(site, site.walk.start):
                 yield request
 
     def closed(self, reason: str) -> None:
@@ -82,7 +83,7 @@ class ListingSpider(Spider):
         with site.blaming():
             try:
                 page = self._page_of(response, site)
-                turned = (Page(html, page.url) for html in rendering.turned_pages(response.meta))
+                turned = (Page(site.secrets.hidden(html), page.url) for html in rendering.turned_pages(response.meta))
                 ads = [ad for each in (*turned, page) for ad in site.ads_on(each)]
             except UserError:
                 if step.way is not Way.GUESS:
@@ -125,7 +126,7 @@ class ListingSpider(Spider):
         arguments, error = failure.request.cb_kwargs, failure.value  # type: ignore[attr-defined]
         site, met, step = self.run.sites[arguments["start_url"]], arguments.get("met"), arguments.get("step")
         site.health.awaited -= 1
-        cause = failures.cause_of(error, self.settings.getint("DOWNLOAD_MAXSIZE"))
+        cause = site.secrets.hidden(failures.cause_of(error, self.settings.getint("DOWNLOAD_MAXSIZE")))
         is_missing = isinstance(error, HttpError) and error.response.status in (404, 410)
         if met and not met.is_listed:
             site.ended.update([met.id] * is_missing)
@@ -179,6 +180,7 @@ class ListingSpider(Spider):
         site.health.awaited += 1
         # Detail pages go first, so that few ads wait in memory.
         arguments, priority = {"start_url": site.url, **subject}, int(kind == "detail")
+        url = site.secrets.revealed(url) if site_of(url) == site.key else url
         return Request(
             url, parse, errback=self.failed, cb_kwargs=arguments, meta=meta, dont_filter=True, priority=priority
         )
@@ -193,7 +195,8 @@ class ListingSpider(Spider):
             if 0 < (max_size := self.settings.getint("DOWNLOAD_MAXSIZE")) < len(response.body):
                 raise UserError(failures.too_large(max_size))
         site.health.pages += 1
-        return Page(response.text if site.entry.render else _text_of(response), without_login(response.url))
+        html = response.text if site.entry.render else _text_of(response)
+        return Page(site.secrets.hidden(html), site.secrets.hidden(without_login(response.url)))
 
     def _item_failed(self, item: RowItem, failure: Failure) -> None:
         self._blame(item["start_url"], failure.value)

@@ -12,7 +12,8 @@ from sqlite_utils.db import quote_identifier as quote
 from crawler.store.identity import ad_and_place, id_of_part, record_id
 from crawler.store.schema import WATCH_TABLES, create_shared_tables
 from learner.core.locales import Locale
-from learner.core.urls import site_key
+from learner.core.secrets import Secrets, stored_url
+from learner.core.urls import site_key, site_of
 from learner.pages.locale import country_of_host
 
 # Kept in `pragma user_version`. Each release that adds a step raises it.
@@ -84,6 +85,23 @@ def give_currencies_their_codes(db: Database) -> None:
             settle = partial(_with_code, row["site"])
             texts = [row[c] and json.dumps(json.loads(row[c], object_hook=settle)) for c in ("evidence", "corrections")]
             db.execute(f"update {table} set evidence = ?, corrections = ? where id = ?", [*texts, row["id"]])
+
+
+@migrations()
+def hide_secrets(db: Database) -> None:
+    """Format 2. A start URL's secrets get their stand-ins. Its site's kept pages are simply fetched again."""
+    db.execute("pragma secure_delete = on")
+    tables = ["runs", "site_memory", *(name for (name,) in db.execute("select name from domains"))]
+    for (url,) in db.execute("select distinct start_url from runs").fetchall():
+        if stored_url(url) == url:
+            continue
+        hidden = Secrets(url).hidden
+        db.conn.create_function("hidden", 1, lambda text, hidden=hidden: hidden(text) if type(text) is str else text)
+        db.execute("delete from pages where site = ?", [site_of(url)])
+        for table in tables:
+            columns = [quote(name) for name in db.table(table).columns_dict if name not in ("id", "site")]
+            assignments = ", ".join(f"{column} = hidden({column})" for column in columns)
+            db.execute(f"update {quote(table)} set {assignments} where site = ?", [site_of(url)])
 
 
 def _settled(sign: str | None, site: str | None) -> str | None:

@@ -1,6 +1,5 @@
 """`domain.toml`: the user's description of a domain's fields and sites."""
 
-import re
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
@@ -11,13 +10,10 @@ import tomli_w
 from learner.core.decoding import read_toml
 from learner.core.errors import UserError
 from learner.core.fields import Field
+from learner.core.secrets import with_variables
 
 T = TypeVar("T")
 SiteKind = Literal["tabular", "text"]
-_SECRET_NAME = re.compile(
-    r"(?i)token|secret|passw|pwd|auth(?!or\b)|sess|credential|signature|key$|^(?:sig|sid|jwt|pass)$"
-).search
-_TOKEN = re.compile(r"(?=.*[A-Za-z])(?=.*[A-Za-z0-9]{12})[\w.~%=+-]{16,}").fullmatch
 
 
 @dataclass
@@ -60,23 +56,11 @@ def read_domain(path: Path) -> Domain:
 def write_domain(domain: Domain) -> str:
     described = {each.name: {"type": each.type} | _settings(each) for each in domain.fields}
     sites = "".join(
-        f"\n[[sites]]\n{tomli_w.dumps({'url': without_secrets(site.url), 'kind': site.kind})}" for site in domain.sites
+        f"\n[[sites]]\n{tomli_w.dumps({'url': with_variables(site.url), 'kind': site.kind})}" for site in domain.sites
     )
     return (
         "# This file is yours to edit; framecrawl never rewrites it.\n\n" + tomli_w.dumps({"fields": described}) + sites
     )
-
-
-def without_secrets(url: str) -> str:
-    """A variable's name stands for each parameter that looks like a secret, since knowledge bases are passed on."""
-
-    def hidden(found: re.Match[str]) -> str:
-        name, value = found.groups()
-        is_secret = _SECRET_NAME(name) or (_TOKEN(value) and len(re.findall(r"\d+", value)) > 2)
-        variable = "FRAMECRAWL_" + re.sub(r"\W", "_", name, flags=re.ASCII).upper()
-        return f"{name}=${{{variable}}}" if is_secret and not value.startswith("${") else found[0]
-
-    return re.sub(r"(?<=[?&;])([^=&;?#]+)=([^&;#]+)", hidden, url)
 
 
 def _settings(described: Field) -> dict[str, Any]:

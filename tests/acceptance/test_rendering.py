@@ -20,6 +20,17 @@ const lot = +location.hash.split("/")[2];
 if (lot) app.innerHTML = `<h1>2004 Toyota Camry, lot ${lot}</h1><p>A tidy family car. Asking $${3000 + lot}.</p>`;
 else ask();
 </script>"""
+ENDLESS = """<style>p { height: 300px }</style><div id=app></div><div id=end>Loading</div><script>
+let last = 0;
+new IntersectionObserver(([seen]) => seen.isIntersecting && fetch("/api/" + ++last).then(reply => reply.json()).then(
+  ads => setTimeout(() => ads.forEach(ad => app.appendChild(document.createElement("p")).textContent = ad), 200)
+)).observe(end);
+</script>"""
+
+
+def declare(workspace, url, settings=""):
+    with (workspace.path / "kb/cars/domain.toml").open("a") as domain:
+        domain.write(f'\n[[sites]]\nurl = "{url}"\nrender = true\n{settings}\n')
 
 
 @pytest.fixture(autouse=True)
@@ -37,10 +48,36 @@ def test_buttons_are_clicked_and_routes_followed_behind_a_login(workspace, serve
 
     pages = {f"/api/{n + 1}": json.dumps([3 * n + 1, 3 * n + 2, 3 * n + 3]) for n in range(3)} | {"/": APP % button}
     site = serve({path: guarded(page) for path, page in pages.items()})
-    with (workspace.path / "kb/cars/domain.toml").open("a") as domain:
-        domain.write(f'\n[[sites]]\nurl = "{site.url.replace("//", "//ann:pw@")}"\nrender = true\n')
+    declare(workspace, site.url.replace("//", "//ann:pw@"))
     assert workspace.crawl("text_ads", extra=["-L", "WARNING"]).stderr == ""
     assert sorted(row["price"] for row in workspace.rows()) == list(range(3001, 3010))
+
+
+def test_a_listing_that_grows_as_it_is_scrolled_is_read_to_its_end(workspace, serve):
+    ads = [f"{ADS[n % 3].rpartition('$')[0]}${3000 + n}" for n in range(18)]
+    site = serve({f"/api/{n + 1}": json.dumps(ads[6 * n : 6 * n + 6]) for n in range(4)} | {"/": ENDLESS})
+    declare(workspace, site.url)
+    assert workspace.crawl("text_ads", extra=["-L", "WARNING"]).stderr == ""
+    assert sorted(row["price"] for row in workspace.rows()) == list(range(3000, 3018))
+
+
+def test_the_browser_takes_the_sites_proxy_to_that_site_alone(workspace, serve):
+    def guarded(page):
+        asking = (407, {"Proxy-Authenticate": "Basic realm=proxy"}, "")
+        return lambda handler: page if handler.headers["Proxy-Authorization"] == "Basic YW5uOnB3" else asking
+
+    others = ["other.test", "lub.test", "myclub.test", "ads.club.test", "club.test.other.test", "lib.test"]
+    scripts = "".join(f"<script src=/to/{host}></script>" for host in others)
+    pages = {f"club.test/to/{host}": (302, {"Location": f"http://{host}/x.js"}, "") for host in others} | {
+        "club.test/": f"<h1>Cars</h1><div id=app></div>{scripts}<script src=http://cdn.lib.test/app.js></script>",
+        "club.test/ads.json": json.dumps(ADS),
+        "cdn.lib.test/app.js": (200, {"Content-Type": "text/javascript"}, SCRIPT),
+    }
+    proxy = serve({f"http://{address}": guarded(page) for address, page in pages.items()})
+    declare(workspace, "http://club.test/", f'proxy = "{proxy.url.replace("//", "//ann:pw@")}"')
+    assert workspace.crawl("text_ads", extra=["-L", "WARNING", "-s", "RENDER_HOSTS=*.lib.test"]).stderr == ""
+    assert sorted(row["text"] for row in workspace.rows()) == sorted(ADS)
+    assert {url.split("/")[2] for url in proxy.requests} == {"club.test", "cdn.lib.test"}
 
 
 def test_a_script_built_listing_is_read_and_the_browser_stays_on_its_site(workspace, serve):
@@ -53,8 +90,7 @@ def test_a_script_built_listing_is_read_and_the_browser_stays_on_its_site(worksp
             "/ads.json": lambda handler: agents.append(handler.headers["User-Agent"]) or json.dumps(ADS),
         }
     )
-    with (workspace.path / "kb/cars/domain.toml").open("a") as domain:
-        domain.write(f'\n[[sites]]\nurl = "{site.url}"\nrender = true\n')
+    declare(workspace, site.url)
     assert workspace.crawl("text_ads", extra=["-L", "WARNING"]).stderr == ""
     assert sorted(row["text"] for row in workspace.rows()) == sorted(ADS)
     assert agents[0].startswith("framecrawl/")

@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 import time
+import zlib
 from urllib.parse import quote
 
 import pytest
@@ -172,6 +173,39 @@ def test_a_page_template_reaches_what_no_link_does(workspace, serve):
     declare(workspace, f'url = "{site.url}"\npages = "/list-{{page}}.html"')
     assert workspace.crawl("text_ads", extra=QUIET).stderr == ""
     assert prices(workspace) == list(range(3000, 3009))
+
+
+@pytest.mark.parametrize("address", ["/more?sort=1&batch={}", "/rest/{}/", None])
+def test_a_more_button_leads_on_by_its_own_address_or_the_run_says_that_it_saw_a_part(workspace, serve, address):
+    def cards(start):
+        card = "<article class=card><h2><a href=/ad/{}>{}</a></h2><b class=price>${:,}</b></article>"
+        return "".join(card.format(n, CARS[n % 3], 3000 + n) for n in range(start, min(start + 10, 24)))
+
+    first = f"<main>{cards(0)}</main><button hx-get='{(address or '/').format(2)}'>Load more</button>"
+    site = serve(board(24) | {(address or "/").format(n + 1): cards(10 * n) for n in (1, 2)} | {"/": first})
+    said = [workspace.crawl("text_ads", site.url, extra=QUIET).stderr for _ in range(2)]
+    assert prices(workspace) == list(range(3000, 3024 if address else 3010))
+    assert ("saw only the first page" in said[0]) == ("saw only" in workspace.run("status").stdout) == (not address)
+    assert not said[1]
+
+
+@pytest.mark.parametrize(("written", "secret"), [("hush", "hush"), ("${KEY}", "hush"), ("${KEY}", "s3cr%2Bt-k3y")])
+def test_a_secret_in_the_query_is_neither_stored_nor_logged(workspace, serve, monkeypatch, written, secret):
+    def listing(*lots):
+        cards = (f"<li><a href='/ad/{n}?token={secret}'>{CARS[n % 3]}, lot {n}</a>" for n in lots)
+        return f"<h1>6 cars</h1><ul>{''.join(cards)}</ul><button>Next</button>"
+
+    pages = {f"{path}?token={secret}": page for path, page in board(6).items()}
+    site = serve(pages | {f"/?token={secret}": listing(0, 1, 2), f"/?token={secret}&page=2": listing(3, 4, 5)})
+    declare(workspace, f'url = "{site.url}?token={written}"')
+    monkeypatch.setenv("KEY", secret)
+    said = workspace.crawl("text_ads", extra=["-L", "DEBUG", "-o", "feed.csv"]).stderr
+    site.pages[f"/?token={secret}&page=2"] = listing(3, 4)
+    said += workspace.crawl("text_ads", extra=["-L", "DEBUG"]).stderr + workspace.run("status").stdout
+    assert prices(workspace) == list(range(3000, 3006)) and not workspace.rows("select * from cars where gone_at")
+    kept = [zlib.decompress(page["body"]) for page in workspace.rows("select body from pages")]
+    files = [path.read_bytes() for path in workspace.path.glob("f*.*")]
+    assert kept and "token=hidden-" in said and secret[:4] not in f"{said}{kept}{files}"
 
 
 def test_a_token_stays_out_of_a_new_domain(workspace, serve, monkeypatch):

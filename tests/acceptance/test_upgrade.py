@@ -2,7 +2,9 @@
 
 import json
 import shutil
+import sqlite3
 import tarfile
+from contextlib import closing
 
 import pytest
 
@@ -36,6 +38,18 @@ def test_the_first_unchanged_night_logs_nothing(old, released, web):
     assert old.rows("select name, colour, maker, price from lamps order by id") == lamps
     assert old.rows("select site from cars where model = 'Fit'") == [{"site": "board.test"}]
     assert len((old.path / "kb/cars/taught/examples.jsonl").read_text().splitlines()) <= 14
+
+
+def test_a_stored_secret_is_hidden_and_its_search_goes_on(old, released, web):
+    start, before = "http://www.gazette.test/", history(old)
+    with closing(sqlite3.connect(old.path / "framecrawl.db")) as db, db:
+        for table, column in (("cars", "start_url"), ("cars", "url"), ("runs", "start_url"), ("pages", "url")):
+            db.execute(f"update {table} set {column} = ?1 || '?token=hush' where {column} = ?1", [start])
+    web.pages = {f"{start}?token=hush": released.night(1)[start]}
+    old.crawl("text_ads", f"{start}?token=hush")
+    assert history(old) == before
+    assert len(old.rows("select distinct start_url from runs where site = 'gazette.test'")) == 1
+    assert "hush" not in str([old.rows(f"select * from {table}") for table in ("cars", "runs", "pages", "site_memory")])
 
 
 def test_a_cut_on_the_first_night_is_logged(old, released, web):
