@@ -167,6 +167,7 @@ def _button_pagers(page: Page, size: int) -> Iterator[Pager]:
     button = script_pager(page)
     for value in map(str, button.attrib.values()) if button is not None else ():
         if value.startswith(("/", "?", "http")) and site_of(url := page.link(value) or "") == site_of(page.url):
-            for found in re.finditer(_SECOND.format(size), url):
+            # A 1 is more often a setting than a second page.
+            for found in sorted(re.finditer(_SECOND.format(size), url), key=lambda n: (n[0] == "1", -n.start())):
                 second = int(found[0])
                 yield Pager(url[: found.start()] + VALUE + url[found.end() :], second, size if second == size else 1)
