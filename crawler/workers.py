@@ -28,8 +28,9 @@ from learner.kb.atomic import read_folder
 from learner.kb.folder import DOMAIN, OWN_FRAMES, KnowledgeBase
 from learner.pages.page import Page
 from learner.pages.sampling import learned, read_by_site
-from learner.read.extraction import PageAds, TemplateReader, extract, records_of, table_of
+from learner.read.extraction import extract, records_of, table_of
 from learner.read.site_reader import SAMPLE_PAGES
+from learner.read.template_reader import PageAds, TemplateReader
 
 # Each document, and with a page its template's sample, packed.
 Batch = list[tuple[Document, bytes | None]]

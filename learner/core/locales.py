@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from learner.core.common import any_of, language, language_codes
 from learner.core.errors import UserError
-from learner.core.numbers import tidy
+from learner.core.numbers import tidy, unmistakable
 
 ENGLISH = "en"
 _ALIASES = {"nb": "no", "nn": "no", "ua": "uk"}
@@ -120,8 +120,7 @@ def is_code(currency: str) -> bool:
 
 def as_decimal(number: float) -> str:
     """Never with exactly three decimals, which would read as thousands."""
-    text = f"{tidy(number):f}".rstrip("0").rstrip(".")
-    return text + "0" * (len(text.partition(".")[2]) == 3)
+    return unmistakable(f"{tidy(number):f}".rstrip("0").rstrip("."))
 
 
 @lru_cache(maxsize=1024)

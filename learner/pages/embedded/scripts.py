@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -47,6 +48,7 @@ def parse_json(source: str) -> Any:
     return None
 
 
+@lru_cache(maxsize=1)  # Several readers ask for the same page's in turn.
 def json_ld(html: str) -> list[Any]:
     blocks = scripts_of(html) if "ld+json" in html else ()
     return [parse_json(source) for attributes, source in blocks if "ld+json" in attributes]

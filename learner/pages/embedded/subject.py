@@ -86,14 +86,23 @@ def _subject(things: list[Thing], by_id: dict[str, Thing]) -> Thing | None:
 
 def _is_headline(thing: Thing, page: Page) -> bool:
     """An organisation is mostly the site's owner. In a directory, its name heads the page."""
-    name = as_text(str(thing.get("name") or "").strip("[]'"))
+    name = as_text(str(thing.get("name") or thing.get("title") or "").strip("[]'"))
     return bool(name) and any(name in text_of(heading) for heading in page.root.iter("h1"))
 
 
 def offers_one_thing(page: Page) -> bool:
-    """Whether the markup's subject is a job, or a thing with one price."""
+    return _offer(page) is not None
+
+
+def is_headed_by_its_offer(page: Page) -> bool:
+    """A listing may mark up its first ad alone, but does not take that ad's name for its heading."""
+    return (offer := _offer(page)) is not None and _is_headline(offer, page)
+
+
+def _offer(page: Page) -> Thing | None:
+    """The markup's subject, if it is a job, or a thing with one price."""
     things = json_ld_things(page)
     subject = _subject(things, ids_of(things)) or {}
     offers = things_in(subject.get("offers"))
     is_priced = len(offers) == 1 and type_of(offers[0]) != "AggregateOffer" and "price" in offers[0]
-    return type_of(subject) == "JobPosting" or (is_priced and type_of(subject) not in _PUBLISHERS)
+    return subject if type_of(subject) == "JobPosting" or (is_priced and type_of(subject) not in _PUBLISHERS) else None

@@ -8,7 +8,7 @@ from itertools import islice
 
 from learner.core.fields import Cells
 from learner.pages.embedded.lists import thing_lists
-from learner.pages.embedded.subject import offers_one_thing
+from learner.pages.embedded.subject import is_headed_by_its_offer, offers_one_thing
 from learner.pages.listing.cards import STRIKING, STRUCK, read_cards
 from learner.pages.listing.data_plan import DataPlan
 from learner.pages.listing.embedded import attach, embedded_records
@@ -39,6 +39,8 @@ def find_records(page: Page, known: ListLayout | None = None, *, data: DataPlan 
         return embedded_records(page, thing_lists(page), known)
     if known and (records := _plain_table(page, known)):
         return records
+    if not known and is_headed_by_its_offer(page):
+        return []
     records = _shown_records(page, known, data)
     if records or offers_one_thing(page):
         return records

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
 
+from learner.core.common import FUNCTION_WORDS
 from learner.core.folding import plain
 from learner.pages.wrappers.slots import Slot, Survey
 from learner.pages.wrappers.spots import holds
@@ -77,6 +78,8 @@ class Likeness:
 
     def __init__(self, examples: Sequence[str]) -> None:
         shares = [digit_share(example) for example in examples] or [0.25]
+        # Where a value is missing, a wrapper may find the "and" or "by" that stood beside it.
+        self._glue = FUNCTION_WORDS.difference(examples)
         self.numeric, self.wordy = min(shares) > 0.3, fmean(shares) < 0.05
         self.longest = 4 * max(map(len, examples), default=10**6) + 40
         marks = [_marks(example) for example in examples]
@@ -85,6 +88,8 @@ class Likeness:
     def admits(self, text: str) -> bool:
         share = digit_share(text)
         if len(text) > self.longest or (self.numeric and not share) or (self.wordy and share > 0.5):
+            return False
+        if text in self._glue:
             return False
         return not self.marks or not self.marks.isdisjoint(_marks(text))
 

@@ -1,0 +1,57 @@
+"""Listings and ads' own pages, saved together."""
+
+import json
+from collections import Counter
+
+from learner.inputs.documents import Document
+from learner.read.extraction import extract
+
+THINGS = "oak table|pine shelf|steel lamp|wool rug|glass vase|cane chair|brass bed|teak desk|clay pot|silk throw"
+SENTENCE = "It has stood in a dry room with no pets, and has only the lightest marks of use. "
+
+
+def cards(first, count=8):
+    names = THINGS.split("|")
+    return "".join(
+        f"<div class=card><h3><a href=/ad/{first + n}>A fine old {names[(first + n) % 10]}</a></h3>"
+        f"<p class=price>${first + n}</p><p class=town>Collect from Leeds on day {n}</p></div>"
+        for n in range(count)
+    )
+
+
+def own_page(n, sentences, head="", others=""):
+    facts = f"<dl><dt>Price<dd>${100 + n}<dt>Width<dd>{40 + n} cm<dt>Weight<dd>{5 + n} kg</dl>"
+    text = f"<div class=text>Lot {n}. {SENTENCE * sentences}</div>"
+    return f"<head>{head}</head><h1>Walnut cabinet {n}</h1>{facts}{text}<div class=more>{others}</div>"
+
+
+def rows_by_page(kb, pages):
+    documents = [Document(n, html=html, url=f"https://shop.example/{n}") for n, html in enumerate(pages)]
+    found = Counter(each.id for each in extract(kb, documents))
+    return [found[n] for n in range(len(pages))]
+
+
+def test_a_box_of_other_ads_is_no_listing_on_the_pages_that_say_little(shipped):
+    pages = [own_page(n, 20 if n % 3 == 2 else 1, others=cards(200 + 10 * n)) for n in range(15)]
+    assert rows_by_page(shipped["goods"], pages[:1]) == [8]  # Alone, it cannot be told.
+    assert rows_by_page(shipped["goods"], pages) == [1] * 15
+
+
+def test_a_page_that_its_one_offer_heads_is_no_listing(shipped):
+    def marked_up(name):
+        offer = {"@type": "Product", "name": name, "offers": {"@type": "Offer", "price": 101}}
+        return own_page(1, 1, f"<script type=application/ld+json>{json.dumps(offer)}</script>", cards(200))
+
+    assert rows_by_page(shipped["goods"], [marked_up("Walnut cabinet 1")]) == [1]
+    assert rows_by_page(shipped["goods"], [marked_up("A fine old oak table")]) == [8]
+
+
+def test_searches_without_a_pager_stay_listings_and_so_does_a_short_one(shipped):
+    pages = [f"<h1>Furniture</h1><div class=more>{cards(100 * n, count)}</div>" for n, count in enumerate([8, 8, 1], 1)]
+    assert rows_by_page(shipped["goods"], pages) == [8, 8, 1]
+
+
+def test_a_listing_after_many_ads_pages_on_the_same_template(shipped):
+    frame = "".join(f"<i class=part-{letter}></i>" for letter in "abcdefghijklmnopqrstuvwxyz")
+    pages = [frame + own_page(n, 3) for n in range(14)] + [f"{frame}<h1>Furniture</h1><div>{cards(200)}</div>"]
+    assert rows_by_page(shipped["goods"], pages) == [1] * 14 + [8]
