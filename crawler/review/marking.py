@@ -18,7 +18,7 @@ from crawler.review.formats import counted
 from crawler.review.guards import CRAWLED_POLICY
 from crawler.review.lessons import save_pages
 from crawler.review.marks import MarkedPage, Outcome
-from crawler.review.preview import shows_one_ad
+from crawler.review.preview import repaired_wrappers, shows_one_ad
 from crawler.review.project import colours, project
 from crawler.review.sources import MarkablePage, document_of, key_of, sources_of, title_of
 from crawler.review.typed import shown_unit
@@ -30,6 +30,7 @@ from learner.inputs.documents import Document
 from learner.inputs.files import read_documents
 from learner.kb.taught_sites import DETAIL, LISTING
 from learner.ontology import api as ontology
+from learner.pages.page import Page
 
 routes = Blueprint("mark", __name__)
 routes.register_blueprint(domain_editing.routes)
@@ -94,7 +95,9 @@ def settle_role() -> ResponseReturnValue:
 def mark(key: str) -> str:
     project.marking.pop(key, None)
     marked, source = _marked(key), _source(key)
-    is_unsaved = marked.earlier is not source.taught and bool(marked.earlier.labels or marked.earlier.instances)
+    is_unsaved = marked.earlier is marked.document is not source.taught and bool(
+        marked.earlier.labels or marked.earlier.instances
+    )
     return render_template(
         "mark.html",
         key=key,
@@ -180,7 +183,13 @@ def _marked(key: str) -> MarkedPage:
     if concepts and source.origin == sources.FILE:
         document = ontology.read_marks(project.kb, document)
     is_marked_file = source.origin == sources.FILE and document.marking
-    marked = MarkedPage(project.kb, document, document if is_marked_file else source.taught or document, concepts)
+    earlier = document if is_marked_file else source.taught or document
+    if earlier.html != document.html:
+        page, kind = Page(document.html or "", document.url), LISTING if earlier.records else DETAIL
+        repaired = repaired_wrappers(project.kb, _table(), page, kind)
+        pinned = {name: repaired[name].as_table() for name in repaired.keys() & earlier.wrappers.keys()}
+        earlier = replace(earlier, wrappers=earlier.wrappers | pinned)
+    marked = MarkedPage(project.kb, document, earlier, concepts)
     for stale in list(project.marking)[:-PAGES_KEPT_OPEN]:
         project.marking.pop(stale, None)
     project.marking[key] = marked

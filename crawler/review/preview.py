@@ -24,9 +24,11 @@ from learner.pages.listing.records import find_records
 from learner.pages.markup import split_label
 from learner.pages.outline import NO_CONTENT, Outline, text_of
 from learner.pages.page import Page
+from learner.pages.wrappers.wrapper import Wrapper
 from learner.read.ad import Ad, Hit
 from learner.read.reader import read
 from learner.read.site_reader import SiteReader
+from learner.read.wrappers import CheckedWrappers
 
 MAX_FACT = 60  # Characters in a fact's value.
 MANY_FACTS = 7  # A listing's filters and contact details seldom come to this many.
@@ -87,6 +89,16 @@ def preview(kb: KnowledgeBase, table: Table | None, view: PageView, single: bool
             spans = ((name, _span(view, row, unit, wrapped.get(name, []), near)) for name, unit in units.items())
             row.spans = {name: span for name, span in spans if span}
     return Preview(rows, set(reader.selectors), reader.notes + reader.failures)
+
+
+def repaired_wrappers(kb: KnowledgeBase, table: Table | None, page: Page, kind: str) -> dict[str, Wrapper]:
+    """Those by which crawls now read the page, in place of taught ones that a redesign broke."""
+    reader = _reader(kb, table, page.url or "")
+    if not (taught := reader.taught(kind, page)):
+        return {}
+    used = CheckedWrappers.recalled(taught, kb.fields, reader.model.repairs.get(kind, {}))
+    names = (name for name, repair in used.repairs.items() if repair["repaired"])
+    return {name: each for name in names for each in reversed(used.wrappers[name]) if each.matches(page)}
 
 
 def _reader(kb: KnowledgeBase, table: Table | None, url: str) -> SiteReader:

@@ -1,13 +1,12 @@
 """Which ads wait for review, and which have had it."""
 
 from crawler.store.database import Table
-from crawler.store.filters.conditions import condition_of
+from crawler.store.filters.conditions import Sql, condition_of
 from crawler.store.identity import ad_and_place
 from crawler.store.layout import Row
+from crawler.store.queries import UNREVIEWED, least_certain
 from learner.core.errors import UserError
 from learner.kb.folder import KnowledgeBase
-
-_WAITING = "reviewed_at is null and gone_at is null"
 
 
 class ReviewQueue:
@@ -16,19 +15,17 @@ class ReviewQueue:
     def __init__(self, kb: KnowledgeBase, table: Table, wanted: str) -> None:
         self._table, self.error = table, ""
         try:
-            sql = condition_of(table, kb, wanted)
-            self._condition, self._parameters = f"{_WAITING} and ({sql.text})", list(sql.parameters)
+            self._wanted = condition_of(table, kb, wanted)
         except UserError as error:
-            self._condition, self._parameters, self.error = "false", [], str(error)
+            self._wanted, self.error = Sql("false"), str(error)
 
     @property
     def count(self) -> int:
-        sql = f"select count(*) as n from {self._table.sql_name} where {self._condition}"
-        return int(self._table.store.query(sql, *self._parameters)[0]["n"])
+        sql = f"select count(*) as n from {self._table.sql_name} where {UNREVIEWED} and {self._wanted.text}"
+        return int(self._table.store.query(sql, *self._wanted.parameters)[0]["n"])
 
     def rows(self, limit: int, offset: int) -> list[Row]:
-        ordered = f"{self._condition} order by certainty limit ? offset ?"
-        return self._table.where(ordered, *self._parameters, limit, offset)
+        return least_certain(self._table, limit, offset, self._wanted.text, *self._wanted.parameters)
 
 
 def reviewed(table: Table, limit: int, offset: int) -> list[Row]:

@@ -33,16 +33,22 @@ def key_of(page: Document) -> str:
 
 
 def sources_of(project: Project) -> dict[str, MarkablePage]:
-    found = {key: MarkablePage(key, page.url or str(page.id), FILE) for key, page in list(project.opened.items())}
+    opened, taught = dict(project.opened), {key_of(page): page for page in project.kb.taught().values() if page.html}
+    found = {key: MarkablePage(key, page.url or str(page.id), FILE) for key, page in opened.items()}
     for row in _crawled(project):
         key = digest(row["url"])
-        found.setdefault(key, MarkablePage(key, row["url"], row["kind"], row["fetched_at"]))
-    for page in project.kb.taught().values():
-        if page.html:
-            key, name = key_of(page), page.url or str(page.id)
-            source = found.setdefault(key, MarkablePage(key, name, TAUGHT))
-            source.taught, source.at = page, source.at or page.marking.get("at")
+        if key not in opened or _is_superseded(opened[key], taught.get(key), row["fetched_at"]):
+            found[key] = MarkablePage(key, row["url"], row["kind"], row["fetched_at"])
+    for key, page in taught.items():
+        source = found.setdefault(key, MarkablePage(key, page.url or str(page.id), TAUGHT))
+        source.taught, source.at = page, source.at or page.marking.get("at")
     return found
+
+
+def _is_superseded(opened: Document, taught: Document | None, fetched_at: str) -> bool:
+    """Whether the opened file has been saved as it is, and a crawl has fetched the page since."""
+    is_saved = taught and taught.html == opened.html and not opened.marking
+    return bool(taught and is_saved and fetched_at > taught.marking.get("at", fetched_at))
 
 
 def document_of(project: Project, source: MarkablePage) -> Document:

@@ -14,14 +14,14 @@ from crawler.store.layout import Row
 HEALTHY = "complete and trouble is null"
 # A site's first crawl finds its stock, which is not news.
 NEW = "first_seen >= ? and first_crawl is not 1"
+UNREVIEWED = "reviewed_at is null and gone_at is null"
 RUNS_FOR_PACE = 8
 STALE_DAYS = 2, 35  # Never sooner, and never later.
 _PAGE = "limit ? offset ?"
 
 
-def least_certain(table: Table, limit: int = 50, offset: int = 0) -> list[Row]:
-    """Listed records that the user has not reviewed."""
-    return table.where(f"reviewed_at is null and gone_at is null order by certainty {_PAGE}", limit, offset)
+def least_certain(table: Table, limit: int = 50, offset: int = 0, condition: str = "true", *given: object) -> list[Row]:
+    return table.where(f"{UNREVIEWED} and ({condition}) order by certainty {_PAGE}", *given, limit, offset)
 
 
 def new(table: Table, since: str, limit: int = 50, offset: int = 0) -> list[Row]:
@@ -62,7 +62,7 @@ def changes_of(table: Table, record_id: str) -> list[Row]:
 
 def linked_to(table: Table, record_id: str) -> list[Row]:
     """The same thing on other sites."""
-    return table.where("id in (select other_id from links where domain = ? and record_id = ?)", table.name, record_id)
+    return twins_of(table, [record_id]).get(record_id, [])
 
 
 def twins_of(table: Table, ids: list[str]) -> dict[str, list[Row]]:

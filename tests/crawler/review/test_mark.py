@@ -229,6 +229,21 @@ def test_a_recrawled_page_opens_as_it_now_is_and_can_be_removed(workspace, crawl
     assert "Oak Ferry" not in crawled.recrawl("model")
 
 
+def test_a_redesigned_page_opens_with_the_wrapper_that_crawls_repaired(crawled, screen):
+    towns = [town for *_, town in CARS]
+    screen.choose("model")
+    screen.click("Oak Ferry")
+    screen.save()
+    crawled.recrawl("model")
+    crawled.pages["/"] = crawled.pages["/"].replace("ul>", "ol>")
+    assert crawled.recrawl("model") == towns
+    screen.open(crawled.pages_to_mark, "Stock")
+    assert screen.column("model") == towns
+    screen.click("$16,300", "right")
+    screen.save()
+    assert screen.column("model") == crawled.recrawl("model") == towns
+
+
 def test_a_selector_that_would_overrule_a_mark_is_shown(workspace, crawled, screen, tab):
     with (workspace.path / "kb/cars/domain.toml").open("a") as domain:
         domain.write(f'\n[[sites]]\nurl = "{crawled.url}"\nselectors = {{ model = ".car li:first-child" }}\n')
@@ -317,6 +332,11 @@ def test_a_download_opens_again_with_the_same_marks_ready_to_save(workspace, cra
     screen.save()
     assert screen.column("model") == crawled.recrawl("model") == [town for *_, town in CARS]
     assert screen.amounts("price") == crawled.recrawl("price") == [16300, 9900, None, 9900, 7250, 18100]
+
+    crawled.pages.update(yard(heading="Fresh stock"))
+    crawled.recrawl("model")
+    screen.open(crawled.pages_to_mark, "stock")
+    expect(screen.page.locator("h1")).to_have_text("Fresh stock")
 
 
 def test_concepts_are_marked_by_keyboard_saved_as_rdfa_and_related(workspace, start_review, tab):
