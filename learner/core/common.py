@@ -42,6 +42,12 @@ def english(kind: str) -> frozenset[str]:
     return frozenset(language("en")["words"][kind])
 
 
+@cache
+def field_words(setting: str) -> dict[str, str]:
+    """The English words of one setting of all the known fields, each with its field."""
+    return {word.lower(): name for name, field in language("en")["fields"].items() for word in field.get(setting, ())}
+
+
 def wording(kind: str) -> str:
     """A regular expression for this kind of phrase in any language."""
     tables = (table(f"languages/{code}/pages") for code in language_codes())

@@ -6,6 +6,7 @@ from typing import Literal
 
 from learner.core.numbers import Value, tidy
 
+has_digit = re.compile(r"\d").search
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 

@@ -15,7 +15,7 @@ _TAG = r"([a-z]{2})(?:[-_]([a-z]{2}))?\b"
 _DECLARED = re.compile(rf"""<html\s[^>]*?\blang=["']?{_TAG}|<language>{_TAG}""", re.IGNORECASE).search
 _OPEN_GRAPH = re.compile(rf"""og:locale["']\s+content=["']{_TAG}""", re.IGNORECASE).search
 _IN_PATH = re.compile(r"\w+://[^/]+/([a-z]{2})[-_]([a-z]{2})(?:/|$)").match
-_DOLLARS = re.compile(r"\b(?:US|AU|CA|NZ|SG|HK)D\b").findall
+_DOLLARS = re.compile(r"D(?<=\b((?:US|AU|CA|NZ|SG|HK)D))\b").findall  # Quickest from one letter.
 _CURRENCY = re.compile(r"""urrency(?:_?[cC]ode)?\\?["']\s*(?::|content=)\s*\\?["']([A-Z]{3})\b""").findall
 
 

@@ -11,6 +11,7 @@ from statistics import fmean, median
 from learner.core.cells import MAX_NAME_PARTS, is_placeholder
 from learner.core.common import FUNCTION_WORDS, table
 from learner.core.fields import Cells
+from learner.core.folding import has_digit
 from learner.core.languages import spoken
 from learner.core.locales import ENGLISH
 from learner.core.places import size_of_place
@@ -27,7 +28,6 @@ _PLACE_PARTS = re.compile(r"\s*[,;/|()•·]\s*|\s[-–]\s").split
 _POSTCODE = re.compile(
     r"(?<![\d.,])(?!(?:19|20)\d\d\b)\d{4,6}\b(?![.,]\d)|\b[A-Z]{1,2}\d[A-Z\d]?(?: \d[A-Z]{2})?$"
 ).search
-_DIGIT = re.compile(r"\d").search
 _ADDRESS = re.compile(r"(?:https?:)?//\S+|\S*/\S*/\S*|\S+\.(?:jpe?g|png|webp)\S*").fullmatch
 _CODE = re.compile(r"[^\s\u0e00-\uffff]*[\d_{][^\s]*|[a-z]+(?:-[a-z]+)+").fullmatch
 _MUTE = re.compile(r"(?!\d{4}$)[-\d.:TZ+]+|(?=.*\d)[\w/=.-]{16,}|yes|no").fullmatch
@@ -85,7 +85,7 @@ class Column:
 
     @cached_property
     def with_digits(self) -> float:
-        return fmean([bool(_DIGIT(cell)) for cell in self.cells])
+        return fmean([bool(has_digit(cell)) for cell in self.cells])
 
     @cached_property
     def addresses(self) -> float:
@@ -209,7 +209,7 @@ def _places_in(cell: str) -> list[str]:
     """For each part of the cell, the size of the place that it is, opens with or ends in."""
     sizes = []
     for part in _PLACE_PARTS(cell, 5) if len(cell) < 150 else ():
-        if words := [word for word in part.split() if not _DIGIT(word)]:
+        if words := [word for word in part.split() if not has_digit(word)]:
             edges = (words[0], words[-1]) if 1 < len(words) < 4 else ()
             sizes.append(next(filter(None, map(_size_of, (" ".join(words), *edges))), ""))
     return sizes or [""]

@@ -23,6 +23,7 @@ from learner.read.reader import settled
 DEVIATION = 1.0
 RIGHT, WRONG = 0.85, 0.5  # Shares of a column's values. One between the two teaches nothing.
 MIN_KEYS = 8
+EXTRA_WORDS = 4
 NEAR_BEST = 0.9  # Of the most labels that any column gives, what a right one must.
 
 Labels = Mapping[str, Any]
@@ -109,6 +110,7 @@ def _worth(name: str, unit: Unit, labels: Labels) -> float:
         return WRONG if any(lacking) or is_half else 1
     if name == "image":
         return str(unit.value).partition("?")[0] in {each.partition("?")[0] for each in labels["images"]}
-    # One may say a little more than the other.
-    short, long = sorted((words_of(wanted), words_of(str(unit.value))), key=len)
-    return bool(short) and set(short) <= set(long) and len(long) <= 2 * len(short) + 3
+    given, stated = set(words_of(str(unit.value))), set(words_of(wanted))
+    shared, extra = len(given & stated), len(given ^ stated)
+    # A cell may add a district to the label's town, or leave it out, but is no paragraph that mentions it.
+    return bool(shared) and not (given - stated and stated - given) and extra <= shared + EXTRA_WORDS

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from learner.core.cells import joins_range, opens_with_period
 from learner.core.common import language, markup, wording
+from learner.core.folding import has_digit
 from learner.core.memo import Memo
 from learner.core.tokens import is_currency
 from learner.pages.listing.layout import TextPlace
@@ -24,7 +25,6 @@ HEADING_DEPTH = 5
 TITLE_SHARE = 0.75  # Of the longest linked texts' length, what earlier ones need to be the titles.
 
 _HAS_CONTENT = re.compile(r"[^\W_]").search
-_DIGIT = re.compile(r"\d").search
 _STARTS_AS_AMOUNT = re.compile(r"[~$£€¥₹]? ?\d").match
 # A year before a name, or a count before two long words, opens a title: "2004 Camry", "2 Bedroom Flat".
 _OPENS_TITLE = r"\d+(?:st|nd|rd|th) [A-Z]|(?:19|20)\d\d (?:[A-Z][a-z]{3}|[A-Z]\S* [A-Z])|\d [A-Z]\w{2,} [A-Z]\w{2}"
@@ -196,7 +196,7 @@ def _named(block: Region, parts: list[_Part], usual: set[str], title: _Part | No
 
 def _is_rate(amount: _Part, period: _Part) -> bool:
     """Without its "per month", an instalment would pass for a price."""
-    is_priced = _PLAIN_AMOUNT(amount.text) and not _BARE_NUMBER(amount.text) and not _DIGIT(period.text[0])
+    is_priced = _PLAIN_AMOUNT(amount.text) and not _BARE_NUMBER(amount.text) and not has_digit(period.text[0])
     return bool(is_priced) and (period.text[0] == "/" or period.text[0].islower()) and opens_with_period(period.text)
 
 
@@ -265,7 +265,7 @@ def _paired(first: _Part, second: _Part, usual: set[str]) -> _Part | None:
 
 
 def _is_usual_word(part: _Part, usual: set[str]) -> bool:
-    return part.text in usual and len(part.text) <= MAX_LABEL and not _DIGIT(part.text)
+    return part.text in usual and len(part.text) <= MAX_LABEL and not has_digit(part.text)
 
 
 def _class_name(classes: str) -> str:

@@ -3,12 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
 from urllib.parse import unquote, urlsplit
 
-from learner.core.common import language, markup, wording
+from learner.core.common import field_words, markup, wording
 from learner.core.fields import Cells
-from learner.core.folding import plain
+from learner.core.folding import has_digit, plain
 from learner.core.memo import Memo
 from learner.pages.embedded.lists import ListPlace, ThingList, lists_at, thing_lists
 from learner.pages.listing.cards import TITLE
@@ -27,7 +26,6 @@ _FACTS = ("title", "price", "salary", "location", "company", "image", "distance"
 _ID = re.compile(r"[a-z]*\d[a-z\d]{3,}").findall
 _NAMES_LINK = re.compile(rf"(?<![a-z]){markup('link', 'keys')}$").search
 _SIMILAR = re.compile(wording("similar")).search
-_DIGIT = re.compile(r"\d").search
 
 
 def attach(page: Page, records: Sequence[Record], plan: DataPlan) -> None:
@@ -125,20 +123,14 @@ def _facts(found: ThingList) -> set[str]:
         fact
         for row in found.sample
         for fact in {
-            f for name, text in row.items() for f in _FACTS_IN[name] if f not in ("price", "salary") or _DIGIT(text)
+            f for name, text in row.items() for f in _FACTS_IN[name] if f not in ("price", "salary") or has_digit(text)
         }
     )
     return {fact for fact, count in stated.items() if 2 * count >= len(found.sample)}
 
 
-@cache
-def _fact_of_word() -> dict[str, str]:
-    fields = language("en")["fields"]
-    return {word.lower(): fact for fact in _FACTS for word in fields[fact]["headers"]}
-
-
 def _facts_in(name: str) -> frozenset[str]:
-    return frozenset(filter(None, map(_fact_of_word().get, re.findall(r"[a-z]+", as_words(name)))))
+    return frozenset(_FACTS).intersection(map(field_words("headers").get, re.findall(r"[a-z]+", as_words(name))))
 
 
 _FACTS_IN = Memo(_facts_in)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from operator import eq
 
+from learner.core.folding import has_digit
 from learner.inputs.documents import distinct_names
 from learner.pages.outline import is_hidden, text_of
 from learner.pages.page import Element
@@ -20,7 +21,6 @@ REGULAR = 0.85  # The share of rows that must keep to a rhythm.
 MIN_NOTE_WORDS = 4  # A shorter row across the table is a section's heading.
 _ROWS = "tr|*[not(self::tfoot or self::table)]/tr|*/form/tr|*/font/tr"
 _CELLS = "td|th|*/td|*/th"
-_DIGIT = re.compile(r"\d").search
 
 
 @dataclass(slots=True)
@@ -157,12 +157,12 @@ def _reads_as_header(line: _Line, below: list[_Line]) -> bool:
     """Short words, either in bold or above a column of numbers, unlike the rows below."""
     texts = {column: text for column, cell in line.cells.items() if (text := _brief(cell))}
     below = [other for other in below if len(other.cells) == len(line.cells)]
-    if len(texts) < 2 or not below or any(len(text) > MAX_HEADER_SIZE or _DIGIT(text) for text in texts.values()):
+    if len(texts) < 2 or not below or any(len(text) > MAX_HEADER_SIZE or has_digit(text) for text in texts.values()):
         return False
     if _is_bold(line) and not _is_bold(below[0]):
         return True
     columns = ([_brief(other.cells[column]) for other in below if column in other.cells] for column in texts)
-    return any(2 * sum(bool(_DIGIT(text)) for text in column) > len(below) for column in columns)
+    return any(2 * sum(bool(has_digit(text)) for text in column) > len(below) for column in columns)
 
 
 def _is_bold(line: _Line) -> bool:
@@ -210,7 +210,7 @@ def _taking_turns(body: list[_Line]) -> list[list[_Line]]:
 
 def _same_kind(lines: Sequence[_Line]) -> bool:
     """Whether two lines have their numbers in the same columns."""
-    numeric = [[bool(_DIGIT(text)) for text in _texts(line)] for line in lines]
+    numeric = [[bool(has_digit(text)) for text in _texts(line)] for line in lines]
     return len(numeric) == 2 and len(numeric[0]) == len(numeric[1]) and all(map(eq, *numeric))
 
 

@@ -3,10 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from itertools import chain, islice
 
-from learner.core.common import language, markup
+from learner.core.common import field_words, markup
 from learner.core.fields import Cells
 from learner.core.memo import Memo
 from learner.pages.listing.data_plan import DataPlan, Origin
@@ -185,17 +184,11 @@ def _labels_in(names: str) -> str:
     found = [
         word
         for at, label in enumerate(words)
-        if label in _labels("headers")
+        if field_words("headers").get(label, "image") != "image"
         for word in words[max(0, at - 1) : at + 2]
-        if word == label or word in _labels("not_after")
+        if word == label or word in field_words("not_after")
     ]
     return " ".join(dict.fromkeys(found))
 
 
 _LABELS_IN = Memo(_labels_in)
-
-
-@cache
-def _labels(kind: str) -> frozenset[str]:
-    fields = (field for name, field in language("en")["fields"].items() if name != "image")
-    return frozenset(word.lower() for field in fields for word in field.get(kind, ()))
