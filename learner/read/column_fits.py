@@ -211,6 +211,8 @@ def _manners(field: Field, column: Column, named: float) -> tuple[bool, ...]:
     if _is_caption(field):
         if field.concept == "image":
             is_likely = bool(named) and column.addresses > 0.5 and not is_no_photo(as_words(column.header))
+            # Data may hold a key into a store whose address only a script knows.
+            is_likely = is_likely and (column.header == PHOTO or column.cells[0].startswith(("http", "/")))
         else:
             is_likely = column.is_worded and column.words <= MAX_CAPTION_WORDS and bool(named or column.shown > 0.5)
         return WHOLE if named >= OWN_NAME or is_likely else ()

@@ -1,12 +1,13 @@
 """Fits the weights by which a repetition is taken for a page's list, and a link for a record's own."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from learner.core.weights import Rivals, Weights
 from learner.learn.shipped.listings import LabelledListing
 from learner.pages.listing import features, links
-from learner.pages.listing.main_list import weighed
+from learner.pages.listing.main_list import FEW, weighed
 from learner.pages.listing.outline import ListOutline, Region
 from learner.pages.listing.repetitions import candidates_in
 from learner.pages.listing.surroundings import Surroundings
@@ -18,13 +19,15 @@ ALWAYS = {"always": 10.0}
 
 
 class ListChoices(NamedTuple):
-    lists: Rivals
+    lists: list[Rivals]
     links: Rivals
 
 
 def fit_lists(choices: Sequence[ListChoices]) -> tuple[Weights, Weights]:
     """Those of lists, and those of links."""
-    return _ranking(features.GROUP, (each.lists for each in choices)), _ranking(links.GROUP, (c.links for c in choices))
+    return _ranking(features.GROUP, (r for each in choices for r in each.lists)), _ranking(
+        links.GROUP, (c.links for c in choices)
+    )
 
 
 def _ranking(group: str, choices: Iterable[Rivals]) -> Weights:
@@ -36,7 +39,7 @@ def _ranking(group: str, choices: Iterable[Rivals]) -> Weights:
 
 def list_choices(listing: LabelledListing) -> ListChoices:
     outline = ListOutline(listing.page.body)
-    around, lists, best = Surroundings(outline), [], list[Region]()
+    around, lists, short, best = Surroundings(outline), [], [], list[Region]()
 
     def ads_at(hrefs: Iterable[str]) -> int:
         return len({id(found) for href in hrefs if (found := listing.labels_at(listing.page.link(href)))})
@@ -48,6 +51,7 @@ def list_choices(listing: LabelledListing) -> ListChoices:
             continue
         if reached.count(1) >= RIGHT * max(len(reached), len(listing.records)):
             lists.append((seen.features(), True))
+            short.append((features.ListFeatures(around, replace(candidate, blocks=seen.blocks[:FEW])).features(), True))
             best = best or seen.blocks
         elif sum(reached) < WRONG * len(listing.records):
             lists.append((seen.features(), False))
@@ -55,4 +59,5 @@ def list_choices(listing: LabelledListing) -> ListChoices:
     told = [
         (links.link_features(role, len(best)), share >= RIGHT) for role, share in roles if not WRONG < share < RIGHT
     ]
-    return ListChoices(lists, told)
+    # A narrower search has the same menus beside far fewer ads.
+    return ListChoices([lists, short + [each for each in lists if not each[1]]], told)
