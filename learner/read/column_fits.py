@@ -50,6 +50,7 @@ AGREE = 0.7
 WHOLE, INSIDE = (False,), (True,)
 _NAMED = {ALIAS: "exactly", OWN_NAME: "exactly", LAST_STEP: "in its last step", PARTIAL: "in part", 0: "not"}
 _BLANKS = re.compile(r"%[A-Z]{3,}%|\{\w*\}").search  # Which a script fills in.
+_WITH_CENTS = re.compile(r"\d[\d.' ]*\d,(?:\d\d|-)|\d[\d,']*\d\.\d\d").fullmatch
 _YEAR = re.compile(
     r"(?:[^\W\d]{2,3}\.? )?(?:\d\d? ?[/.-] ?)?\d{4}(?:[/.-]\d\d?)?(?: ?[^\W\d]{1,3}\.?)?"
 ).fullmatch  # "EZ 03/2019".
@@ -261,7 +262,7 @@ def _is_recognised(reader: ColumnReader, unit: Unit) -> bool:
     if reader.is_year:
         return bool(_YEAR(text)) and is_calendar(int(unit.value), int(unit.value))
     found = amount_in(field, reader.locale.with_plain_numbers(text))
-    return bool(found and found.marks)
+    return bool(found and (found.marks or (field.currency and not reader.column.is_unseen and _WITH_CENTS(text))))
 
 
 def _is_bare(field: Field, cell: str) -> bool:

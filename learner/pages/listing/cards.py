@@ -10,6 +10,7 @@ from learner.core.cells import joins_range, opens_with_period
 from learner.core.common import language, markup, wording
 from learner.core.folding import has_digit
 from learner.core.memo import Memo
+from learner.core.places import size_of_place
 from learner.core.tokens import is_currency
 from learner.pages.listing.layout import TextPlace
 from learner.pages.listing.outline import FORMATTING, Region
@@ -47,6 +48,7 @@ _IN_MODULE = re.compile(
 ).fullmatch
 _HIGHLIGHTING = Memo(re.compile(markup("highlight")).search)
 _STRUCK_CLASSES = Memo(re.compile(markup("struck"), re.IGNORECASE).search)
+_IS_CITY = Memo[str, bool](lambda text: size_of_place(text.partition(",")[0]) == "city")
 STRIKING = frozenset({"del", "s", "strike"})
 
 
@@ -130,6 +132,8 @@ def _is_button(owner: Node) -> bool:
 
 def _continues(last: _Part, text: str, owner: Node, gap: int) -> bool:
     """Whether a text goes on from the part before: emphasis in a sentence, or a number's sign or unit."""
+    if len(last.text) <= 3 and text[0].isdigit() and (is_currency(last.text[-1]) or last.text in _CURRENCY_CODES):
+        return gap < LINE or _BARE_NUMBER(text) is not None
     if gap >= LINE or len(last.text) > 5000:
         return False
     if owner is last.owner or (owner.kind in FORMATTING and owner.parent is last.owner and owner.tag != "small"):
@@ -149,8 +153,6 @@ def _continues(last: _Part, text: str, owner: Node, gap: int) -> bool:
         return True
     if _HIGHLIGHTING[owner.classes] or _HIGHLIGHTING[last.owner.classes]:
         return owner.parent is last.owner or last.owner.parent is owner
-    if len(last.text) <= 3 and (is_currency(last.text[-1]) or last.text in _CURRENCY_CODES):
-        return text[0].isdigit()
     return len(text) <= 3 and not text[0].isdigit() and bool(_BARE_NUMBER(last.text)) and _is_unit(text)
 
 
@@ -258,7 +260,9 @@ def _paired(first: _Part, second: _Part, usual: set[str]) -> _Part | None:
             )
             return first
         is_marked = box.tag == "tr" or is_label(first.text, classes=first.owner.classes)
-        if not _is_usual_word(first, usual) or not (is_marked or _STARTS_AS_AMOUNT(second.text)):
+        # Most ads of a search may be in one city, which is then no label of the date beside it.
+        may_be_label = _STARTS_AS_AMOUNT(second.text) and first.text.count(" ") < 3 and not _IS_CITY[first.text]
+        if not _is_usual_word(first, usual) or not (is_marked or may_be_label):
             return None
     second.name, second.is_labelled = first.text.rstrip(":： ") or TEXT, True
     return second

@@ -212,3 +212,16 @@ def test_a_narrowed_plan_gathers_no_more_than_is_read():
     later, *_ = find_records(Page(with_state("hits", 60000)), first.layout, data=plan.narrowed(["@Mileage"]))
     assert first.data.keys() == {"@url", "@seller.phone", "@Colour", "@Mileage"}
     assert later.data == {"@url": "/ad/100", "@Mileage": "60000 km"}
+
+
+def test_a_currency_in_a_box_of_its_own_and_a_price_with_none(values):
+    page = headed(lambda n: f"<div class=a><div class=b>AED</div><div class=c>29{n},000</div></div>")
+    assert values("cars", "price", page) == [290000 + 1000 * n for n in EACH]
+    assert values("cars", "price currency", page) == ["AED"] * 5
+    assert values("goods", "price", headed(lambda n: f"<p class=a>3{n}9,95</p><p class=b>4.{n}5</p>"))[0] == 309.95
+
+
+def test_the_city_of_most_ads_is_no_label(values):
+    towns = ["London", "London", "Leeds", "London", "Bristol"]
+    page = headed(lambda n: f"<p><span class=a>{towns[n]}</span><span class=b>{n + 2} days ago</span></p>", titles=JOBS)
+    assert values("jobs", "location", page) == towns
