@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from learner.core.common import any_of, language, language_codes
 from learner.core.errors import UserError
 from learner.core.numbers import tidy, unmistakable
+from learner.core.tokens import key_of
 
 ENGLISH = "en"
 _ALIASES = {"nb": "no", "nn": "no", "ua": "uk"}
@@ -41,6 +42,10 @@ class Locale(NamedTuple):
         if self.language in ("", ENGLISH):
             return []
         return list(language(self.language).get("bare_units") or language(ENGLISH)["bare_units"])
+
+    @property
+    def scale_keys(self) -> list[str]:
+        return list(map(key_of, _scales(self.language)[0]))
 
     def settled(self, sign: str) -> str:
         """The ISO 4217 code that a sign means here, else the sign."""

@@ -10,13 +10,11 @@ V = TypeVar("V")
 class Memo(dict[K, V]):
     """A function's results as a dict, which `map` reads at C speed. It starts afresh when full."""
 
-    LIMIT = 200_000
-
-    def __init__(self, function: Callable[[K], V]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[[K], V], limit: int = 200_000) -> None:
+        self.function, self._limit = function, limit
 
     def __missing__(self, key: K) -> V:
-        if len(self) >= self.LIMIT:
+        if len(self) >= self._limit:
             self.clear()
         value = self[key] = self.function(key)
         return value

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from statistics import fmean, median
 
@@ -67,9 +67,7 @@ class Column:
 
     @cached_property
     def runs(self) -> set[str]:
-        """The keys of all names that its cells may hold."""
-        cells = map(key_parts, {cell.replace("_", " ") for cell in self.cells} | set(self.cells))
-        return {run for keys in cells for at in range(len(keys)) for run in accumulate(keys[at : at + MAX_NAME_PARTS])}
+        return set().union(*(runs_in(cell.replace("_", " ")) for cell in set(self.cells)))
 
     @cached_property
     def variety(self) -> float:
@@ -133,6 +131,13 @@ class Column:
 
 def is_common_word(word: str) -> bool:
     return spoken(ENGLISH).is_among(COMMON_WORDS, word.lower())
+
+
+@lru_cache(maxsize=64)  # Each field in turn looks into a row's title.
+def runs_in(text: str) -> frozenset[str]:
+    """The keys of all the names and marks that it may hold."""
+    keys = key_parts(text)
+    return frozenset(run for at in range(len(keys)) for run in accumulate(keys[at : at + MAX_NAME_PARTS]))
 
 
 def half_of(cell: str, half: int | None) -> str:

@@ -15,10 +15,11 @@ from learner.core.memo import Memo
 from learner.core.numbers import Value
 from learner.core.tokens import DIGITS, WORD_SHAPES, key_parts, tokenise
 from learner.frames.ranges import is_calendar
-from learner.read.column import Column, half_of
+from learner.read.column import Column, half_of, runs_in
 from learner.read.headers import header_match, measures_in
 
 STRAY_WORD = 0.1  # "5 Seats" in a column of "4 Doors" is a slipped cell.
+REMEMBERED = 5_000  # Cells of one column.
 NAME_REACH = 6  # Words into a title at which a known name may start.
 _CONDITION = re.compile(rf"^(?:{wording('condition')} )+", re.IGNORECASE).sub
 _WORD = re.compile(r"[^\W\d]{3}").search
@@ -44,7 +45,7 @@ class ColumnReader:
 
     @cached_property
     def _units(self) -> Memo[str, Unit | None]:
-        return Memo(lambda cell: self._read(half_of(cell, self.column.half)) if cell else None)
+        return Memo(lambda cell: self._read(half_of(cell, self.column.half)) if cell else None, REMEMBERED)
 
     @property
     def habits(self) -> list[object]:
@@ -54,12 +55,23 @@ class ColumnReader:
 
     def _read(self, text: str) -> Unit | None:
         field, text = self.field, " ".join(text.split())
+        if self.is_inside and self._needed and runs_in(text).isdisjoint(self._needed):
+            return None
         if field.type == "number":
             return self._year_in(text) if self.is_inside and self.is_year else self._number_in(text)
         if not self.is_inside:
             return read_cell(field, text, self._frame, self.known, self.source)
         values = values_spelled(field, text) if field.choices else self._name_in(text)
         return Unit(values.pop(), text, self._frame, 1.0, source=self.source) if len(values) == 1 else None
+
+    @cached_property
+    def _needed(self) -> frozenset[str]:
+        """The words, one of which a longer cell must have to give a value, if there are such."""
+        field = self.field
+        if field.type != "number":
+            return frozenset(field.value_of if field.choices else ())
+        # Money may have any sign, and a multiplier may hide a unit, as in "120 tkm".
+        return frozenset(() if self.is_year or field.currency else (*field.measure_of, *self.locale.scale_keys))
 
     def _number_in(self, text: str) -> Unit | None:
         plain = self.locale.with_plain_numbers(text)

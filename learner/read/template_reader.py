@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 TELLING_ADS = 30  # Enough of a page's records to tell whether it is a listing.
 TELLING_FACTS = 3
 TWINS = 0.8  # The likeness in shape of two ads' pages, which a listing on the same template does not reach.
+MAX_BOX = 4000  # Characters.
 BOXED = 1 / 3  # So many pages with a list as a mere box, for each that it leads, show that it is one on all.
 
 
@@ -110,7 +111,8 @@ class TemplateReader:
         records, wrappers = site.listed(page)
         if sample and not self._of_listings:
             self._places[_mark(page)] = _place_of(records)
-        if records and not wrappers and (layout := records[0].layout) and self._is_box(layout, page, sample):
+        may_be_box = records and not wrappers and sum(len(record.text) for record in records) < MAX_BOX
+        if may_be_box and (layout := records[0].layout) and self._is_box(layout, page, sample):
             return None
         ads = site.ads(page, records, wrappers)
         wrapped = sum(any(hit.text for n, hit in ad.card.hits.items() if n in wrappers) for ad in ads)
