@@ -3,6 +3,7 @@
 import zlib
 from collections import Counter
 from email.utils import mktime_tz, parsedate_tz
+from functools import cached_property
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -10,7 +11,7 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 
 from crawler.component import Component
 from crawler.store.database import timestamp
-from crawler.store.pages import KeptPage, trusted_copy
+from crawler.store.pages import KeptPage, trusted_copy, with_validators
 from learner.core.urls import site_of
 
 # How many pages of each start URL are kept for the user to mark, even if they cannot be asked for conditionally.
@@ -25,6 +26,10 @@ class ConditionalMiddleware(Component):
         super().__init__(crawler)
         self._kept: Counter[tuple[str, str]] = Counter()
 
+    @cached_property
+    def _askable(self) -> set[str]:
+        return with_validators(self.run.store, self.run.scopes) if self.run else set()
+
     def process_request(self, request: Request) -> None:
         if not self.run or "kind" not in request.meta or request.meta.get("playwright"):
             return
@@ -33,7 +38,7 @@ class ConditionalMiddleware(Component):
             request.headers.pop("If-None-Match", None)
             request.headers.pop("If-Modified-Since", None)
         url = self.run.sites[request.cb_kwargs["start_url"]].secrets.hidden(request.url)
-        if (copy := trusted_copy(self.run.store, url)) and (copy.etag or copy.modified):
+        if url in self._askable and (copy := trusted_copy(self.run.store, url)) and (copy.etag or copy.modified):
             request.meta["copy"] = copy
             request.headers["If-None-Match" if copy.etag else "If-Modified-Since"] = copy.etag or copy.modified
 

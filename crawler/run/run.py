@@ -26,7 +26,7 @@ from learner.learn.learning import learn
 
 logger = logging.getLogger(__name__)
 # The frames read many ads for little more than one, so in a quick crawl an ad waits a moment for others.
-GATHER_SECONDS, GATHER_ADS = 0.2, 100
+GATHER_SECONDS, GATHER_ADS = 1, 500
 
 
 class Run:
@@ -44,21 +44,20 @@ class Run:
         }
         self.scopes = {site.key for site in self.sites.values()}
         self.recorder = Recorder(kb, self.table, list(self.sites.values()), self.problems)
-        self._last_read = 0.0
 
     def rows(self, site: SiteRun, gather: bool = True) -> Iterator[RowItem]:
         """Those that are due now that a response of this site has been dealt with."""
         if is_done := not site.health.awaited:
             site.release()
+        if is_due := is_done or not gather or not self.kb.fields or monotonic() - site.read_at > GATHER_SECONDS:
+            site.read_at = monotonic()
+            site.read_pages()
         if not self.kb.fields:
             if site.can_propose_fields:
                 with site.blaming():
                     self._propose_fields(site)
                     yield from (row for each in self.sites.values() for row in each.rows())
-        elif site.ready and (
-            is_done or not gather or len(site.ready) >= GATHER_ADS or monotonic() - self._last_read > GATHER_SECONDS
-        ):
-            self._last_read = monotonic()
+        elif site.ready and (is_due or len(site.ready) >= GATHER_ADS):
             yield from site.rows()
 
     def left_over(self, key: str) -> Iterator[tuple[SiteRun, Met]]:

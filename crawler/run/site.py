@@ -40,6 +40,7 @@ from learner.read.site_reader import SAMPLE_PAGES, DetailTemplate, SiteReader
 PROPOSAL_PAGES = 40  # A new domain's fields are proposed only once, so from enough pages to meet the optional rows.
 FAILING = 0.5  # The share of listed ads without a page at which the site is at fault, and not the ads.
 FEW_RECORDS = 4
+FETCHED_SIZE = 200_000  # Characters of the pages that wait to be read together.
 STOCK_RUNS = 3  # A listing that fails half way every night has shown its stock by then.
 _HAS_FRAME = re.compile(r"(?i)<(?:!doctype|html|head|body)\b").search
 _FIGURES = re.compile(r"\d+")
@@ -94,6 +95,9 @@ class SiteRun:
         self._has_looked_again = False
         self._wordings: set[int] = set()  # Of the linkless ads met.
         self._due = 0  # Listed ads whose pages are fetched.
+        self.read_at = 0.0
+        self._fetched: list[tuple[Met, Page]] = []
+        self._fetched_size = 0
         self._shapes = Shapes()
         self._templates: dict[int, DetailTemplate] = {}
         self._held: dict[int, list[tuple[Met, Shown]]] = defaultdict(list)
@@ -203,8 +207,49 @@ class SiteRun:
         is_counted = self.walk.is_counted(len(self.seen))
         return Evidence(self.reach, is_counted, is_level, self.walk.may_be_capped, ended, self.seen | self.known.taken)
 
-    def shown_for(self, met: Met, page: Page) -> Shown | None:
-        """What came for an ad's link. None if the link leads to the home page, the listing or another ad."""
+    def add(self, met: Met, page: Page | None = None) -> None:
+        """With what came for its link, if anything did."""
+        if page:
+            self._fetched.append((met, page))
+            self._fetched_size += len(page.html)
+            if self._fetched_size > FETCHED_SIZE:
+                self.read_pages()
+            return
+        with self.blaming_a_page():
+            check_length(met.ad.text)
+            # An ad of which nothing is known yet waits for its page.
+            if met.ad.page or (met.is_listed and (met.row or met.ad.card.text or met.ad.card.cells)):
+                self.ready.append(met)
+
+    def read_pages(self) -> None:
+        """Step by step for all, which keeps each step's code in the processor's cache.
+
+        A template's first pages are held back until there are enough to learn it from.
+        """
+        fetched, self._fetched, self._fetched_size = self._fetched, [], 0
+        arrived, due = [], []
+        for met, page in fetched:
+            shown = None
+            # A page that cannot be parsed is refused here, alone, and not with its template's whole sample.
+            with self.blaming_a_page():
+                shown = self._shown_for(met, page)
+            if shown:
+                arrived.append((met, shown))
+            else:
+                self.add(met)
+        for met, shown in arrived:
+            self.notices.note(shown, met.ad, met.is_listed)
+            if template := self._templates.get(number := self._shapes.place(shown.page)):
+                due += [(met, shown.page, template)] * self._is_its_page(met, shown)
+            else:
+                self._held[number].append((met, shown))
+                if len(self._held[number]) >= (SAMPLE_PAGES if self.kb.fields else PROPOSAL_PAGES):
+                    self._study(number)
+        for each in due:
+            self._complete(*each)
+
+    def _shown_for(self, met: Met, page: Page) -> Shown | None:
+        """None if the link has led to the home page, the listing or another ad."""
         url = page.url or met.url
         has_moved = url != met.url and canonical(url) != canonical(met.url) and self.known.key_at(url) != met.id
         if has_moved and (is_home(url) or canonical(url) in self.walk.visited or self.known.key_at(url)):
@@ -218,26 +263,9 @@ class SiteRun:
         check_length(shown.text)
         return shown
 
-    def add(self, met: Met, shown: Shown | None = None) -> None:
-        """A template's first pages are held back until there are enough to learn it from."""
-        if shown is None:
-            with self.blaming_a_page():
-                check_length(met.ad.text)
-                # An ad of which nothing is known yet waits for its page.
-                if met.ad.page or (met.is_listed and (met.row or met.ad.card.text or met.ad.card.cells)):
-                    self.ready.append(met)
-            return
-        self.notices.note(shown, met.ad, met.is_listed)
-        if template := self._templates.get(number := self._shapes.place(shown.page)):
-            if self._is_its_page(met, shown):
-                self._complete(met, shown.page, template)
-        else:
-            self._held[number].append((met, shown))
-            if len(self._held[number]) >= (SAMPLE_PAGES if self.kb.fields else PROPOSAL_PAGES):
-                self._study(number)
-
     def release(self) -> None:
         """Once no more pages will come. Wrappers are checked on the first template, so that is the commonest."""
+        self.read_pages()
         for number in sorted(self._held, key=lambda number: -len(self._held[number])):
             self._study(number)
 

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
+from scrapy.settings import BaseSettings
 from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 from w3lib.url import safe_url_string
@@ -15,6 +16,7 @@ from crawler.run import failures, rendering
 from crawler.run.run import Run, open_run
 from crawler.run.site import Met, RowItem, SiteRun
 from crawler.run.walk import Step, Way
+from crawler.settings import EXTENSIONS, ITEM_PIPELINES, SPIDER_MIDDLEWARES
 from crawler.store.database import timestamp
 from learner.core.decoding import decode_page
 from learner.core.errors import UserError
@@ -33,7 +35,7 @@ _RAN_OUT = ("finished", "robotstxt_denied")
 class ListingSpider(Spider):
     kind: ClassVar[SiteKind]
     default_kb: ClassVar[str | None] = None
-    _gathers: bool
+    _has_listeners: bool
 
     def __init__(self, run: Run | None = None, **arguments: Any) -> None:
         super().__init__()
@@ -54,8 +56,7 @@ class ListingSpider(Spider):
             crawler.settings.set("JOBDIR", None, "cmdline")
             for site in spider.run.sites.values():
                 site.resume()
-        # An ad that still waits when a crawl is cut short reaches the database, but would miss a feed.
-        spider._gathers = not crawler.settings.getdict("FEEDS") and not crawler.settings.getint("CLOSESPIDER_ITEMCOUNT")
+        spider._has_listeners = _wants_items(crawler.settings)
         crawler.signals.connect(spider._item_failed, signals.item_error)
         crawler.signals.connect(spider._callback_failed, signals.spider_error)
         return spider
@@ -110,15 +111,14 @@ class ListingSpider(Spider):
         yield from self._then(site)
 
     def parse_detail(self, response: Response, start_url: str, met: Met) -> Output:
-        site, shown = self.run.sites[start_url], None
+        site, page = self.run.sites[start_url], None
         site.health.awaited -= 1
         if not isinstance(response, TextResponse) and (_says_plenty(met) or not met.is_listed):
             site.health.note("some links lead to no web page")
         else:
             with site.blaming_a_page():
-                # A page that cannot be parsed is refused here, alone, and not with its template's whole sample.
-                shown = site.shown_for(met, self._page_of(response, site))
-        site.add(met._replace(page_at=_asked_at(response)), shown)
+                page = self._page_of(response, site)
+        site.add(met._replace(page_at=_asked_at(response)), page)
         yield from self._then(site)
 
     def failed(self, failure: Failure) -> Output:
@@ -154,7 +154,11 @@ class ListingSpider(Spider):
             touched[each.url] = each
             yield from self._ad(each, met)
         for each in touched.values():
-            yield from self.run.rows(each, self._gathers)
+            for row in self.run.rows(each, gather=not self._has_listeners):
+                if self._has_listeners:
+                    yield row
+                else:
+                    self.run.recorder.add_row(row | row.kept)
 
     def _ad(self, site: SiteRun, met: Met) -> list[Request]:
         # Only a browser can follow a script's route.
@@ -207,6 +211,13 @@ class ListingSpider(Spider):
     def _blame(self, start_url: str, error: BaseException | None) -> None:
         cause = str(error) if isinstance(error, UserError) else f"a fault in framecrawl ({type(error).__name__})"
         self.run.sites[start_url].health.failures[cause] += 1
+
+
+def _wants_items(settings: BaseSettings) -> bool:
+    """Whether anything but the database does. If not, rows wait for each other, and skip Scrapy's item machinery."""
+    own = {"ITEM_PIPELINES": ITEM_PIPELINES, "SPIDER_MIDDLEWARES": SPIDER_MIDDLEWARES, "EXTENSIONS": EXTENSIONS}
+    is_extended = any(settings.getdict(name) != usual for name, usual in own.items())
+    return is_extended or any(settings[name] for name in ("FEEDS", "CLOSESPIDER_ITEMCOUNT"))
 
 
 def _asked_at(response: Response) -> str:

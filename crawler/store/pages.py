@@ -1,9 +1,10 @@
 """Fetched pages: those that can be asked for conditionally, and a few of each site for the user to mark."""
 
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from crawler.store.database import Store, timestamp
+from crawler.store.database import AMONG, Store, timestamp
 from crawler.store.layout import Row
 from learner.core.decoding import decode_page
 
@@ -31,6 +32,11 @@ class KeptPage:
 
 def keep(store: Store, pages: list[KeptPage]) -> None:
     store.insert("pages", [vars(page) for page in pages], "replace")
+
+
+def with_validators(store: Store, sites: Iterable[str]) -> set[str]:
+    sql = f"select url from pages where site {AMONG} and coalesce(etag, modified) is not null"
+    return {row["url"] for row in store.query(sql, sorted(sites))}
 
 
 def trusted_copy(store: Store, url: str) -> KeptPage | None:
