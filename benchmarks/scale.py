@@ -29,6 +29,13 @@ def long_crawl(folder: Path, size: int = 100_000) -> None:
     print("ads a second, by tenths:", *(f"{rate:.0f}" for rate in rates))
 
 
+def long_table(folder: Path, size: int = 100_000) -> None:
+    site = generated.Site(size, tabular=True)
+    for night in ("first", "second"):
+        cost = crawl("tabular", site.url, folder)
+        print(f"{night} night: {size:,} rows in {cost.wall:.0f} s ({cost.cpu:.0f} s of CPU), {cost.megabytes:.0f} MB")
+
+
 def fill(folder: Path, db: str, size: int) -> None:
     """A year of other sites' ads. Their values repeat, but their ids, texts and distances do not."""
     kb = KnowledgeBase(folder / "kb/cars")
@@ -79,7 +86,7 @@ def workers(folder: Path, size: int = 20_000) -> None:
 
 
 def main() -> None:
-    measures = {"crawl": long_crawl, "nightly": nightly, "workers": workers}
+    measures = {"crawl": long_crawl, "table": long_table, "nightly": nightly, "workers": workers}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=measures)
     parser.add_argument("--size", type=int, help="ads, stored rows or pages")

@@ -25,6 +25,7 @@ DOWNLOADER_MIDDLEWARES = {
 # Speed: parts of Scrapy that cost time at each request, or at each start, and do nothing for these spiders.
 SPIDER_MIDDLEWARES = {
     "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
+    "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
     "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
 }
 # Even when off, these import a server.

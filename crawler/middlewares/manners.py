@@ -27,7 +27,6 @@ class MannersMiddleware(Component):
         # Why the last try at a site's robots.txt failed.
         self._unreached: dict[str, str] = {}
         crawler.signals.connect(self._read_robots, signals.robots_parsed)
-        crawler.signals.connect(self._before_download, signals.request_reached_downloader)
         crawler.signals.connect(self._after_download, signals.response_downloaded)
 
     def process_request(self, request: Request) -> None:
@@ -56,6 +55,7 @@ class MannersMiddleware(Component):
             self._closed[_site(request)] = f"robots.txt asks for {delay:g} s between pages; the limit is {MAX_WAIT}"
         elif delay:
             self._delays[_site(request)] = delay
+            self.crawler.signals.connect(self._before_download, signals.request_reached_downloader)
 
     def _before_download(self, request: Request) -> None:
         self._pace(_site(request), 0)

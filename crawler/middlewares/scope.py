@@ -37,21 +37,21 @@ class ScopeMiddleware(Component):
         else:
             raise IgnoreRequest(off_site(request.url))
         if access := run.accesses.get(scope):
-            self._let_in(request, access)
+            self._let_in(request, scope, access)
 
     def process_response(self, request: Request, response: Response) -> Response:
         if request.cookies:
             self._given_cookies.add(urlsplit(request.url).netloc)
         return response
 
-    def _let_in(self, request: Request, access: Access) -> None:
+    def _let_in(self, request: Request, site: str, access: Access) -> None:
         if request.meta.pop("own_proxy", None):
             del request.meta["proxy"]
         if access.proxy:
             request.meta.update(proxy=access.proxy, own_proxy=True)
         # Hosts that differ only in their port would share a jar.
-        request.meta["cookiejar"] = site_of(request.url)
-        if not access.is_safe_for(request.url):
+        request.meta["cookiejar"] = site
+        if not (access.headers or access.cookies) or not access.is_safe_for(request.url):
             return
         request.headers.update(access.headers)
         request.meta["own_headers"] = list(access.headers)

@@ -57,6 +57,8 @@ class ListingSpider(Spider):
             for site in spider.run.sites.values():
                 site.resume()
         spider._has_listeners = _wants_items(crawler.settings)
+        if not any(crawler.settings.getint(name) for name in ("DEPTH_LIMIT", "DEPTH_PRIORITY")):
+            crawler.settings["SPIDER_MIDDLEWARES"]["scrapy.spidermiddlewares.depth.DepthMiddleware"] = None
         crawler.signals.connect(spider._item_failed, signals.item_error)
         crawler.signals.connect(spider._callback_failed, signals.spider_error)
         return spider

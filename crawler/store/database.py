@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -28,6 +29,7 @@ CACHE_KILOBYTES = 48_000
 LEAST_SQLITE = (3, 35)  # For `drop column`.
 BUSY_SECONDS = 120
 BATCH = 500
+_AS_JSON = (dict, list)
 # Takes a JSON list as one parameter, however long the list is.
 AMONG = "in (select value from json_each(?))"
 
@@ -89,14 +91,14 @@ class Store:
     def query(self, sql: str, *parameters: Any) -> list[Row]:
         """A list stands for the parameter of `AMONG`."""
         with self._explained("read"):
-            cursor = self.db.execute(sql, [_encoded(parameter) for parameter in parameters])
+            cursor = self.db.execute(sql, _encoded(parameters))
             names = [column[0] for column in cursor.description]
             return [dict(zip(names, values, strict=True)) for values in cursor]
 
     def execute(self, sql: str, *parameters: Any) -> int:
         """Returns how many rows were changed."""
         with self.writing():
-            return self.db.execute(sql, [_encoded(parameter) for parameter in parameters]).rowcount
+            return self.db.execute(sql, _encoded(parameters)).rowcount
 
     def insert(self, table: str, rows: Sequence[Row], conflict: str = "abort") -> None:
         """One statement takes many rows, since the search index flushes after each."""
@@ -106,7 +108,7 @@ class Store:
         for start in range(0, len(rows), step):
             some = rows[start : start + step]
             places = ", ".join([f"({', '.join('?' * len(columns))})"] * len(some))
-            self.execute(head + places, *(row.get(column) for row in some for column in columns))
+            self.execute(head + places, *chain.from_iterable(map(row.get, columns) for row in some))
 
     def domains(self) -> dict[str, str | None]:
         """Each domain, with the folder of the knowledge base that it was last crawled with."""
@@ -243,5 +245,5 @@ def _connect(path: str | Path, is_read_only: bool) -> sqlite3.Connection:
     return sqlite3.connect(path, timeout=BUSY_SECONDS)
 
 
-def _encoded(value: Any) -> Any:
-    return orjson.dumps(value).decode() if isinstance(value, dict | list) else value
+def _encoded(values: Iterable[Any]) -> list[Any]:
+    return [orjson.dumps(value).decode() if isinstance(value, _AS_JSON) else value for value in values]

@@ -41,12 +41,14 @@ class Secrets:
             self._stand_ins |= {head + each: stand_in for each in spellings}
 
     def hidden(self, text: AnyStr) -> AnyStr:
+        if not self._stand_ins:
+            return text
         if isinstance(text, bytes):
-            return self.hidden(text.decode("latin-1")).encode("latin-1") if self._stand_ins else text
+            return self.hidden(text.decode("latin-1")).encode("latin-1")
         return _replaced(text, self._stand_ins)
 
     def revealed(self, url: str) -> str:
-        return _replaced(url, self._secrets)
+        return _replaced(url, self._secrets) if self._secrets else url
 
 
 def stored_url(url: str) -> str:

@@ -12,6 +12,7 @@ from learner.core.common import markup
 
 _TRACKING = re.compile(markup("tracking", "addresses"), re.IGNORECASE)
 _LOGIN = re.compile(r"^(\w+://)[^/?#]*@")
+_PLAIN_HOST = re.compile(r"https?://([\w.:-]+)/", re.ASCII).match
 _PLAIN = re.compile(r"https?://[^/?#]+(/[\w/-]*(?:\.\w+)?)", re.ASCII).fullmatch  # It has one spelling only.
 
 # An address, by the names of its parts: "/0 of 2" for the first of two steps, "?id", ";sid" and "#".
@@ -21,6 +22,8 @@ SITE = "site"
 
 def site_of(url: str | None) -> str:
     """The one key of a site: its host and port, without "www" or a usual port. Empty for what is no web page."""
+    if plain := _PLAIN_HOST(url or ""):
+        return site_key(plain[1])
     try:
         parts = urlsplit(url or "")
     except ValueError:
@@ -56,8 +59,9 @@ def parts_of(url: str) -> Parts:
     parts, steps = {SITE: site_of(url)}, path.split("/")[1:]
     for place, step in enumerate(steps):
         parts[f"/{place} of {len(steps)}"], *inner = step.split(";")
-        parts.update((f";{name}", value) for name, _, value in (each.partition("=") for each in inner))
-    for name, value in parse_qsl(query, keep_blank_values=True, errors="surrogateescape"):
+        for name, _, value in (each.partition("=") for each in inner) if inner else ():
+            parts[f";{name}"] = value
+    for name, value in parse_qsl(query, keep_blank_values=True, errors="surrogateescape") if query else ():
         parts[f"?{name}"] = f"{parts[f'?{name}']},{value}" if f"?{name}" in parts else value
     if (route := url.partition("#")[2]).startswith(("/", "!/")) and route.strip("!/"):
         parts["#"] = route
@@ -74,7 +78,8 @@ def address(parts: Parts, varies: Callable[[str], bool] = usually_tracks) -> str
     """One spelling for all the links that differ only in the parts that vary."""
     kept = [(name, value) for name, value in parts.items() if not varies(name)]
     path = "".join(f"/{value}" if name[0] == "/" else f"{name}={value}" for name, value in kept if name[0] in "/;")
-    query = urlencode([(name[1:], value) for name, value in kept if name[0] == "?"], errors="surrogateescape")
+    pairs = [(name[1:], value) for name, value in kept if name[0] == "?"]
+    query = urlencode(pairs, errors="surrogateescape") if pairs else ""
     return f"{parts[SITE]}{path}?{query}{parts.get('#', '')}"
 
 

@@ -43,6 +43,8 @@ class Link:
     card: str
     key: str = ""
     is_tonights: bool = True
+    # Its address, and by which edition of the rule.
+    addressed: tuple[object, str] = (None, "")
 
     @cached_property
     def parts(self) -> Parts:
@@ -63,12 +65,15 @@ class LinkIndex:
         self.rule, self._links = rule, list[Link]()
         self._by_address: dict[str, Link] = {}
         self._by_value: dict[tuple[str, str], list[Link]] = defaultdict(list)
+        self._edition = object()
         self._refused: set[frozenset[str]] = set()
         for link in stored:
             self.add(link)
 
     def address(self, link: Link) -> str:
-        return address(link.parts, self.rule.varies)
+        if link.addressed[0] is not self._edition:
+            link.addressed = self._edition, address(link.parts, self.rule.varies)
+        return link.addressed[1]
 
     def find(self, link: Link) -> Link | None:
         return self._by_address.get(self.address(link))
@@ -187,6 +192,7 @@ class LinkIndex:
         self._index_again()
 
     def _index_again(self) -> None:
+        self._edition = object()
         # A row that is already stored goes before one that tonight has added under another spelling.
         links = sorted(self._links, key=lambda link: not link.is_tonights)
         self._by_address = {self.address(link): link for link in links}
