@@ -204,8 +204,8 @@ class SiteRun:
         ended = {*self.ended, *(self.notices.farewells() if self.reach == WHOLE else ())}
         if self.health.dead_links + self.health.notices >= max(LEAST_PAGES, FAILING * self._due):
             ended = set()  # The pages of listed ads say the same.
-        is_counted = self.walk.is_counted(len(self.seen))
-        return Evidence(self.reach, is_counted, is_level, self.walk.may_be_capped, ended, self.seen | self.known.taken)
+        is_counted, spared = self.walk.is_counted(len(self.seen)), self.seen | self.known.taken
+        return Evidence(self.reach, is_counted, is_level, self.walk.may_be_capped, ended, spared)
 
     def add(self, met: Met, page: Page | None = None) -> None:
         """With what came for its link, if anything did."""
@@ -311,11 +311,11 @@ class SiteRun:
         except UserError as error:
             self.health.fail_page(str(error))
 
-    def _stored(self, start_url: str, *, linkless: bool) -> list[str]:
+    def _stored(self, start_url: str, *, linkless: bool) -> Iterator[str]:
         """The keys of the ads that are not gone."""
         listed = "start_url = ? and gone_at is null and source = ? and linkless = ? and not instr(id, '-')"
-        sql = f"select {KEY} as key from {self.table.sql_name} where {listed}"
-        return [row["key"] for row in self.table.store.query(sql, start_url, self.kind, linkless)]
+        sql = f"select {KEY} from {self.table.sql_name} where {listed}"
+        return (key for (key,) in self.table.store.db.execute(sql, [start_url, self.kind, linkless]))
 
     def _is_complete(self, ad: Ad) -> bool:
         """Whether it is a table row with every field, of a site where no selector might need its page."""
