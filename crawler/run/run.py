@@ -83,6 +83,7 @@ class Run:
             for row in site.rows():
                 self.recorder.add_row(row | row.kept)
         self.recorder.finish(ran_out)
+        self.store.db.execute("pragma shrink_memory")  # Learning has a use for it.
         try:
             teach_listed_rows(self.kb, list(self.sites.values()))
         except UserError as error:

@@ -25,7 +25,7 @@ from learner.core.errors import UserError
 from learner.core.fields import Field
 
 T = TypeVar("T")
-CACHE_KILOBYTES = 48_000
+CACHE_KILOBYTES = 32_000
 LEAST_SQLITE = (3, 35)  # For `drop column`.
 BUSY_SECONDS = 120
 BATCH = 500
