@@ -4,7 +4,7 @@ from functools import cached_property
 
 from crawler.store.database import Table, timestamp
 from crawler.store.gone import KEY
-from crawler.store.identity import link_id, record_id
+from crawler.store.identity import ad_and_place, id_of_part, link_id, record_id
 from crawler.store.layout import AD, IN_COLUMN, Row
 from learner.read.ad import Ad
 from learner.read.link_identity import Link, LinkIndex, LinkRule
@@ -42,6 +42,15 @@ class KnownAds:
                 self.links.add(link)
         contents = (ad.card.cells if ad.card.is_table_row else ad.card.text for ad in ads)
         return [shown[n].key if n in shown else record_id(self._site, None, each) for n, each in enumerate(contents)]
+
+    def unite_doubles(self) -> None:
+        """Both rows then answer to one key, so that neither is taken for gone."""
+        if doubles := {key: kept for key, kept in self.links.doubles().items() if key not in self.taken}:
+            listed = f"select id, {KEY} as key from {self._table.sql_name} where site = ? and gone_at is null"
+            for row in self._table.store.query(listed, self._site):
+                ad, place = ad_and_place(row["key"])
+                if ad in doubles:
+                    self._table.update(row["id"], {"alias": id_of_part(doubles[ad], place)}, {"alias": None})
 
     def key_at(self, url: str) -> str | None:
         known = self.links.find(Link(url, ""))

@@ -69,6 +69,7 @@ class Run:
             site.has_asked_after_unlisted = True
             moving = [met for met in site.lent if met.id not in site.known.taken and not others.keeps(met, site)]
             yield from ((site, met) for met in site.take_on(moving))
+        sites[0].known.unite_doubles()
         asked = set[str]()
         for site in sites:
             if site.health.is_walked and not site.shortfall:

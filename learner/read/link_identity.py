@@ -88,6 +88,11 @@ class LinkIndex:
                     return other
         return None
 
+    def doubles(self) -> dict[str, str]:
+        """The keys of ads that were stored twice before the rule was learned, each with the key that stands."""
+        found = ((link, self._by_address[self.address(link)]) for link in self._links)
+        return {link.key: kept.key for link, kept in found if link.key != kept.key and link.may_be(kept, EDITED_CARD)}
+
     def add(self, link: Link) -> None:
         self._links.append(link)
         self._by_address[self.address(link)] = link

@@ -57,6 +57,17 @@ def test_a_search_that_was_only_started_by_hand_has_its_pages_asked(workspace, s
     assert [row["make"] for row in workspace.rows("select * from cars where gone_at is not null")] == ["Honda"]
 
 
+def test_an_ad_that_was_stored_under_two_links_is_not_gone_when_they_prove_to_be_one(workspace, serve):
+    card, site = "<div class=card><h3><a href=/ad/{}?t={}>{}</a></h3><b class=price>${:,}</b></div>", serve({})
+    for night in range(4):
+        shown = [(n, f"{night + 1}000{place}") for place, n in enumerate([2, 0, 1, 2, 3])]
+        listing = "".join(card.format(n, token, CARS[n], 3000 + n - 100 * (night == 3)) for n, token in shown)
+        site.pages = {f"/ad/{n}?t={token}": pages()[f"/ad/{n}"] for n, token in shown} | {"/": listing}
+        workspace.crawl("text_ads", site.url)
+        assert not workspace.rows("select * from cars where gone_at is not null")
+    assert set(prices(workspace)) == set(range(2900, 2904))
+
+
 def test_of_two_overlapping_runs_the_later_reading_stands(workspace, serve):
     site = serve(pages() | {"/": cards({0: 3500, 1: 7200, 2: 2900})})
     workspace.crawl("text_ads", site.url)
