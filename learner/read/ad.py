@@ -1,14 +1,10 @@
 """All that was seen of one record, as plain data. It is stored with its row, so that it can be read again."""
 
-import re
-
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from learner.core.fields import Cells, Source
-from learner.core.folding import plain
-
-_DIGIT = re.compile(r"\d").search
+from learner.core.folding import has_digit, plain
 
 
 class Hit(Struct, frozen=True, array_like=True):
@@ -78,7 +74,7 @@ class Ad(Struct, omit_defaults=True):
     def without_outdated_cells(self, earlier: "Ad") -> "Ad":
         """For an ad whose card is no longer shown: the figures that have left its page leave the card too."""
         was, now = (plain(ad.page.words if ad.page else "") for ad in (earlier, self))
-        outdated = {cell for cell in self.card.cells.values() if _DIGIT(cell) and plain(cell) in was}
+        outdated = {cell for cell in self.card.cells.values() if has_digit(cell) and plain(cell) in was}
         cells = {name: cell for name, cell in self.card.cells.items() if cell not in outdated or plain(cell) in now}
         return replace(self, card=replace(self.card, cells=cells))
 

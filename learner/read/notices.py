@@ -9,6 +9,7 @@ from zlib import crc32
 
 from msgspec import Struct
 
+from learner.core.folding import has_digit
 from learner.core.phrases import said_in, spaced
 from learner.pages.listing.cards import TITLE
 from learner.pages.page import Page
@@ -139,7 +140,7 @@ class Notices:
             return False
         if known:
             # The seller may have written it anew. Then the page still agrees with the card.
-            figures = (spaced(cell) for name, cell in ad.card.cells.items() if name != TITLE and _NUMBERS.search(cell))
+            figures = (spaced(cell) for name, cell in ad.card.cells.items() if name != TITLE and has_digit(cell))
             agrees = has_title and any(figure in shown.text for figure in figures)
             is_bare = has_title if is_brief else len(body.split()) <= 1
             return (agrees or is_bare) and not self._says(shown.text, "outage", own)
