@@ -5,7 +5,7 @@ import numpy as np
 from learner.ads.batch import IS_TITLE, IS_UPPER
 from learner.ads.candidates import Candidates, CandidateTable, spans_table
 from learner.ads.forms import Form, Forms
-from learner.core.arrays import expand_ranges
+from learner.core.arrays import expand_ranges, is_among, pair
 from learner.core.fields import Field
 
 OPENING = 8  # Tokens.
@@ -13,7 +13,8 @@ OPENING = 8  # Tokens.
 
 class OpeningNames:
     def __init__(self, field: Field, forms: Forms) -> None:
-        self._form = forms.add(Form(field, f"{field.name}: opening name"))
+        kinds = ("", "said again")
+        self._forms = np.array([forms.add(Form(field, f"{field.name}: opening name", kind=kind)) for kind in kinds])
 
     def propose(self, found: Candidates) -> CandidateTable:
         batch = found.batch
@@ -21,8 +22,10 @@ class OpeningNames:
         is_name &= ~batch.is_ordinary & ~batch.is_function & (batch.size > 2)
         known = found.plausible
         is_name[expand_ranges(found.left[known], (found.right - found.left)[known])[0]] = False
-        at = np.flatnonzero(is_name)
-        at = at[(at - batch.openings[batch.ad[at]] <= OPENING) & ~is_name[at - 1]]
+        names = np.flatnonzero(is_name)
+        is_early = names - batch.openings[batch.ad[names]] <= OPENING
+        at, later = names[is_early & ~is_name[names - 1]], names[~is_early]
         two = at[is_name[at + 1]]
         starts, ends = np.concatenate([at, two]), np.concatenate([at + 1, two + 2])
-        return spans_table(batch, np.full(len(starts), self._form), starts, ends)
+        again = is_among(pair(batch.ad[starts], batch.key[ends - 1]), pair(batch.ad[later], batch.key[later]))
+        return spans_table(batch, self._forms[again.astype(int)], starts, ends)

@@ -81,5 +81,5 @@ def _clashes(
 def _compete(c: Candidates, rows: Ints, others: Ints, cooccurrence: Cooccurrence, is_open: Flags) -> Flags:
     """One span serves one field, and so does one name. Two dictionary words, or a make within its model, may share."""
     overlap = (c.start[rows] < c.end[others]) & (c.start[others] < c.end[rows]) & ~(c.stated[rows] & c.stated[others])
-    overlap &= ~cooccurrence.accompanied(c, rows, c.meaning[others] * overlap)
-    return (overlap | ((c.meaning[rows] == c.meaning[others]) & is_open[c.field[rows]])) & ~c.own[rows]
+    overlap |= (c.meaning[rows] == c.meaning[others]) & is_open[c.field[rows]]
+    return overlap & ~cooccurrence.may_overlap(c, rows, others, overlap) & ~c.own[rows]

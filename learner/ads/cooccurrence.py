@@ -16,10 +16,17 @@ class Cooccurrence:
     def __init__(self, fields: Sequence[Field], corpus: CorpusCounts, names: Numbering) -> None:
         self._names, self._companions = names, [corpus.companions[field.name] for field in fields]
         self._companions_of = Memo(self._numbered_companions).__getitem__
+        self.alike: Flags = np.array([[b.name in corpus.counts[a.name]["shares"] for b in fields] for a in fields])
         # Companions that are no field's value, such as a suburb's city, are looked for among the words.
         listed = [corpus.counts[field.name]["listed"] for field in fields]
         everyone = set().union(*(others for companions in self._companions for others in companions.values()))
         self._words = frozenset(key for key in everyone if not any(key in keys for keys in listed))
+
+    def may_overlap(self, c: Candidates, rows: Ints, others: Ints, asked: Flags) -> Flags:
+        """Of those `asked`: a make within its model, or the values of two columns that tables fill with like words."""
+        return self.accompanied(c, rows, c.meaning[others] * asked) | (
+            asked & self.alike[c.field[rows], c.field[others]]
+        )
 
     def accompanied(self, c: Candidates, rows: Ints, meanings: Ints) -> Flags:
         """Whether each of these candidates goes with the meaning beside it."""

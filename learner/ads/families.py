@@ -61,7 +61,10 @@ class _Words:
 class Families:
     def __init__(self, number: int, fields: Sequence[Field], corpus: CorpusCounts, forms: Forms) -> None:
         field = fields[number]
-        self._leads = np.array([corpus.kind(other) in ("brand", "") and other.is_open for other in fields], bool)
+        # A laptop's brand leads its model, and not its processor.
+        families = [other for other in fields if corpus.kind(other) == "family"]
+        is_led = field is max(families, key=lambda other: len(corpus.companions[other.name]))
+        self._leads = np.array([is_led and corpus.kind(other) in ("brand", "") and other.is_open for other in fields])
         self._number, self._counts = number, corpus.counts[field.name]
         self._form = forms.add(Form(field, f"{field.name}: family and parts"))
         self._beginnings = frozenset(word[:size] for word in self._counts["family"] for size in range(1, len(word) + 1))

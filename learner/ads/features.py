@@ -20,7 +20,7 @@ from learner.core.tokens import BREAK
 
 FEATURES = (
     *("size", "shape", "last", "edges", "overlap", "place", "companion", "follows", "precedes"),
-    *("left", "past comma", "right", "governor", "before", "after"),
+    *("left", "label", "past comma", "right", "governor", "before", "after"),
     *("common", "value", "range", "magnitude", *FAMILY_FEATURES),
 )
 CLAUSE_ENDS = frozenset({*".,;!?|•*", BREAK})
@@ -96,7 +96,7 @@ class Observer:
 
     def _in_place(self, c: Candidates) -> Iterator[tuple[str, Ints]]:
         batch, word, is_name = c.batch, c.batch.word, ~self._proposer.is_number[c.field]
-        filler, left = batch.among(FILLERS)[word] | batch.is_article, c.left
+        filler, left, colon = batch.among(FILLERS)[word] | batch.is_article, c.left, self._names[":"]
         for _ in range(MAX_FILLERS):
             left = left - filler[left - 1]
         ending, starting = _at_edges(c)
@@ -121,11 +121,16 @@ class Observer:
         yield "precedes", self._fields[field_of[following]]
         yield "left", word[left - 1]
         yield "past comma", word[left - 2] * (word[left - 1] == self._names[","])
-        yield "right", word[c.right]
+        yield "label", word[left - 1] * ((word[left] == colon) & (left < c.left))
+        # What labels the next value, or opens a code, says nothing of this one.
+        opens_code = batch.glued[c.right + 1] & batch.is_number[c.right + 1] & (batch.size[c.right] == 1)
+        is_apart = ((word[c.right + 1] == colon) | opens_code) & (batch.shape[c.right] <= IS_UPPER)
+        right = np.where(is_apart, batch.openings[c.ad], c.right)
+        yield "right", word[right]
         yield "governor", _governor(batch, left) * is_name
         ends_clause = batch.among(CLAUSE_ENDS)
         yield from (("before", words) for words in _window(word, ends_clause, left - 1, -1, BEFORE))
-        yield from (("after", words) for words in _window(word, ends_clause, c.right, 1, AFTER))
+        yield from (("after", words) for words in _window(word, ends_clause, right, 1, AFTER))
 
     def _looks(self, c: Candidates, is_name: Flags) -> Iterator[tuple[str, Ints]]:
         """A name's length and letter case; a number's way of writing."""
@@ -148,9 +153,8 @@ class Observer:
         everyone, other = np.arange(len(c)), covering[c.start]
         rival = (other >= 0) & (other != everyone)
         holds = (c.left[other] >= c.left) & (c.right[other] <= c.right)
-        # A make may lie inside its own model, as in "Mazda6".
-        rival &= ~self._proposer.cooccurrence.accompanied(c, everyone, c.meaning[other] * (rival & ~holds))
         equal = (c.left[other] == c.left) & (c.right[other] == c.right)
+        rival &= ~self._proposer.cooccurrence.may_overlap(c, everyone, other, rival & (equal | ~holds))
         is_own = c.field[other] == c.field
         return self._first_of(
             {"": ~rival, "equal": equal, "extends own": holds & is_own, "extends other": holds, "inside own": is_own},

@@ -41,6 +41,7 @@ class Form:
     rank: int = 0
     # From the dictionary; such a word may state two fields, as "studio" does.
     stated: bool = False
+    is_listed: bool = False
     open_ended: bool = False
     has_companion: bool = False
     measures: dict[str, str] = slot(default_factory=dict)
@@ -109,7 +110,7 @@ class Forms(list[Form]):
 
     def _describe_name(self, form: Form, ending: Ending) -> None:
         """How distinctive a listed name is, and how common in tables and ads."""
-        key, name = form.words, form.field.name
+        key, name, form.is_listed = form.words, form.field.name, True
         listed = ending.frame.subframes[0].value or ending.filled[0].listed
         meaning, hit_rate = key_of(str(listed)), self._hit_rate(form)
         parents = self._broad[name].intersection(self._corpus.companions[name].get(meaning, ()))

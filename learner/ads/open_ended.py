@@ -1,8 +1,7 @@
-"""Open-ended fields, such as companions names and times: any span may be the value, so its edges propose it."""
+"""Open-ended fields, such as company names and times: any span may be the value, so its edges propose it."""
 
 import re
-from collections.abc import Iterator, Sequence
-from heapq import nlargest
+from collections.abc import Sequence
 from itertools import pairwise
 from math import log
 
@@ -12,14 +11,15 @@ from learner.ads.batch import TokenBatch
 from learner.ads.candidates import CandidateTable, spans_table
 from learner.ads.corpus_counts import ANY_FIELD, CorpusCounts
 from learner.ads.forms import Form, Forms
+from learner.core.arrays import Flags, Floats, Ints
 from learner.core.common import FUNCTION_WORDS
 from learner.core.fields import Field
 from learner.core.memo import Memo
 from learner.core.tokens import BREAK, DELIMITER, DIGITS, Token, is_currency
 
-EDGES_KEPT = 20
-SPANS_KEPT = 64
+SPANS_KEPT = 40
 MAX_TOKENS = 24
+SIZES = np.arange(1, MAX_TOKENS + 1)
 PRIOR_USES = 4  # A word seen fewer times than this says less than the average word does.
 WRAP_COLUMNS = range(45, 81)
 
@@ -30,13 +30,16 @@ def unwrap(text: str) -> str:
     wrapped = sum(len(line) in WRAP_COLUMNS for line in lines) >= 2 and max(map(len, lines)) <= WRAP_COLUMNS[-1] + 10
     if not wrapped:
         return text
-    ends = [" " if _is_soft(line, following) else "\n" for line, following in pairwise(lines)]
+    is_indented = any(line.startswith("  ") for line in lines[1:])
+    ends = [" " if _is_soft(line, following, is_indented) else "\n" for line, following in pairwise(lines)]
     return "".join(line + end for line, end in zip(lines, [*ends, ""], strict=True))
 
 
-def _is_soft(line: str, following: str) -> bool:
+def _is_soft(line: str, following: str, is_indented: bool) -> bool:
     """Whether the line ended only because the next word would not fit. "Place: ..." starts a line of its own."""
-    full = len(line) >= 25 and (len(line) >= WRAP_COLUMNS[0] or (line[-1].islower() and following[:1].islower()))
+    # Where paragraphs are indented, or a sentence plainly goes on, a shorter line is full too.
+    goes_on = is_indented or (line[-1:].islower() and following[:1].islower())
+    full = len(line) >= (25 if goes_on else WRAP_COLUMNS[0])
     return full and bool(following) and not re.match(r"[\s*•-]|[\w ]{1,20}:\s", following)
 
 
@@ -71,36 +74,48 @@ class OpenEndedSpans:
 
         self._start = odds("start", "gaps"), odds("opens", "labelled"), odds("first", "labelled")
         self._end = odds("end", "gaps"), odds("last", "labelled"), odds("closes", "labelled")
-        near = [sum(counts["length"][str(n + d)] for d in (-1, 0, 0, 1)) for n in range(MAX_TOKENS + 1)]
-        self._length = [log((n + 0.2) / total) for n in near]
+        self._inner = odds("inner", "gaps") if counts["inner"] else None
+        near = [sum(counts["length"][str(n + d)] for d in (-1, 0, 0, 1)) for n in SIZES.tolist()]
+        self._length = np.log((np.array(near) + 0.2) / total)
 
-    def propose(self, tokens: list[Token], words: list[str], gaps: list[str]) -> Iterator[tuple[int, int]]:
-        def best(odds: tuple[Memo[str, float], ...], places: list[int]) -> list[tuple[float, int]]:
-            gap, before, after = odds
+    def propose(self, words: list[str], gaps: list[str], is_whole: Flags) -> tuple[Ints, Ints]:
+        """The starts and ends of the likeliest spans. `is_whole` says which may be one, by start and size."""
+
+        def each(odds: Memo[str, float], keys: list[str]) -> Floats:
+            return np.fromiter(map(odds.__getitem__, keys), float, len(keys))
+
+        def at_gaps(gap: Memo[str, float], before: Memo[str, float], after: Memo[str, float]) -> Floats:
             # The classes at an edge are seen far more often than its words, so they are trusted more.
-            return nlargest(
-                EDGES_KEPT, ((2 * gap[gaps[i]] + before[words[i - 1]] + after[words[i]], -i) for i in places)
-            )
+            return 2 * each(gap, gaps) + np.roll(each(before, words), 1) + each(after, words)
 
-        solid = [i for i, token in enumerate(tokens) if _can_be_edge(token)]
-        starts = best(self._start, [i for i in solid if not _inside_word(tokens, i)])
-        ends = best(self._end, [i + 1 for i in solid if not _inside_word(tokens, i + 1)])
-        spans = [
-            (opening + closing + 2 * self._length[start - end], -start, -end)
-            for opening, start in starts
-            for closing, end in ends
-            if 0 < start - end <= MAX_TOKENS and BREAK not in words[-start:-end]
-        ]
-        return ((start, end) for _, start, end in nlargest(SPANS_KEPT, spans))
+        starts, sizes = np.nonzero(is_whole)
+        ends = starts + SIZES[sizes]
+        scores = at_gaps(*self._start)[starts] + at_gaps(*self._end)[ends] + self._length[sizes]
+        if self._inner is not None:
+            crossed = np.cumsum(np.minimum(0, each(self._inner, gaps)))
+            scores += crossed[ends - 1] - crossed[starts]
+        best = np.argsort(-scores, kind="stable")[:SPANS_KEPT]
+        return starts[best], ends[best]
 
 
 def propose_spans(batch: TokenBatch, fields: Sequence[OpenEndedSpans]) -> CandidateTable:
-    found = []
+    found = [np.zeros((3, 0), np.int64)]
     for boundary, end_of_ad in pairwise(batch.openings.tolist()):
         tokens = batch.tokens(at := boundary + 1, end_of_ad)
-        views = edge_views(tokens)
-        found += [(f.form, at + start, at + end) for f in fields for start, end in f.propose(tokens, *views)]
-    return spans_table(batch, *np.array(found, np.int64).reshape(-1, 3).T)
+        views, is_whole = edge_views(tokens), _whole_spans(tokens)
+        for field in fields:
+            starts, ends = field.propose(*views, is_whole)
+            found.append(np.stack([np.full(len(starts), field.form), at + starts, at + ends]))
+    return spans_table(batch, *np.concatenate(found, axis=1))
+
+
+def _whole_spans(tokens: list[Token]) -> Flags:
+    """By start and size, whether a span keeps to one line, and has whole words at its edges."""
+    solid = np.array([*map(_can_be_edge, tokens), False])
+    parted = np.array([not _inside_word(tokens, at) for at in range(len(solid))])
+    line = np.cumsum([*(token.shape == BREAK for token in tokens), True])
+    last = np.minimum(np.arange(len(tokens))[:, None] + SIZES - 1, len(tokens))
+    return (solid & parted)[:-1, None] & (solid & np.roll(parted, -1))[last] & (line[last] == line[:-1, None])
 
 
 def _can_be_edge(token: Token) -> bool:

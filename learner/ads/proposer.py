@@ -96,8 +96,12 @@ class Proposer:
         found = Candidates(batch, self.forms, [self._matches(batch)])
         table = found.table
         if hidden:
-            entries = zip(found.ad.tolist(), found.field.tolist(), self.names.of(found.meaning), strict=True)
-            table = table[:, np.array([(self.fields[f].name, key) not in hidden[ad] for ad, f, key in entries], bool)]
+            forms = map(self.forms.__getitem__, found.form.tolist())
+            entries = zip(found.ad.tolist(), forms, self.names.of(found.meaning), strict=True)
+            # A frame that matches by shape would find the value without a list.
+            table = table[
+                :, ~np.array([f.is_listed and (f.field.name, key) in hidden[ad] for ad, f, key in entries], bool)
+            ]
             found = Candidates(batch, self.forms, [table])
         for number, mixture in self._mixtures.items():
             found = Candidates(batch, self.forms, [table := mixed(found, number, mixture)])
@@ -170,6 +174,7 @@ def _has_false_mark(batch: TokenBatch, end: Ints, last: Ints) -> Flags:
     runs_on, is_letter = batch.glued[last + 1], (batch.size[last] == 1) & (batch.shape[last] <= IS_UPPER)
     # A change of case parts "GHz" in two.
     in_word = is_letter & runs_on & (batch.shape[last + 1] <= IS_UPPER) & (batch.size[last + 1] <= 2)
+    in_word |= is_letter & runs_on & batch.is_number[last + 1] & ~batch.glued[last]  # "ProBook 445 G9".
     # "Unit 704 $1900", and "in 2007 km: 174000".
     next_sign = batch.is_sign[last] & runs_on & batch.is_number[last + 1] & ~((last == end) & batch.glued[last])
     is_year = (batch.amount[end - 1] >= 100 * CALENDAR[0]) & (batch.amount[end - 1] <= 100 * CALENDAR[1])

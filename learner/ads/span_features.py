@@ -1,9 +1,10 @@
 """The features of open-ended fields. With no list to lean on, they look further round a span, and inside it."""
 
+from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import chain, groupby, pairwise
+from itertools import accumulate, chain, groupby, islice, pairwise
 
 import numpy as np
 
@@ -21,7 +22,7 @@ SPAN_FEATURES = (
     *("sentence", "order", "mentions", "line", "verb before", "verb after", "governor"),
     *("gazetteer", "rarity", "endings", "extent", "repeated"),
 )
-SPAN_WINDOWS = ("inside", "before", "after", "far before", "far after", "opening", "elsewhere")
+SPAN_WINDOWS = ("inside", "before", "after", "far before", "far after", "opening", "elsewhere", "outline")
 CAPITALS = (TITLE, UPPER)
 PLACE_TOKENS = 5
 COUNTED = 5000  # Characters in which a name's mentions are counted.
@@ -37,17 +38,23 @@ def observe_spans(c: Candidates, endings: Mapping[str, str]) -> Iterator[tuple[s
     if not len(rows):
         return
     spans, span_of = np.unique(pair(c.start[rows], c.end[rows]), return_inverse=True)
-    observed = []
+    # Numbered ad by ad, in four bytes each: the words of a whole batch would take ten times the room.
+    words, sizes, number = array("i"), array("i"), batch.names.__getitem__
+    in_windows = [array("i") for _ in SPAN_WINDOWS]
     for ad, in_ad in groupby(map(unpair, spans.tolist()), key=lambda span: batch.ad[span[0]]):
         at = int(batch.openings[ad]) + 1
         observer = _SpanObserver(batch.tokens(at, int(batch.openings[ad + 1])), spoken(batch.languages[ad]), endings)
-        observed += [observer.observe(start - at, end - at) for start, end in in_ad]
-    for feature, words in zip(SPAN_FEATURES, zip(*(features for features, _ in observed), strict=True), strict=True):
-        yield feature, rows, batch.names.ids(words)[span_of]
-    for feature, windows in zip(SPAN_WINDOWS, zip(*(windows for _, windows in observed), strict=True), strict=True):
-        sizes = np.fromiter(map(len, windows), np.int64)
-        places, owners = expand_ranges((np.cumsum(sizes) - sizes)[span_of], sizes[span_of])
-        yield feature, rows[owners], batch.names.ids(chain.from_iterable(windows))[places]
+        features, windows = zip(*(observer.observe(start - at, end - at) for start, end in in_ad), strict=True)
+        words.extend(map(number, chain.from_iterable(features)))
+        sizes.extend(map(len, chain.from_iterable(windows)))
+        for numbered, window in zip(in_windows, zip(*windows, strict=True), strict=True):
+            numbered.extend(map(number, chain.from_iterable(window)))
+    for feature, shown in zip(SPAN_FEATURES, np.asarray(words).reshape(len(spans), -1).T, strict=True):
+        yield feature, rows, shown[span_of]
+    counts = np.asarray(sizes).reshape(len(spans), -1).T
+    for feature, numbered, count in zip(SPAN_WINDOWS, in_windows, counts, strict=True):
+        places, owners = expand_ranges((np.cumsum(count) - count)[span_of], count[span_of])
+        yield feature, rows[owners].astype(np.int32), np.asarray(numbered)[places]
 
 
 class _SpanObserver:
@@ -108,6 +115,10 @@ class _SpanObserver:
             # What the text's first name does is told by the rest of its sentence, however far on.
             [] if order else self._pairs(end, min(len(words), end + FAR)),
             [word for at in others for word in (f"{roots[at - 1]} _", f"_ {self._after_name(at)}")],
+            [
+                *self._outlines("<", classes[max(0, start - FAR) : start][::-1]),
+                *self._outlines(">", classes[end : end + FAR]),
+            ],
         )
         return features, windows
 
@@ -128,6 +139,11 @@ class _SpanObserver:
             f"{'first' if not line else 'later'} line, {'all' if is_line else 'head' if start == line else 'part'}",
             f"{min(mentions, 3)} {'whole' if opens and closes else 'part'}",
         )
+
+    def _outlines(self, side: str, classes: list[str]) -> list[str]:
+        """What comes next on one side, a whole name counting as one word: "> 's Aa a" for "[Alder]'s Birch Tools unit"."""
+        runs = (kind for kind, _ in groupby(TITLE if kind == UPPER else kind for kind in classes))
+        return list(accumulate(islice(runs, NEAR), "{} {}".format, initial=side))[2:]
 
     def _content(self, start: int, end: int) -> list[str]:
         return [self.roots[at] for at in range(start, end) if self.classes[at] == LOWER]

@@ -303,7 +303,7 @@ def _extend(thread: _Thread, option: _Option, token: Token, position: int) -> It
     """Add a token to the open item, which may go on, end here, or both."""
     spelled, listed = thread.spelled, None
     if option.lexicon:
-        if spelled and token.key in JOINERS:
+        if spelled and token.key in JOINERS and spelled + token.key not in option.lexicon.values:
             if position - thread.start < MAX_RUN and (token.key != "." or len(spelled) <= MAX_ABBREVIATION):
                 yield thread
             return

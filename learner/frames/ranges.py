@@ -12,6 +12,7 @@ TAIL = 0.002  # The share at each end of a large column that is not trusted.
 FENCE = 5  # Interquartile ranges, on a log scale, beyond which a value is a slip of the keyboard.
 FEW = 5  # With fewer examples there is no telling which one is odd.
 CALENDAR = (1800, 2100)
+LARGEST_COUNT = 20
 
 
 class Range(NamedTuple):
@@ -48,6 +49,6 @@ def with_margin(low: Number, high: Number) -> tuple[Number, Number]:
     """Bounds for a frame. Private ads are older, cheaper and odder than the dealers' tables that taught it."""
     if is_calendar(low, high):
         return low - 70, high + 5
-    if high <= 20:
+    if high <= LARGEST_COUNT:
         return max(0, low - 1), 2 * high
     return low // 10, high * 10

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from learner.ads.corpus_counts import Counts, no_counts
 from learner.ads.train.labels import Labelled
+from learner.core.abbreviations import root
 from learner.core.fields import Field, Units
 from learner.core.folding import plain
 from learner.core.numbers import Value
-from learner.core.tokens import key_of
+from learner.core.tokens import key_of, key_parts
 from learner.frames.names import base_names, names_in
 from learner.inputs.documents import Document
 from learner.kb.model import Knowledge
@@ -18,6 +19,7 @@ from learner.pages.listing.cards import TITLE
 from learner.read.columns import Columns
 
 DETERMINED = 0.93  # The share of rows in which a value has its usual companion, as a model has its make.
+ALIKE = 0.2  # Two columns that have a word in common in this share of the rows may rest on the same words.
 PROSE_WORDS = 15  # A cell of more words is a description,
 DESCRIPTION = 2000  # of which so many characters are learned from.
 LOPSIDED = 0.7  # A column that mostly holds one value goes with everything, and so with nothing.
@@ -84,7 +86,7 @@ def _described(text: str, units: Units, fields: Mapping[str, Field]) -> Labelled
             answers[name] = [unit.value]
         elif len(key := plain(unit.value)) > 2 and key in spelled and not fields[name].base_name:
             answers[name] = [unit.value, *names_in(fields[name], unit.text)]
-    return Labelled(text, answers)
+    return Labelled(text, answers, from_cells=True)
 
 
 def count_cooccurrences(fields: list[Field], found: Harvest, examples: Mapping[str, Counter[str]]) -> Counts:
@@ -92,6 +94,9 @@ def count_cooccurrences(fields: list[Field], found: Harvest, examples: Mapping[s
     counts = no_counts()
     bases = {each.name: base_names(examples.get(each.name, ())) if each.base_name else {} for each in fields}
     for (name, column), texts in found.pairs.items():
+        alike = sum(n for (text, other), n in texts.items() if _share_words(text, other))
+        if column in bases and alike >= max(2, ALIKE * texts.total()):
+            counts[name]["shares"][column] += alike
         pairs: Counter[tuple[str, str]] = Counter()
         for (text, other), count in texts.items():
             pairs[key_of(bases[name].get(text, text)), key_of(other)] += count
@@ -100,6 +105,10 @@ def count_cooccurrences(fields: list[Field], found: Harvest, examples: Mapping[s
             if column in bases:
                 counts[column]["with"][f"{other} {key}"] += pairs[key, other]
     return counts
+
+
+def _share_words(text: str, other: str) -> bool:
+    return not {root(key) for key in key_parts(text) if len(key) > 2}.isdisjoint(map(root, key_parts(other)))
 
 
 def _determined(pairs: Counter[tuple[str, str]]) -> Iterator[tuple[str, str]]:

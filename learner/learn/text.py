@@ -77,7 +77,9 @@ class TextLearning:
         self._known = {name: {*keys, *base.corpus.counts[name]["listed"]} for name, keys in from_tables.items()}
 
         ads = [document for document in taught if document.text and document.html is None and not document.cells]
-        self._labelled = [labelled(ad) for ad in ads if ad.fields]
+        # Labels that the base has learned would count twice, and teach that every value is a known one.
+        fitted = base.corpus.counts[ANY_FIELD]["fitted"]
+        self._labelled = [ad for ad in (labelled(ad) for ad in ads if ad.fields) if _mark(ad) not in fitted]
         self._described = sorted(found.described, key=lambda ad: digest(ad.text))
         self._texts = _studied([*(ad.text or "" for ad in ads), *(ad.text for ad in found.described)])
         self._examples["labels"] = _sum(from_base["labels"], _label_examples(self._labelled))
@@ -86,6 +88,7 @@ class TextLearning:
             {name: {k: n for k, n in kinds.items() if k not in DERIVED} for name, kinds in base.corpus.counts.items()},
             count_cooccurrences(fields, found, self._examples["tables"]),
             count_edges(self._labelled, self._open_ended),
+            {ANY_FIELD: {"fitted": Counter(map(_mark, self._labelled))}},
         ]
         self._names: Counts = {}
         self._induced = Induced()
@@ -143,11 +146,11 @@ class TextLearning:
         room = OPEN_ENDED_CHARACTERS if self._open_ended else STUDIED_CHARACTERS
         if len(ads := _within(self._labelled, room)) < len(self._labelled):
             notes.append(f"the weights are fitted on {len(ads):,} of the {len(self._labelled):,} labelled ads")
-        if len(self._described) >= MIN_STUDIED:
-            ads += _within(self._described, min(DESCRIBED_CHARACTERS, room - sum(len(ad.text) for ad in ads)))
-        if ads:
-            fitted = fit_labels(ads, model.reader(self._fields), self._known)
-            model.weights["labels"] = Weights.sum_of(self._weights.get("labels", Weights()), fitted)
+        described = self._described if len(self._described) >= MIN_STUDIED else []
+        # Cells are only a guess at what a text says, so the labels have the last word.
+        for each in filter(None, (_within(described, min(DESCRIBED_CHARACTERS, room)), ads)):
+            fitted = fit_labels(each, model.reader(self._fields), self._known)
+            model.weights["labels"] = Weights.sum_of(model.weights.get("labels", Weights()), fitted)
         return model
 
     def _describe(self, phrases: Sequence[str]) -> None:
@@ -202,6 +205,11 @@ def _sum(*parts: Mapping[str, Counter[str]]) -> dict[str, Counter[str]]:
 def labelled(ad: Document) -> Labelled:
     answers = {name: [] if label is None else [label, *ad.also.get(name, [])] for name, label in ad.fields.items()}
     return Labelled((ad.text or "")[:LEARNED_LENGTH], answers)
+
+
+def _mark(ad: Labelled) -> str:
+    """A correction of any answer makes the ad a new one."""
+    return digest(ad.text + repr(sorted(entry for entry in ad.answers.items() if entry[1])))[:12]
 
 
 def _label_examples(ads: Sequence[Labelled]) -> dict[str, Counter[str]]:

@@ -21,6 +21,7 @@ from learner.core.folding import plain
 from learner.core.numbers import Value
 from learner.core.tokens import Token, key_of, tokenise
 from learner.core.weights import Weights
+from learner.frames.ranges import LARGEST_COUNT
 
 # How far labels may move a weight from its prior. Features with few outcomes are seen often, and move furthest.
 DEVIATIONS = dict.fromkeys((*FEATURES, *FORM_FEATURES), 0.5) | {"frame": 0.7}
@@ -37,6 +38,8 @@ class Labelled:
 
     text: str
     answers: dict[str, list[Value]]
+    # The answers are a row's cells, which its text may not state at all.
+    from_cells: bool = False
 
 
 def open_ended_fields(
@@ -68,6 +71,7 @@ def count_edges(ads: Sequence[Labelled], fields: Sequence[Field]) -> Counts:
             for start, end in [span for value in ad.answers.get(field.name, ()) for span in _places(tokens, value)]:
                 edges = {"start": gaps[start], "opens": words[start - 1], "first": words[start]}
                 edges |= {"end": gaps[end], "last": words[end - 1], "closes": words[end], "length": str(end - start)}
+                counts[field.name]["inner"].update(gaps[start + 1 : end])
                 for kind, key in edges.items():
                     counts[field.name][kind][key] += 1
     return counts
@@ -94,7 +98,7 @@ def fit_labels(ads: Sequence[Labelled], reader: TextReader, listed: Mapping[str,
     weighed = reader.weigh([ad.text for ad in ads], [_entries(ad) & lone for ad in ads])
     c, fields = weighed.candidates, reader.proposer.fields
     asked, right = judged(ads, c, fields)
-    fit_on = partial(fit, fields, c, weighed.observations, right=right, scores=weighed.scores)
+    fit_on = partial(fit, fields, c, weighed.observations, right=right, scores=weighed.scores, tuned=True)
     of_lists = fit_on(asked=asked & ~c.open_ended, deviations=DEVIATIONS)
     of_spans = fit_on(asked=asked & c.open_ended, deviations=OPEN_ENDED_DEVIATIONS, together=True)
     return Weights.sum_of(of_lists, of_spans)
@@ -111,7 +115,9 @@ def judged(ads: Sequence[Labelled], c: Candidates, fields: Sequence[Field]) -> t
             spellings = {plain(value), plain(ads[ad].text[start:end]) if field.type == "text" else plain(value)}
             # A denied feature is found like any other; only then is it read as "no".
             asked[row], right[row] = True, bool(answer) if field.is_flag else not answer.isdisjoint(spellings)
-    return asked, right
+    # The "4" of "4 wheel drive" agrees with a cell of doors by chance.
+    by_chance = ~c.plausible & c.batch.is_number[c.start] & (c.batch.amount[c.start] <= 100 * LARGEST_COUNT)
+    return asked & ~(by_chance & np.array([ad.from_cells for ad in ads], bool)[c.ad]), right
 
 
 def _entries(ad: Labelled) -> set[tuple[str, str]]:

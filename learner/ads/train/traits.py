@@ -24,7 +24,7 @@ from learner.core.tokens import key_of, key_parts
 from learner.core.weights import Weights
 from learner.frames.induction import Induced
 from learner.frames.language import Frame, Operation
-from learner.frames.ranges import is_calendar
+from learner.frames.ranges import LARGEST_COUNT, is_calendar
 
 TRAIT, EVERY_KIND = "trait", "any"
 # A trait whose name opens so can only speak one way, however few the examples.
@@ -35,13 +35,12 @@ UNIVERSAL = frozenset(
 ).union(FAMILY_FEATURES)
 OF_NAMES = frozenset({"size", "shape"})
 # So do these, where the word is a mark or a function word.
-NEIGHBOURS = frozenset({"left", "right"})
+NEIGHBOURS = frozenset({"left", "right", "governor"})
 
 SIZES = [*map(str, range(10)), *(f"1e{half / 2}" for half in range(2, 25))]
 USUAL_SHARE, RAREST = 0.1, 6.0  # A size with this share of a table is no surprise; no surprise is above this.
 NEXT_SIZE, NEXT_PRICE = 0.1, 0.3  # What a row says for the size beside its own, and so on from there.
 FEW_VALUES = 60
-LARGEST_COUNT = 20
 _GROUPED = [f"{'0' * n}{f'{mark}000' * times}" for n, mark, times in product((1, 2, 3), ",. ", (1, 2))]
 _AMOUNTS = [
     *_GROUPED,
@@ -193,6 +192,7 @@ def _add_context(traits: FieldTraits, words: _Words, field: Field) -> None:
         for way, role, keys in ((FOR, "cue", cues), (AGAINST, "rival word", words.not_after)):
             traits.add(f"{way}{role} {side}", feature, keys - words.small)
             traits.add(f"{way}small {role} {side}", feature, keys & words.small)
+    traits.add(FOR + "its label before a colon", "label", words.labels - words.small)
     for feature, side in {"right": "on the right", "after": "after"}.items():
         traits.add(AGAINST + f"rival word {side}", feature, words.not_before - words.small)
         traits.add(AGAINST + f"small rival word {side}", feature, words.not_before & words.small)
