@@ -22,10 +22,12 @@ class Explain(Command):
     def execute(self, options: Namespace) -> None:
         from dataclasses import asdict
 
-        from learner.api import KnowledgeBase, explain
+        # Not through learner.api, whose imports for pages would be a fifth of the wait.
+        from learner.kb.folder import KnowledgeBase
 
         kb = KnowledgeBase(options.kb)
-        verdicts = sorted(explain(kb, options.text), key=lambda v: (v.outcome != "chosen", -v.certainty))
+        kb.require_frames()
+        verdicts = sorted(kb.reader.explain(options.text), key=lambda v: (v.outcome != "chosen", -v.certainty))
         lines: list[JsonLine] = []
         for field in kb.fields:
             found = [asdict(v) | {"certainty": round(v.certainty, 3)} for v in verdicts if v.field == field.name]

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from learner.ads.batch import IS_BREAK, TokenBatch
+from learner.ads.batch import BAND_NAMES, TokenBatch
 from learner.ads.candidates import MEANING, VALUE, Candidates, CandidateTable
 from learner.core.arrays import Flags, Ints, firsts, is_among
 from learner.core.cells import marks_beside
@@ -38,9 +38,7 @@ def not_on_offer(c: Candidates, winners: Ints, texts: Sequence[str], fields: Seq
         said = said[np.argsort(c.left[said], kind="stable")]
         first = said[firsts(c.ad[said])]
         first = first[batch.is_part_link[c.left[first] - 1] & ~c.stated[first]]
-        breaks = np.flatnonzero(batch.shape == IS_BREAK)
-        in_title = breaks[np.searchsorted(breaks, c.left[first]) - 1] == batch.openings[c.ad[first]]
-        wanted += c.ad[first[in_title]].tolist()
+        wanted += c.ad[first[c.left[first] < batch.title_ends[c.ad[first]]]].tolist()
     return is_price & is_among(ads, np.array(wanted, np.int64))
 
 
@@ -56,7 +54,7 @@ def mixed(c: Candidates, number: int, mixture: str) -> CandidateTable:
     """The candidates, where those of this field all mean the mixture if their ad names two values side by side."""
     table, names = c.table.copy(), c.batch.names
     own = c.field == number
-    named = np.flatnonzero(own & (c.batch.band[c.start] != names["top 300"]))  # "She" may be anyone.
+    named = np.flatnonzero(own & (c.batch.band[c.start] != BAND_NAMES.index("top 300")))  # "She" may be anyone.
     named = named[np.array([c.forms[form].known_as == "dictionary word" for form in c.form[named].tolist()], bool)]
     first, second = named[:-1], named[1:]
     differ = (c.meaning[first] != c.meaning[second]) & (c.start[second] - c.start[first] <= REACH)

@@ -9,7 +9,7 @@ import numpy as np
 
 from learner.ads.corpus_counts import CorpusCounts
 from learner.core.arrays import Flags, Ints, IntTable, Numbering
-from learner.core.languages import Language, language_of, spoken
+from learner.core.languages import BANDS, RARE, Language, language_of, spoken
 from learner.core.memo import Memo
 from learner.core.tokens import BREAK, DELIMITER, DIGITS, LOWER, TAG, TITLE, UPPER, WORD_SHAPES, Token, is_currency
 
@@ -39,8 +39,14 @@ _LISTED_ROLES = {
     PART_LINK: "part_links",
     RANGE_LINK: "range_links",
 }
+BAND_NAMES = ("", *BANDS, RARE)
+_BAND_NUMBERS = {band: number for number, band in enumerate(BAND_NAMES)}
 DASHES = frozenset("-–—~")
 MAX_AMOUNT = 1e12
+
+
+def hundredths(number: float) -> int:
+    return round(100 * max(-MAX_AMOUNT, min(number, MAX_AMOUNT)))
 
 
 class Vocabulary:
@@ -57,8 +63,9 @@ class Vocabulary:
         symbol_of: Callable[[Token], int],
     ) -> None:
         self.names, self.corpus, self._read, self._symbol_of = names, corpus, read, symbol_of
-        self.tokens, self.rows = [Token("\n")], IntTable(10)
-        self.rows.append((names[BREAK], names[BREAK], IS_BREAK, *[0] * 7))
+        self.tokens, self.rows, self.looks = [Token("\n")], IntTable(6), IntTable(4, np.int16)
+        self.rows.append((names[BREAK], names[BREAK], 0, 0, 0, 0))
+        self.looks.append((IS_BREAK, 0, 0, 0))
         self.ids_of = Memo[frozenset[str], Ints](lambda words: names.ids(sorted(words)))
         self.of_language = Memo[str, _Pieces](lambda code: _Pieces(self, spoken(code)))
 
@@ -67,14 +74,16 @@ class Vocabulary:
         self.tokens.append(token)
         amount = band = 0
         if token.number is not None:
-            roles, amount = roles | IS_NUMBER, int(100 * min(token.number, MAX_AMOUNT))
+            roles, amount = roles | IS_NUMBER, hundredths(token.number)
         if token.shape in WORD_SHAPES:
             roles |= ORDINARY * self.corpus.is_ordinary(token.key, language)
-            band = names[language.band(token.key)]
+            band = _BAND_NUMBERS[language.band(token.key)]
         elif token.shape == DELIMITER:
             roles |= SIGN * is_currency(token.text) | RANGE_LINK * (token.text in DASHES)
-        looks = SHAPES[token.shape], token.glued, self._symbol_of(token), len(piece), len(token.text)
-        self.rows.append((names[token.word], names[token.key], *looks, roles, band, amount))
+        key = names[token.key]
+        word = key if token.word is token.key else names[token.word]
+        self.rows.append((word, key, self._symbol_of(token), len(piece), len(token.text), amount))
+        self.looks.append((SHAPES[token.shape], token.glued, band, roles))
         return len(self.tokens) - 1
 
 
@@ -101,7 +110,7 @@ class _Pieces(dict[str, int]):
 class TokenBatch:
     """A boundary token stands before each ad, at `openings`.
 
-    `word`, `key` and `band` are numbers in `names`, and `amount` is a number's value in hundredths.
+    `word` and `key` are numbers in `names`, `band` is one in `BAND_NAMES`, and `amount` is a number's value in hundredths.
     """
 
     def __init__(self, texts: Sequence[str], vocabulary: Vocabulary) -> None:
@@ -109,16 +118,14 @@ class TokenBatch:
         self.languages = list(map(language_of, texts, repeat(vocabulary.corpus.language)))
         ads = map(_Pieces.numbered, map(vocabulary.of_language.__getitem__, self.languages), texts)
         self.ids: Ints = np.fromiter(chain(chain.from_iterable(ads), repeat(0, MARGIN)), np.int64)
-        columns = vocabulary.rows.columns(self.ids)
-        self.word, self.key, self.shape, glued, self.symbol, self._width, self.size, roles, self.band, self.amount = (
-            columns
-        )
+        self.word, self.key, self.symbol, self._width, self.size, self.amount = vocabulary.rows.columns(self.ids)
+        self.shape, glued, self.band, roles = vocabulary.looks.columns(self.ids)
         self.glued: Flags = glued == 1
-        flags = np.unpackbits(roles.astype(np.uint8)[None], axis=0, bitorder="little").view(bool)
+        flags = [roles & (1 << bit) > 0 for bit in range(8)]
         self.is_function, self.is_preposition, self.is_article, self.is_part_link, self.is_range_link = flags[:5]
         self.is_ordinary, self.is_sign, self.is_number = flags[5:]
         self.openings: Ints = np.flatnonzero(self.ids == 0)[: len(texts) + 1]
-        self.ad: Ints = np.cumsum(self.ids == 0) - 1
+        self.ad: Ints = np.repeat(np.arange(len(self.openings)), np.diff(self.openings, append=len(self.ids)))
         self.ad_count = len(texts)
 
     def __len__(self) -> int:
@@ -142,6 +149,12 @@ class TokenBatch:
         """Where the tokens from `start` up to `end` lie in the text of their ad."""
         origin = self._ends[self.openings[self.ad[start]]]
         return (self._ends[start] - self.size[start] - origin).tolist(), (self._ends[end - 1] - origin).tolist()
+
+    @cached_property
+    def title_ends(self) -> Ints:
+        """Where each ad's first line ends."""
+        breaks = np.flatnonzero(self.shape == IS_BREAK)
+        return breaks[np.searchsorted(breaks, self.openings[:-1], side="right")]
 
     @cached_property
     def _ends(self) -> Ints:

@@ -23,15 +23,18 @@ class Candidates:
 
     def __init__(self, batch: TokenBatch, forms: Forms, tables: Sequence[CandidateTable]) -> None:
         table = np.concatenate(tables, axis=1)
-        field, rank, *flags = forms.traits.columns(table[FORM])
+        field, rank = forms.ranks.columns(table[FORM])
         # Of a field's candidates on the same tokens, the one of highest rank is kept.
         places = pair(table[START], field * LONGEST + table[END] - table[START])
-        order = np.lexsort((-rank, places))
-        kept = order[firsts(places[order])]
-        self.batch, self.forms, self.table = batch, forms, table[:, kept]
+        order = np.argsort(places, kind="stable")
+        is_first, rank = firsts(places[order]), rank[order]
+        place = np.cumsum(is_first) - 1
+        highest = np.flatnonzero(rank == np.maximum.reduceat(rank, np.flatnonzero(is_first))[place])
+        kept = order[highest[firsts(place[highest])]]
+        self.batch, self.forms, self.table = batch, forms, table.take(kept, axis=1)
         self.form, self.value, self.meaning, self.left, self.start, self.end, self.right = self.table
         self.field: Ints = field[kept]
-        self.plausible, self.own, self.stated, self.open_ended, self.has_companion = (flag[kept] == 1 for flag in flags)
+        self.plausible, self.own, self.stated, self.open_ended, self.has_companion = forms.flags.columns(self.form)
         self.ad: Ints = batch.ad[self.start]
         self.everyone: Ints = np.arange(len(kept))
         # Rivals for one field of one ad share a group.

@@ -11,6 +11,7 @@ from learner.core.fields import Field
 
 # A value is given when it is about as likely right as not. That is also where F1 peaks.
 THRESHOLD = 0.45
+HOPELESS = -9.0  # A score whose odds change no certainty.
 OPEN_ENDED_THRESHOLD = 0.3  # Certainty is spread over spans that differ in one word.
 
 
@@ -34,21 +35,20 @@ def choose(c: Candidates, scores: Floats, cooccurrence: Cooccurrence, is_open: F
     odds, stakes = odds_of(scores), np.zeros(len(c))
     own = np.flatnonzero(c.own)
     # A hand-written frame silences the learned ones of its field, and keeps its own certainty.
-    rows = np.flatnonzero(c.own | ~is_among(group, group[own]))
+    rows = np.flatnonzero(c.own | (~is_among(group, group[own]) & (scores > HOPELESS)))
     while len(rows):
         _share_certainty(c, rows, group, odds, choice.certainty, stakes)
         choice.certainty[own], stakes[own] = [c.forms[form].own for form in c.form[own].tolist()], np.inf
+        rows = rows[(choice.certainty[rows] >= thresholds[c.field[rows]]) | c.own[rows]]
         tie_break = np.where(c.own[rows], pair(c.left[rows], len(c.batch) - c.right[rows]), -scores[rows])
         rows = rows[np.lexsort((tie_break, -choice.certainty[rows], group[rows]))]
-        leaders = rows[firsts(group[rows])]
-        sure = choice.certainty[leaders] >= thresholds[c.field[leaders]]
-        winners = np.concatenate([choice.winners, leaders[sure | c.own[leaders]]])
+        winners = np.concatenate([choice.winners, rows[firsts(group[rows])]])
         winners = winners[np.argsort(group[winners])]
         losers, takers = _clashes(c, winners, stakes, cooccurrence, is_open)
         choice.winners = winners[~is_among(winners, losers)]
         taker_of = np.full(c.batch.ad_count * len(is_open), -1)
         taker_of[group[losers]] = takers
-        rows = np.flatnonzero((taker_of[group] >= 0) & (choice.yielded_to < 0))
+        rows = np.flatnonzero((taker_of[group] >= 0) & (choice.yielded_to < 0) & (scores > HOPELESS))
         barred = _compete(c, rows, taker_of[group[rows]], cooccurrence, is_open)
         choice.yielded_to[rows[barred]], choice.certainty[rows[barred]] = taker_of[group[rows[barred]]], 0
         rows = rows[~barred]

@@ -1,25 +1,24 @@
 """Which values go together, as a model and its make do."""
 
 from collections.abc import Sequence
-from operator import contains
 
 import numpy as np
 
 from learner.ads.candidates import Candidates
 from learner.ads.corpus_counts import CorpusCounts
-from learner.core.arrays import Flags, Ints, Numbering, distinct, expand_ranges, pair, unpair
+from learner.core.arrays import Flags, Ints, Numbering, distinct, expand_ranges, is_in_sorted, pair, unpair
 from learner.core.fields import Field
-from learner.core.memo import Memo
 
 
 class Cooccurrence:
     def __init__(self, fields: Sequence[Field], corpus: CorpusCounts, names: Numbering) -> None:
-        self._names, self._companions = names, [corpus.companions[field.name] for field in fields]
-        self._companions_of = Memo(self._numbered_companions).__getitem__
+        companions = [entry for field in fields for entry in corpus.companions[field.name].items()]
+        keys = names.ids(each for key, others in companions for other in sorted(others) for each in (key, other))
+        self._pairs = np.sort(np.append(pair(keys[::2], keys[1::2]), -1))
         self.alike: Flags = np.array([[b.name in corpus.counts[a.name]["shares"] for b in fields] for a in fields])
         # Companions that are no field's value, such as a suburb's city, are looked for among the words.
         listed = [corpus.counts[field.name]["listed"] for field in fields]
-        everyone = set().union(*(others for companions in self._companions for others in companions.values()))
+        everyone = set().union(*(others for _, others in companions))
         self._words = frozenset(key for key in everyone if not any(key in keys for keys in listed))
 
     def may_overlap(self, c: Candidates, rows: Ints, others: Ints, asked: Flags) -> Flags:
@@ -32,8 +31,7 @@ class Cooccurrence:
         """Whether each of these candidates goes with the meaning beside it."""
         found = np.zeros(len(rows), bool)
         asked = np.flatnonzero(c.has_companion[rows] & (meanings > 0) & (meanings != c.meaning[rows]))
-        companions = map(self._companions_of, c.meaning[rows[asked]].tolist())
-        found[asked] = np.fromiter(map(contains, companions, meanings[asked].tolist()), bool, len(asked))
+        found[asked] = is_in_sorted(pair(c.meaning[rows[asked]], meanings[asked]), self._pairs)
         return found
 
     def present(self, c: Candidates, is_name: Flags) -> Flags:
@@ -52,7 +50,3 @@ class Cooccurrence:
         present = np.zeros(len(c), bool)
         present[rows] = found[same] > 0
         return present
-
-    def _numbered_companions(self, meaning: int) -> set[int]:
-        key = str(self._names.values_by_id[meaning])
-        return {self._names[other] for companions in self._companions for other in sorted(companions.get(key, ()))}

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from learner.ads.amendments import upper_ends
-from learner.ads.batch import IS_BREAK, IS_DIGITS, IS_LOWER, IS_TITLE, IS_UPPER, SHAPES, TokenBatch
+from learner.ads.batch import BAND_NAMES, IS_DIGITS, IS_LOWER, IS_TITLE, IS_UPPER, SHAPES, TokenBatch
 from learner.ads.candidates import Candidates
 from learner.ads.families import FAMILY_FEATURES
 from learner.ads.forms import FORM_FEATURES
 from learner.ads.proposer import Proposer
 from learner.ads.span_features import observe_spans
-from learner.core.arrays import Flags, Ints, expand_ranges, look_up
+from learner.core.arrays import Flags, Ints, expand_ranges, look_up_small
 from learner.core.memo import Memo
 from learner.core.numbers import Number
 from learner.core.tokens import BREAK
@@ -55,6 +55,7 @@ class Observer:
         self._exactly = Memo[int, int](lambda n: names[str(names.values_by_id[n])])
         self._bare = Memo[int, int](lambda n: names[f"bare {names.values_by_id[n]}"])
         self._counts, self._shapes = ids(map(str, range(10))), ids([*SHAPES, "misspelt"])
+        self._bands = ids(BAND_NAMES)
         self._fields = ids([*(field.name for field in proposer.fields), ""])
         # Indexed by the bond on the left, then by that on the right.
         self._bonds = ids("" if a == b == "-" else a + b for a in "-NG" for b in "-NG").reshape(3, 3)
@@ -79,9 +80,8 @@ class Observer:
 
     def _of_numbers(self, c: Candidates) -> Iterator[tuple[str, Ints, Ints]]:
         batch, rows = c.batch, np.flatnonzero(self._proposer.is_number[c.field])
-        values, same = np.unique(c.value[rows], return_inverse=True)
-        yield "size", rows, look_up(self._size_of, values)[same]
-        yield "value", rows, look_up(self._exactly, values)[same]
+        yield "size", rows, look_up_small(self._size_of, c.value[rows])
+        yield "value", rows, look_up_small(self._exactly, c.value[rows])
         upper, is_upper = upper_ends(batch, c.start[rows], c.right[rows]), np.zeros(len(batch), bool)
         is_upper[upper] = True
         yield "range", rows, self._first_of({"lower end": upper > 0, "upper end": is_upper[c.start[rows]]}, "")
@@ -109,10 +109,8 @@ class Observer:
             np.where(parts[c.right], starting[c.right + 1], following),
         )
         yield from self._looks(c, is_name)
-        yield (
-            "edges",
-            self._bonds[_bond(batch, c.left) * (previous == NOBODY), _bond(batch, c.right) * (following == NOBODY)],
-        )
+        bonds = _bonds(batch)
+        yield "edges", self._bonds[bonds[c.left] * (previous == NOBODY), bonds[c.right] * (following == NOBODY)]
         yield "overlap", self._overlap(c)
         yield "place", self._place(c, left)
         yield "companion", self._companion_place(c, is_name, *across)
@@ -138,9 +136,9 @@ class Observer:
         first, shape = batch.word[c.start], batch.shape[c.start]
         misspelt = (first != batch.key[c.start]) & (shape != IS_DIGITS)
         shapes = np.where(is_name, self._shapes[np.where(misspelt, -1, shape)], first)
-        shapes[bare] = look_up(self._bare, first[bare])
+        shapes[bare] = look_up_small(self._bare, first[bare])
         yield "size", self._counts[np.minimum(length, 9)] * is_name
-        yield "common", batch.band[c.start] * (length == 1)
+        yield "common", self._bands[batch.band[c.start] * (length == 1)]
         yield "shape", shapes
         yield "last", batch.word[c.end - 1] * (length > 1)
 
@@ -167,8 +165,7 @@ class Observer:
 
     def _place(self, c: Candidates, left: Ints) -> Ints:
         """Where in the ad a candidate stands, and whether a plausible one of its field came before."""
-        breaks, opening = np.flatnonzero(c.batch.shape == IS_BREAK), c.batch.openings[c.ad]
-        title_end = breaks[np.searchsorted(breaks, opening, side="right")]
+        opening, title_end = c.batch.openings[c.ad], c.batch.title_ends[c.ad]
         group, rows = c.group, np.flatnonzero(c.plausible)[::-1]
         first = np.full(c.batch.ad_count * c.forms.field_count, len(c.batch))
         first[group[rows]] = c.start[rows]
@@ -192,20 +189,20 @@ def _at_edges(c: Candidates) -> tuple[Ints, Ints]:
     return ending, starting
 
 
-def _bond(batch: TokenBatch, at: Ints) -> Ints:
-    """Whether a capitalised name or a code runs on across the gap before `at`."""
-    first, second, glued = batch.shape[at - 1], batch.shape[at], batch.glued[at]
+def _bonds(batch: TokenBatch) -> Ints:
+    """Whether a capitalised name or a code runs on across the gap before each token."""
+    first, second, glued = np.roll(batch.shape, 1), batch.shape, batch.glued
     # A capitalised word or a second number glued on is a lost line break, not part of a code.
-    lost_break = (second == IS_TITLE) | ((first <= IS_UPPER) & (batch.size[at - 1] > 3) & (second != IS_LOWER))
+    lost_break = (second == IS_TITLE) | ((first <= IS_UPPER) & np.roll(batch.size > 3, 1) & (second != IS_LOWER))
     lost_break |= (first == IS_DIGITS) & (second == IS_DIGITS)
     code = glued & (first <= IS_DIGITS) & (second <= IS_DIGITS) & ~lost_break
     # So are digits joined by a mark, as in a phone number, a date or "F-800".
-    for mark in (at - 1, at):
-        letter = (batch.shape[mark - 1] == IS_UPPER) & (batch.size[mark - 1] == 1)
-        digits = (letter | (batch.shape[mark - 1] == IS_DIGITS)) & (batch.shape[mark + 1] == IS_DIGITS)
-        code |= digits & batch.glued[mark] & batch.glued[mark + 1] & batch.among(DIGIT_JOINERS)[batch.word[mark]]
+    mark = np.flatnonzero(batch.among(DIGIT_JOINERS)[batch.word] & glued)
+    letter = (first[mark] == IS_UPPER) & (batch.size[mark - 1] == 1)
+    mark = mark[(letter | (first[mark] == IS_DIGITS)) & (second[mark + 1] == IS_DIGITS) & glued[mark + 1]]
+    code[mark] = code[mark + 1] = True
     name = ~glued & (first == IS_TITLE) & (second == IS_TITLE)
-    return np.select([code, name], [IN_CODE, IN_NAME], APART)
+    return code * np.int8(IN_CODE) + name * np.int8(IN_NAME)
 
 
 def _governor(batch: TokenBatch, left: Ints) -> Ints:

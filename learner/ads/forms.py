@@ -74,12 +74,13 @@ class Forms(list[Form]):
         self._broad = {
             name: {key for key, n in keys.items() if n >= MIN_SIGHTINGS} for name, keys in companions.items()
         }
-        self.traits, self.features = IntTable(7), IntTable(len(FORM_FEATURES))
+        self.ranks, self.flags, self.features = IntTable(2), IntTable(5, bool), IntTable(len(FORM_FEATURES))
 
     def add(self, form: Form) -> int:
         number = self._fields[form.field.name][0]
         own = form.own is not None
-        self.traits.append((number, form.rank, form.plausible, own, form.stated, form.open_ended, form.has_companion))
+        self.ranks.append((number, form.rank))
+        self.flags.append((form.plausible, own, form.stated, form.open_ended, form.has_companion))
         shown = form.frame, form.kind, form.hit_rate, form.rows, form.words, form.certainty, form.known_as
         self.features.append(map(self._names.__getitem__, shown))
         self.append(form)

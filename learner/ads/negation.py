@@ -1,13 +1,28 @@
 """Whether an ad denies a feature that it names."""
 
-from learner.core.languages import Language
+import numpy as np
+
+from learner.ads.candidates import Candidates
+from learner.core.arrays import Flags, Ints
+from learner.core.languages import Language, spoken
 
 REACH = 5
 
 
-def is_denied(before: list[str], after: list[str], language: Language) -> bool:
+def denied(c: Candidates, rows: Ints, asked: Flags) -> Flags:
+    """Which of the rows that are `asked` about."""
+    batch, found, rows = c.batch, asked.copy(), rows[asked]
+    reach = np.arange(REACH)
+    before, after = (
+        map(batch.names.of, batch.word[at[:, None] + reach]) for at in (c.left[rows] - REACH, c.right[rows])
+    )
+    found[asked] = list(map(_is_denied, before, after, (spoken(batch.languages[ad]) for ad in c.ad[rows].tolist())))
+    return found
+
+
+def _is_denied(before: list[str], after: list[str], language: Language) -> bool:
     """From the `REACH` words on either side of the feature."""
-    before, words = list(before), language.words
+    words = language.words
     # What may stand between a denial and its feature: "does not have a/c", "no heat or a/c".
     while before and (before[-1] in words("denial_bridges") or before[-1] == "-"):
         before.pop()

@@ -7,9 +7,9 @@ from itertools import chain
 import numpy as np
 
 from learner.ads.amendments import mixed
-from learner.ads.batch import IS_UPPER, TokenBatch, Vocabulary
+from learner.ads.batch import IS_UPPER, MAX_AMOUNT, TokenBatch, Vocabulary, hundredths
 from learner.ads.brands import OpeningNames
-from learner.ads.candidates import MEANING, VALUE, Candidates, CandidateTable
+from learner.ads.candidates import Candidates, CandidateTable
 from learner.ads.cooccurrence import Cooccurrence
 from learner.ads.corpus_counts import CorpusCounts
 from learner.ads.dictionary import barred_words, read_in_prose, words_in
@@ -19,9 +19,9 @@ from learner.ads.gazetteer import GazetteerNames
 from learner.ads.open_ended import OpenEndedSpans, propose_spans, unwrap
 from learner.ads.spelling import Speller
 from learner.ads.unlisted import UnlistedNames
-from learner.core.arrays import Flags, Ints, IntTable, Numbering, is_among, look_up, pair, unpair
+from learner.core.arrays import Flags, Ints, IntTable, Numbering, is_among, look_up, look_up_small, pair, unpair
 from learner.core.fields import Field
-from learner.core.languages import spoken
+from learner.core.languages import prose_languages, spoken
 from learner.core.memo import Memo
 from learner.core.numbers import Value
 from learner.core.tokens import key_of
@@ -31,6 +31,8 @@ from learner.frames.ranges import CALENDAR, Range
 
 SPELLED_NAMES = 1000  # The commonest names of a field, whose misspellings are recognised.
 EXCEPTION_REACH = 8  # Tokens on either side of a match that its exceptions are shown.
+# How a value is found: from the ending alone, with one token, from the text round it, or as a token's own number.
+FIXED, BY_TOKEN, IN_PLACE, NUMBER = range(4)
 
 Proposing = UnlistedNames | GazetteerNames | OpeningNames | Families
 
@@ -54,7 +56,8 @@ class Proposer:
         self._number_fields = {field.name for field in fields if field.type == "number"}
         declared = {field.name for field in read_in_prose(fields)}
         self._matcher = matcher = Matcher([*own, *(frame for frame in frames if frame.field in declared)], lists)
-        self._endings, self._value_of, self._meaning_of = IntTable(6), Memo(self._value), Memo(self._meaning)
+        self._endings, self._checks = IntTable(7), IntTable(3)
+        self._value_of, self._number_of, self._meaning_of = Memo(self._value), Memo(self._number), Memo(self._meaning)
         self._exception_pairs = pair(
             *self.names.ids(chain.from_iterable(sorted(matcher.exception_pairs))).reshape(-1, 2).T
         )
@@ -76,7 +79,9 @@ class Proposer:
         endings = sorted((n, word, f.name) for f in fields for word, n in corpus.counts[f.name]["ending"].items())
         self.endings = {word: name for _, word, name in endings}
         self._mixtures = {n: m for n, f in enumerate(fields) for m in corpus.counts[f.name]["mixture"]}
-        self._barred = Memo[str, list[frozenset[str]]](lambda code: [barred_words(f, code) for f in self._declared])
+        self._barred = Memo[str, dict[str, frozenset[str]]](
+            lambda code: {f.name: barred_words(f, code) for f in self._declared}
+        )
         self._is_allowed = Memo(self._allowed)
         local = [field.in_languages([corpus.language]) for field in self._declared]
         targets = [key for field in local for key in (*field.value_of, *field.measure_of)]
@@ -112,31 +117,42 @@ class Proposer:
     def _matches(self, batch: TokenBatch) -> CandidateTable:
         at, endings = self._matcher.scan(batch.symbol)
         for ending in self._matcher.endings[len(self._endings) :]:
-            form = self.forms.add_ending(ending)
-            self._endings.append(
-                (form, ending.start, ending.end, ending.length, ending.depends_on, ending.has_exceptions)
-            )
-        form, start, end, length, depends_on, has_exceptions = self._endings.columns(endings)
+            self._add(ending)
+        start, low, high = self._checks.columns(endings)
+        amounts = batch.amount[at + start]
+        at, endings = (column[(low <= amounts) & (amounts <= high)] for column in (at, endings))
+        form, start, end, length, values, way, has_exceptions = self._endings.columns(endings)
         start, end = at + start, at + end
         # Nearly every value follows from the ending and at most one token, so it is worked out once and remembered.
-        values = np.zeros(len(at), np.int64)
-        simple = depends_on <= 1
-        values[simple] = look_up(self._value_of, pair(endings, batch.ids[start] * depends_on)[simple])
-        edges = np.stack([at, at + length])
-        suspect = is_among(pair(batch.key[edges - 1], batch.key[edges]), self._exception_pairs).any(axis=0)
-        for row in np.flatnonzero(~simple | ((has_exceptions == 1) & suspect)).tolist():
+        values[way == NUMBER] = look_up_small(self._number_of, batch.ids[start[way == NUMBER]])
+        values[way == BY_TOKEN] = look_up(self._value_of, pair(endings, batch.ids[start])[way == BY_TOKEN])
+        suspect, rows = way == IN_PLACE, np.flatnonzero(has_exceptions)
+        edges = np.stack([at[rows], at[rows] + length[rows]])
+        suspect[rows] |= is_among(pair(batch.key[edges - 1], batch.key[edges]), self._exception_pairs).any(axis=0)
+        for row in np.flatnonzero(suspect).tolist():
             first = max(0, int(at[row]) - EXCEPTION_REACH)
             tokens = batch.tokens(first, at[row] + length[row] + EXCEPTION_REACH)
             values[row] = self._numbered(
                 ending := self._matcher.endings[endings[row]], ending.value(tokens, at[row] - first)
             )
-        table = np.stack([form, values, values, at, start, end, at + length])
-        languages = self.names.ids(batch.languages)[batch.ad[at]]
-        keys, same = np.unique(pair(languages, form), return_inverse=True)
-        cut_short = _has_false_mark(batch, end, at + length - 1)
-        table = table[:, (values > 0) & ~cut_short & (look_up(self._is_allowed, keys)[same] == 1)]
-        table[MEANING] = look_up(self._meaning_of, table[VALUE])
-        return table
+        languages = np.fromiter(map(prose_languages().index, batch.languages), np.int64)[batch.ad[at]]
+        kept = (values > 0) & (look_up_small(self._is_allowed, form * len(prose_languages()) + languages) == 1)
+        marked = np.flatnonzero(at + length > end)
+        kept[marked] &= ~_has_false_mark(batch, end[marked], (at + length - 1)[marked])
+        meanings, rows = look_up_small(self._meaning_of, values), np.flatnonzero(kept)
+        return np.stack([column[rows] for column in (form, values, meanings, at, start, end, at + length)])
+
+    def _add(self, ending: Ending) -> None:
+        way = NUMBER if (bounds := ending.bounds) else min(ending.depends_on, IN_PLACE)
+        value = self._numbered(ending, ending.value_alone(self._vocabulary.tokens[0])) if way == FIXED else 0
+        form = self.forms.add_ending(ending)
+        self._endings.append((form, ending.start, ending.end, ending.length, value, way, ending.has_exceptions))
+        low, high = bounds or (0, MAX_AMOUNT)
+        self._checks.append((ending.start, hundredths(low), hundredths(high)))
+
+    def _number(self, token: int) -> int:
+        number = self._vocabulary.tokens[token].number
+        return 0 if number is None else self.names[number]
 
     def _value(self, key: int) -> int:
         number, token = unpair(key)
@@ -154,9 +170,9 @@ class Proposer:
 
     def _allowed(self, key: int) -> int:
         """Whether a form's words state its field in an ad of this language."""
-        language, number = unpair(key)
-        form, barred = self.forms[number], self._barred[str(self.names.values_by_id[language])]
-        return barred[self.fields.index(form.field)].isdisjoint(form.worded)
+        number, language = divmod(key, len(prose_languages()))
+        form, barred = self.forms[number], self._barred[prose_languages()[language]]
+        return barred[form.field.name].isdisjoint(form.worded)
 
     def _inflected(self, code: str) -> Iterator[str]:
         for field in self._declared:
@@ -179,4 +195,4 @@ def _has_false_mark(batch: TokenBatch, end: Ints, last: Ints) -> Flags:
     next_sign = batch.is_sign[last] & runs_on & batch.is_number[last + 1] & ~((last == end) & batch.glued[last])
     is_year = (batch.amount[end - 1] >= 100 * CALENDAR[0]) & (batch.amount[end - 1] <= 100 * CALENDAR[1])
     next_label = is_year & (batch.key[last + 1] == batch.names[":"]) & batch.is_number[last + 2]
-    return (last >= end) & (in_word | next_sign | next_label)
+    return in_word | next_sign | next_label

@@ -14,12 +14,11 @@ from learner.ads.choice import Choice, choose, threshold
 from learner.ads.corpus_counts import CorpusCounts
 from learner.ads.features import Observation, Observer
 from learner.ads.grouping import MAX_PARTS, Paragraph, share_heading, split
-from learner.ads.negation import REACH, is_denied
+from learner.ads.negation import denied
 from learner.ads.proposer import Proposer
 from learner.ads.scoring import WeightTables
 from learner.core.arrays import Floats, Ints, distinct, firsts, is_among, pair, unpair
 from learner.core.fields import NO, Field, Unit, Units
-from learner.core.languages import spoken
 from learner.core.locales import ENGLISH
 from learner.core.numbers import Value
 from learner.core.tokens import check_length, key_of
@@ -61,12 +60,14 @@ class TextReader:
         self._observer = Observer(proposer)
         self._fields = {field.name: field for field in proposer.fields}
         self._is_open = np.array([field.is_open for field in proposer.fields], bool)
+        self._names = {field.name for field in proposer.fields if field.is_open}
         self._thresholds = np.array([threshold(f, corpus.is_open_ended(f)) for f in proposer.fields])
         open_ended = any(map(corpus.is_open_ended, proposer.fields))
         self._batch_size = OPEN_ENDED_BATCH if open_ended else BATCH
         self._upper_of = {f.lower_end: f.name for f in proposer.fields if f.lower_end and f.in_prose}
         self._has_upper = np.array([field.name in self._upper_of for field in proposer.fields], bool)
         self._inflected = {field.name for field in proposer.fields if corpus.kind(field) in ("place", "word")}
+        self._is_flag = np.array([field.is_flag for field in proposer.fields], bool)
         self._is_money = np.array([bool(field.currency) for field in proposer.fields], bool)
 
     @property
@@ -132,17 +133,18 @@ class TextReader:
     def _units(self, texts: Sequence[str], weighed: Weighed, rows: Ints) -> list[tuple[int, str, Unit]]:
         c, batch, units = weighed.candidates, weighed.candidates.batch, []
         columns = zip(
-            *(rows.tolist(), c.ad[rows].tolist(), c.form[rows].tolist(), batch.names.of(c.value[rows])),
+            *(c.ad[rows].tolist(), c.form[rows].tolist(), batch.names.of(c.value[rows])),
             weighed.choice.certainty[rows].tolist(),
             zip(*batch.span(c.left[rows], c.right[rows]), strict=True),
             *batch.span(c.start[rows], c.end[rows]),
+            denied(c, rows, self._is_flag[c.field[rows]] & ~c.own[rows]).tolist(),
             strict=True,
         )
-        for row, ad, number, value, certainty, span, start, end in columns:
+        for ad, number, value, certainty, span, start, end, is_denied in columns:
             form, text = c.forms[number], texts[ad]
             field, measures = form.field, form.measures
             # Text comes out as displayed, unless a hand-written frame says otherwise.
-            if field.is_open and form.own is None and (field.type == "text" or not form.certainty):
+            if field.name in self._names and form.own is None and (field.type == "text" or not form.certainty):
                 shown = " ".join(text[start:end].split())
                 is_inflected = (
                     form.rows and field.name in self._inflected and shown != value and key_of(shown) != key_of(value)
@@ -150,7 +152,7 @@ class TextReader:
                 value = value if is_inflected else shown
             elif field.currency and span[0] and text[span[0] - 1].isupper():
                 measures = measures | _prefixed_currency(field, text, span[0])
-            elif field.is_flag and form.own is None and _is_denied(c, row):
+            elif is_denied:
                 value = NO
             units.append((ad, field.name, Unit(value, text[span[0] : span[1]], form.frame, certainty, span, measures)))
         return units
@@ -182,12 +184,6 @@ class TextReader:
         for winner in choice.winners[c.field[choice.winners] == c.field[row]]:
             return "chosen" if winner == row else "agrees" if c.meaning[winner] == c.meaning[row] else "lost to a rival"
         return "too uncertain"
-
-
-def _is_denied(c: Candidates, row: int) -> bool:
-    word, left, right = c.batch.word, c.left[row], c.right[row]
-    before, after = c.batch.names.of(word[max(0, left - REACH) : left]), c.batch.names.of(word[right : right + REACH])
-    return is_denied(before, after, spoken(c.batch.languages[c.ad[row]]))
 
 
 def _prefixed_currency(field: Field, text: str, at: int) -> dict[str, str]:

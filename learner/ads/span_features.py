@@ -141,7 +141,7 @@ class _SpanObserver:
         )
 
     def _outlines(self, side: str, classes: list[str]) -> list[str]:
-        """What comes next on one side, a whole name counting as one word: "> 's Aa a" for "[Alder]'s Birch Tools unit"."""
+        """What comes next on one side, with a whole name as one word: "> of Aa ," for "of Birch Tools,"."""
         runs = (kind for kind, _ in groupby(TITLE if kind == UPPER else kind for kind in classes))
         return list(accumulate(islice(runs, NEAR), "{} {}".format, initial=side))[2:]
 

@@ -1,12 +1,12 @@
 """Reads misspelt, glued and inflected words as the known word that they stand for."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from learner.ads.corpus_counts import ANY_FIELD, CorpusCounts
 from learner.core.abbreviations import is_child
 from learner.core.folding import fold
-from learner.core.languages import EVERYDAY, Language, prose_languages, spoken
+from learner.core.languages import EVERYDAY, Language, everyday_words, spoken
 from learner.core.memo import Memo
 from learner.core.tokens import LOWER, WORD_SHAPES, Token
 
@@ -32,7 +32,9 @@ class Speller:
         whose other forms are read as they are; those with a capital are names, whose other forms must have one too.
         """
         self._known, self._ordinary = corpus.counts[ANY_FIELD]["uses"], corpus.ordinary
-        self._marks = sorted(marks, key=lambda mark: (len(mark), mark))
+        self._marks: dict[str, list[str]] = {}
+        for mark in sorted(marks, key=lambda mark: (len(mark), mark)):
+            self._marks.setdefault(mark[0], []).append(mark)
         self._targets = dict.fromkeys(word for word in targets if len(word) >= MIN_LENGTH - 1 and word.isalpha())
         # One slip leaves the head or the tail of a word whole, which rules most words out at once.
         self._ends = {end for word in self._targets for end in _ends(word)}
@@ -70,24 +72,25 @@ class Speller:
         return None
 
     def _word_meant(self, key: str) -> str | None:
-        if not MIN_ABBREVIATION <= len(key) <= MAX_LENGTH or not (
-            word := next(filter(None, self._readings(key)), None)
-        ):
+        if not MIN_ABBREVIATION <= len(key) <= MAX_LENGTH or not (word := self._reading(key)):
             return None
         is_slip = self._known.get(key, 0) * RARER <= self._known.get(word, 0)
         # A short ad may not show its language.
-        return word if is_slip and not any(spoken(code).is_among(EVERYDAY, key) for code in prose_languages()) else None
+        return word if is_slip and key not in everyday_words() else None
 
-    def _readings(self, key: str) -> Iterator[str | None]:
-        if _VOWELS.isdisjoint(key[2:]):
-            yield from (mark for mark in self._marks if mark[0] == key[0] and is_child(key.removesuffix("s"), mark))
-        if len(key) >= MIN_LENGTH and not self._ends.isdisjoint(_ends(key)):
-            yield from map(self._by_deletion.get, _with_deletions(key))
+    def _reading(self, key: str) -> str | None:
+        for mark in self._marks.get(key[0], ()) if _VOWELS.isdisjoint(key[2:]) else ():
+            if is_child(key.removesuffix("s"), mark):
+                return mark
+        is_near = len(key) >= MIN_LENGTH and not self._ends.isdisjoint(_ends(key))
+        if is_near and (word := next(filter(None, map(self._by_deletion.get, _with_deletions(key))), None)):
+            return word
         # A site that loses its line breaks turns "done" and "manual" into "donemanual".
         for size in range(MIN_LENGTH, len(key) - 2):
             for word, rest in ((key[:size], key[size:]), (key[-size:], key[:-size])):
                 if word in self._targets and rest in self._known:
-                    yield word
+                    return word
+        return None
 
 
 def _by_head(words: Iterable[str]) -> dict[str, list[str]]:

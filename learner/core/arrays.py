@@ -1,11 +1,10 @@
 """Small tools for reading many ads at once as columns of numbers, which is several times faster than one by one."""
 
-from array import array
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from learner.core.numbers import Value
 
@@ -38,19 +37,34 @@ class Numbering(dict[Value, int]):
 class IntTable:
     """A table of integers that grows by rows and is read by columns."""
 
-    def __init__(self, width: int) -> None:
-        self._width, self._cells = width, array("q")
-        self.append: Callable[[Iterable[int]], None] = self._cells.extend
+    def __init__(self, width: int, kind: DTypeLike = np.int64) -> None:
+        self._columns, self._size, self._new = np.zeros((width, 0), kind), 0, list[int]()
+        self.append: Callable[[Iterable[int]], None] = self._new.extend
 
     def __len__(self) -> int:
-        return len(self._cells) // self._width
+        return self._size + len(self._new) // len(self._columns)
 
-    def columns(self, rows: Ints) -> Ints:
-        return np.frombuffer(self._cells, np.int64).reshape(-1, self._width).take(rows, axis=0).T
+    def columns(self, rows: Ints) -> list[Ints]:
+        if self._new:
+            size = len(self)
+            if size > self._columns.shape[1]:
+                self._columns = np.pad(self._columns, ((0, 0), (0, size)))
+            self._columns[:, self._size : size] = np.array(self._new, np.int64).reshape(size - self._size, -1).T
+            self._size = size
+            self._new.clear()
+        return [column.take(rows) for column in self._columns]
 
 
 def look_up(memo: Mapping[int, int], keys: Ints) -> Ints:
     return np.fromiter(map(memo.__getitem__, keys.tolist()), np.int64, len(keys))
+
+
+def look_up_small(memo: Mapping[int, int], keys: Ints) -> Ints:
+    """For keys that are small numbers, and often the same."""
+    table = np.bincount(keys)
+    present = np.flatnonzero(table)
+    table[present] = look_up(memo, present)
+    return table[keys]
 
 
 def pair(first: Ints, second: Ints) -> Ints:
@@ -83,7 +97,11 @@ def distinct(keys: Ints) -> Ints:
 
 def is_among(keys: Ints, others: Ints) -> Flags:
     """As `np.isin`, for keys that are not negative, at a fraction of its fixed cost."""
-    others = np.sort(np.append(others, -1))
+    return is_in_sorted(keys, np.sort(np.append(others, -1)))
+
+
+def is_in_sorted(keys: Ints, others: Ints) -> Flags:
+    """The first of `others` is below all the keys."""
     return others[np.searchsorted(others, keys, side="right") - 1] == keys
 
 

@@ -1,6 +1,7 @@
 """The language of an ad, and what it settles: its small words, its numbers and the roots of its words."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
@@ -17,6 +18,8 @@ WORDS = "words.txt"
 COMMON_WORDS = 10_000
 # How common a word is, by the rank under which it stands.
 BANDS = {"top 300": 300, "top 3000": 3000, "top 10000": COMMON_WORDS}
+RARE = "rare"
+_BAND_NAMES, _BAND_LIMITS = [*BANDS, RARE], [*BANDS.values()]
 EVERYDAY = BANDS["top 3000"]
 GLANCE = 200  # The characters of an ad that show its language,
 MIN_SIGNS = 2  # and the different words among them that must.
@@ -48,16 +51,14 @@ class Language:
     @cached_property
     def rank(self) -> dict[str, int]:
         """Of each common word's key."""
-        keys = (FOLDER / "languages" / self.code / WORDS).read_text(encoding="utf-8").split()
+        keys = _commonest(self.code, COMMON_WORDS)
         return dict(zip(keys, range(len(keys)), strict=True))
 
     def is_among(self, commonest: int, key: str) -> bool:
         return self.rank.get(key, commonest) < commonest
 
     def band(self, key: str) -> str:
-        if (rank := self.rank.get(key)) is None:
-            return "rare"
-        return next((band for band, limit in BANDS.items() if rank < limit), "rare")
+        return _BAND_NAMES[bisect_right(_BAND_LIMITS, self.rank.get(key, COMMON_WORDS))]
 
     def token(self, piece: str) -> Token:
         token = Token(piece)
@@ -93,6 +94,16 @@ class Language:
 
 
 _SCALED = re.compile(r"(.*\d) ?([^\W\d]+)\.?").fullmatch
+
+
+def _commonest(code: str, count: int) -> list[str]:
+    return (FOLDER / "languages" / code / WORDS).read_text(encoding="utf-8").split(maxsplit=count)[:count]
+
+
+@cache
+def everyday_words() -> frozenset[str]:
+    """Those of any language."""
+    return frozenset().union(*(_commonest(code, EVERYDAY) for code in prose_languages()))
 
 
 @cache

@@ -1,6 +1,7 @@
 """The gazetteer: the world's places of 500 people or more, from GeoNames. `make kb` derives its files."""
 
 import gzip
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
 
@@ -16,7 +17,10 @@ SIZES = {"village": 0, "town": 5_000, "city": 150_000}
 def size_of_place(name: str) -> str:
     """That of the largest place of this name, in any letter case; "" if there is none."""
     key = plain(name)
-    return next((size for size, keys in _keys().items() if key in keys), "")
+    for size, keys in _keys().items():
+        if keys[bisect_right(keys, key) - 1] == key:
+            return size
+    return ""
 
 
 def is_place(name: str) -> bool:
@@ -29,8 +33,9 @@ def places() -> Iterator[list[str]]:
 
 
 @cache
-def _keys() -> dict[str, frozenset[str]]:
-    return {size: frozenset(keys.split()) for size, keys in read_tsv(_text(KEYS))}
+def _keys() -> dict[str, list[str]]:
+    """Sorted. Sets would take longer to make than a command on one ad has."""
+    return {size: keys.split() for size, keys in read_tsv(_text(KEYS))}
 
 
 def _text(name: str) -> str:

@@ -69,9 +69,9 @@ def check_length(text: str, where: str = "") -> None:
 @cache
 def splitter(number: str) -> Callable[[str], list[str]]:
     """Cuts a text into pieces, given the pattern of a number."""
-    # The first two choices are only short cuts for the commonest pieces.
+    # The first choice is only a short cut for the commonest pieces.
     find = re.compile(
-        rf" [A-Za-z][a-z]++(?![^\x00-\x39\x3b-\x7f])|[.,!]|[^\S\n]*+(?:https?://[!-~]{{1,500}}|{_WORD}|(?=[0-9])(?:{number})|\n(?:\s*\n)?|{_TAG}|\S)"
+        rf" ?+(?:[A-Za-z][a-z]++(?![^\x00-\x39\x3b-\x7f])|[!-/:]|[A-Z]++(?=[ -/]))|[^\S\n]*+(?:https?://[!-~]{{1,500}}|{_WORD}|(?=[0-9])(?:{number})|\n(?:\s*\n)?|{_TAG}|\S)"
     ).findall
 
     def pieces(text: str) -> list[str]:

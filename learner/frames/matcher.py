@@ -6,7 +6,7 @@ of a token does not depend on how many frames and list values there are.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise, starmap
 from math import inf
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from learner.frames.language import Frame, Item, Subframe, ValueList, evaluate, 
 from learner.frames.patterns import FUNCTIONS, MAX_RUN
 
 BETWEEN_ITEMS = frozenset("-–/:")  # "4-door", "$770/week" and "Price: 800" need no subframe for the mark.
+_PASSED = BETWEEN_ITEMS | {"."}
 MAX_ABBREVIATION = 4  # Letters before a dot that is no full stop, as in "St. Kilda".
 NUMERIC_STYLES = ("number", "digit")
 
@@ -63,6 +64,10 @@ class _Compiled:
     exceptions: list[list[list[str]]]
 
 
+# A subframe that waits for its first token: its frame, and its place there.
+_Slot = tuple[_Compiled, int]
+
+
 class _Thread(NamedTuple):
     """A frame matched so far. `option` is None between items; `spelled` and `last` are the open item's progress."""
 
@@ -100,6 +105,16 @@ class Ending:
         self.depends_on = sum(item.end - item.start + (item.start != self.start) for item in read)
         one_word = any(len(phrase) == 1 for *_, phrases in self.checked for phrase in phrases)
         self.depends_on += 2 * (self.function is None or one_word or (self.has_exceptions and len(filled) > 1))
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        """Those of the number at `start`, if that is the value and no other constraint holds."""
+        if self.depends_on != 1 or not isinstance(self.function, Item):
+            return None
+        subframe = self.frame.subframes[self.function.position - 1]
+        is_number = subframe.style in NUMERIC_STYLES and subframe.value is None
+        is_free = not (subframe.min_length or subframe.max_length) and all(each[0] is subframe for each in self.checked)
+        return _bounds(subframe) if is_number and is_free else None
 
     def value_alone(self, token: Token) -> Value | None:
         """The value where it depends on `token` at most, and no exception is near."""
@@ -164,23 +179,27 @@ class Matcher:
         }
         self._frames = [self._compile(frame) for frame in frames]
         options = [option for frame in self._frames for options in frame.options for option in options]
-        own = [o.lexicon for o in options if o.lexicon and o.lexicon not in self._lists.values()]
-        instance_keys = JOINERS.union(BETWEEN_ITEMS, *(x.values for x in own), *(x.parts for x in own))
-        self._vocabularies = [instance_keys, *(keys for x in self._lists.values() for keys in (x.values, x.parts))]
-        self._functions = [FUNCTIONS[name] for name in sorted({o.function for o in options if not o.lexicon})]
-        self._has_runs = any(function.inside for function in self._functions)
+        lexicons = {*self._lists.values(), *(option.lexicon for option in options if option.lexicon)}
+        known = JOINERS.union(BETWEEN_ITEMS, *(x.values for x in lexicons), *(x.parts for x in lexicons))
+        self.knows = known.__contains__
+        # The slots that a key, a long list or a pattern function can begin to fill.
+        self._slots_of_key: dict[str, list[_Slot]] = {}
+        self._slots_of_list: dict[Lexicon, list[_Slot]] = {lexicon: [] for lexicon in self._lists.values()}
+        self._slots_of_function: dict[str, list[_Slot]] = {}
+        for frame in self._frames:
+            for place, options in enumerate(frame.options):
+                for option in options:
+                    self._note(option, (frame, place))
+        self._fits = [FUNCTIONS[name].fits for name in self._slots_of_function]
+        self._has_runs = any(FUNCTIONS[name].inside for name in self._slots_of_function)
         self._symbols: dict[tuple[object, ...], int] = {}
-        self._examples = [Token("\n")]
+        # For each symbol, a token that has it, and the slots that it may begin to fill.
+        self._examples: list[tuple[Token, set[_Slot | None]]] = [(Token("\n"), set())]
         self.endings: list[Ending] = []
-        # Each state's threads and depth, and the range of `endings` that it reaches.
-        self._states: list[tuple[list[_Thread], int]] = [([], 0)]
-        self._states.append(([thread for frame in self._frames for thread in _onward(_Thread(frame, ()), 0)], 0))
-        # The first threads that a key can move. Those under "" take a pattern or a long list, and are always tried.
-        self._opened_by: dict[str, list[int]] = {"": []}
-        for number, thread in enumerate(self._states[1][0]):
-            for lexicon in (o.lexicon for rest in thread.compiled.options[len(thread.filled) :][:1] for o in rest):
-                for key in (*lexicon.values, *lexicon.beginnings) if lexicon and lexicon in own else ("",):
-                    self._opened_by.setdefault(key, []).append(number)
+        first = [thread for frame in self._frames for thread in _onward(_Thread(frame, ()), 0)]
+        self._states = [_state([], 0), _state(first, 0)]
+        self._state_of: dict[tuple[object, ...], int] = {}
+        # For each state, the range of `endings` that it reaches, and whether it goes on.
         self._reached, self._first = IntTable(3), IntTable(1)
         self._reached.append([0] * 6)
         self._first.append([0])
@@ -198,13 +217,16 @@ class Matcher:
         traits = (
             token.key if self.knows(token.key) else "",
             self._has_runs and (token.glued, token.shape),
-            *[function.fits(token) for function in self._functions],
+            *[fits(token) for fits in self._fits],
         )
-        if traits not in self._symbols:
-            self._symbols[traits] = len(self._examples)
-            self._examples.append(token)
-            self._first.append([self._step(1, self._symbols[traits])])
-        return self._symbols[traits]
+        if (symbol := self._symbols.get(traits)) is None:
+            symbol = self._symbols[traits] = len(self._examples)
+            key, slots = token.key, {None, *self._slots_of_key.get(token.key, ())}
+            slots.update(*compress(self._slots_of_function.values(), traits[2:]))
+            slots.update(*[its for x, its in self._slots_of_list.items() if key in x.values or key in x.beginnings])
+            self._examples.append((token, slots))
+            self._first.append([self._step(1, symbol)])
+        return symbol
 
     def scan(self, symbols: Ints) -> tuple[Ints, Ints]:
         """Where matches begin, and their endings. `symbols` ends in a boundary; `Ending.value` checks constraints."""
@@ -225,16 +247,19 @@ class Matcher:
         starts, endings = self.scan(np.array([self.symbol(token) if token else 0 for token in (*tokens, None)]))
         return [(starts[row].item(), self.endings[endings[row]]) for row in np.argsort(starts, kind="stable")]
 
-    def knows(self, key: str) -> bool:
-        for keys in self._vocabularies:  # noqa: SIM110 (a generator would cost more than the look-ups)
-            if key in keys:
-                return True
-        return False
-
     def name_parts(self, field: str) -> set[str]:
         """The words of the field's longer names."""
         options = (o for c in self._frames if c.frame.field == field for options in c.options for o in options)
         return set().union(*(option.lexicon.parts for option in options if option.lexicon))
+
+    def _note(self, option: _Option, slot: _Slot) -> None:
+        if not option.lexicon:
+            self._slots_of_function.setdefault(option.function, []).append(slot)
+        elif option.lexicon in self._slots_of_list:
+            self._slots_of_list[option.lexicon].append(slot)
+        else:
+            for key in (*option.lexicon.values, *option.lexicon.beginnings):
+                self._slots_of_key.setdefault(key, []).append(slot)
 
     def _compile(self, frame: Frame) -> _Compiled:
         exceptions = [[key_parts(phrase) for phrase in subframe.exceptions] for subframe in frame.subframes]
@@ -253,25 +278,44 @@ class Matcher:
         return sorted(options, key=lambda option: -option.certainty)
 
     def _step(self, state: int, symbol: int) -> int:
-        (current, depth), token = self._states[state], self._examples[symbol]
+        (current, waiting, depth), (token, slots) = self._states[state], self._examples[symbol]
+        if not depth or token.key not in _PASSED:
+            if not (awaited := waiting.keys() & slots):
+                return 0
+            current = [current[number] for number in sorted([n for slot in awaited for n in waiting[slot]])]
         # Of threads with the same future the first is kept, so ambiguous frames cannot multiply them.
         threads: dict[object, _Thread] = {}
-        endings: dict[_Compiled, Ending] = {}
-        if state == 1:
-            current = [current[n] for n in sorted({*self._opened_by.get(token.key, ()), *self._opened_by[""]})]
-        for thread in current if symbol else ():
+        endings: dict[_Compiled, tuple[Filled, ...]] = {}
+        for thread in current:
             for moved in _advance(thread, token, depth):
                 if len(moved.filled) < len(moved.compiled.options):
                     future = (moved.compiled, len(moved.filled), moved.option, moved.spelled, moved.last is None)
                     threads.setdefault(future, moved)
                 elif moved.compiled not in endings:
-                    endings[moved.compiled] = Ending(moved.compiled, moved.filled)
+                    endings[moved.compiled] = moved.filled
         if not threads and not endings:
             return 0
-        self._reached.append((len(self.endings), len(endings), bool(threads)))
-        self.endings += endings.values()
-        self._states.append((list(threads.values()), depth + 1))
-        return len(self._states) - 1
+        # Many tokens lead to the same state, as numbers do that are also part of some name.
+        same = (
+            depth,
+            *endings.items(),
+            *((future, t.filled, t.start) for future, t in threads.items()),
+            self._has_runs and token,
+        )
+        if same not in self._state_of:
+            self._state_of[same] = len(self._states)
+            self._reached.append((len(self.endings), len(endings), bool(threads)))
+            self.endings += starmap(Ending, endings.items())
+            self._states.append(_state(list(threads.values()), depth + 1))
+        return self._state_of[same]
+
+
+def _state(threads: list[_Thread], depth: int) -> tuple[list[_Thread], dict[_Slot | None, list[int]], int]:
+    """With the threads' numbers by the slot that each waits at. Those inside an item are under None."""
+    waiting: dict[_Slot | None, list[int]] = {}
+    for number, thread in enumerate(threads):
+        waiting.setdefault(None if thread.option else (thread.compiled, len(thread.filled)), []).append(number)
+    return threads, waiting, depth
 
 
 def _onward(thread: _Thread, position: int) -> Iterator[_Thread]:

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from learner.ads.batch import IS_LOWER, IS_UPPER
+from learner.ads.batch import BAND_NAMES, IS_LOWER, IS_UPPER
 from learner.ads.corpus_counts import ANY_FIELD, CorpusCounts, Counts, no_counts
 from learner.ads.reader import Weighed
 from learner.core.arrays import Flags, expand_ranges
 from learner.core.fields import Field
+from learner.core.languages import RARE
 from learner.frames.induction import Induced
 from learner.frames.language import Frame, Item, Operation, Subframe
 
@@ -29,7 +30,7 @@ def find_forms(weighed: Weighed, fields: Sequence[Field]) -> Counts:
     free = np.flatnonzero(batch.is_number & ~taken)
     is_word: Flags = (batch.shape <= IS_UPPER) & ~batch.is_function & ~batch.is_number & ~taken
     # A common word agrees by chance, as "person" does with bedrooms.
-    is_short_form = is_word & ((batch.band == batch.names["rare"]) | (batch.size <= 2))
+    is_short_form = is_word & ((batch.band == BAND_NAMES.index(RARE)) | (batch.size <= 2))
     sure = weighed.choice.winners[weighed.choice.certainty[weighed.choice.winners] >= SURE]
     for number, field in enumerate(fields):
         rows = sure[(c.field[sure] == number) & (c.right - c.left > c.end - c.start)[sure]]

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from learner.ads.amendments import mixture_of
-from learner.ads.batch import IS_BREAK, IS_LOWER, IS_TITLE, IS_UPPER
+from learner.ads.batch import IS_LOWER, IS_TITLE, IS_UPPER
 from learner.ads.corpus_counts import ANY_FIELD, MIN_USES, CorpusCounts, Counts, no_counts
 from learner.ads.dictionary import attribute_of
 from learner.ads.families import first_segment, shape_of
@@ -163,8 +163,7 @@ def find_versions(ads: Sequence[list[Token]], fields: Sequence[Field], examples:
 def find_missing_names(weighed: Weighed, fields: Sequence[Field], corpus: CorpusCounts) -> Counts:
     """Where nearly every title has a value, a word that comes only in those without one is a value too: "couch"."""
     c, batch, found = weighed.candidates, weighed.candidates.batch, no_counts()
-    breaks = np.flatnonzero(batch.shape == IS_BREAK)
-    title_end = breaks[np.searchsorted(breaks, batch.openings[:-1], side="right")]
+    title_end = batch.title_ends
     winners, taken = weighed.choice.winners, np.zeros(len(batch), bool)
     taken[expand_ranges(c.left[winners], (c.right - c.left)[winners])[0]] = True
     words = np.flatnonzero((batch.shape <= IS_UPPER) & ~batch.is_function & (batch.size > 3))
