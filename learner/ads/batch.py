@@ -110,7 +110,7 @@ class _Pieces(dict[str, int]):
 class TokenBatch:
     """A boundary token stands before each ad, at `openings`.
 
-    `word` and `key` are numbers in `names`, `band` is one in `BAND_NAMES`, and `amount` is a number's value in hundredths.
+    `word` and `key` are numbers in `names`, and `band` in `BAND_NAMES`. `amount` is a number in hundredths.
     """
 
     def __init__(self, texts: Sequence[str], vocabulary: Vocabulary) -> None:

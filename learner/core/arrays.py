@@ -44,7 +44,7 @@ class IntTable:
     def __len__(self) -> int:
         return self._size + len(self._new) // len(self._columns)
 
-    def columns(self, rows: Ints) -> list[Ints]:
+    def columns(self, rows: Ints) -> list[NDArray[Any]]:
         if self._new:
             size = len(self)
             if size > self._columns.shape[1]:

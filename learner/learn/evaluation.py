@@ -10,6 +10,7 @@ from learner.core.numbers import Value
 from learner.inputs.documents import Document
 from learner.kb.folder import KnowledgeBase
 from learner.kb.taught import identity_of
+from learner.learn.inference import with_typed_labels
 from learner.read.extraction import extract
 
 
@@ -53,7 +54,7 @@ class Evaluation:
 
 def evaluate(kb: KnowledgeBase, documents: Iterable[Document], result: Evaluation | None = None) -> Evaluation:
     """A document's first record is judged; values in any further record count as false. They add to `result`."""
-    labelled = [document for document in documents if document.fields]
+    labelled = with_typed_labels((document for document in documents if document.fields), kb.fields)
     if not labelled:
         raise UserError('nothing to evaluate: no document has labels in "fields"')
     found = defaultdict(list)

@@ -30,6 +30,7 @@ class Market:
     taught: list[Document]
     labelled: list[Labelled]
     base: str
+    open_ended: list[str]
 
 
 def markets(kb: Path, corpus: Corpus) -> dict[str, Market]:
@@ -46,13 +47,11 @@ def markets(kb: Path, corpus: Corpus) -> dict[str, Market]:
             *corpus.files(f"ads/{name}/train.jsonl", OUTPUT),
             *(kb / each / PHRASINGS for each in recipe.get("phrasings", ())),
         ]
-        ads = [labelled(ad) for ad in read_documents(paths)]
+        ads, open_ended = [labelled(ad) for ad in read_documents(paths)], recipe.get("open_ended", [])
         for ad in ads:
-            ad.answers = {
-                field: answer for field, answer in ad.answers.items() if field not in recipe.get("open_ended", ())
-            }
-        fields = [field for field in fields if field.name not in recipe.get("open_ended", ())]
-        found[name] = Market(fields, taught, ads, recipe.get("base", ""))
+            ad.answers = {field: answer for field, answer in ad.answers.items() if field not in open_ended}
+        fields = [field for field in fields if field.name not in open_ended]
+        found[name] = Market(fields, taught, ads, recipe.get("base", ""), open_ended)
     return found
 
 

@@ -17,6 +17,7 @@ from learner.inputs.documents import Document
 from learner.inputs.files import read_documents
 from learner.kb.atomic import read_folder, write_file, write_folder
 from learner.kb.folder import DOMAIN, KnowledgeBase
+from learner.kb.migrations import Files
 from learner.learn.learning import learn
 from learner.learn.shipped.ad_weights import PHRASINGS, fit_ads
 from learner.learn.shipped.corpus import Corpus
@@ -49,15 +50,17 @@ def build_bases(kb: Path, corpus: Corpus) -> None:
     write_word_lists(kb / "common")
     write_file(kb / "common/weights/ads.tsv", [fit_ads(kb, corpus).as_tsv().encode()])
     for recipe in sorted(kb.glob(f"*/{RECIPE}")):
-        build_base(recipe.parent, corpus)
+        write_folder(recipe.parent / "base", learned_base(recipe.parent, corpus))
 
 
-def build_base(folder: Path, corpus: Corpus) -> None:
+def learned_base(folder: Path, corpus: Corpus, without: str = "") -> Files:
+    """`without` names one of the recipe's inputs to leave out."""
     try:
         recipe = msgspec.convert(read_toml(folder / RECIPE), Recipe)
     except msgspec.ValidationError as error:
         raise UserError(f"{folder / RECIPE}: {error}") from None
-    paths = [path for pattern in recipe.inputs for path in corpus.files(pattern, f"{folder.name}/base")]
+    patterns = (pattern for pattern in recipe.inputs if pattern != without)
+    paths = [path for pattern in patterns for path in corpus.files(pattern, f"{folder.name}/base")]
     paths += folder.glob(PHRASINGS)
     with TemporaryDirectory() as scratch:
         shutil.copy(folder / DOMAIN, scratch)
@@ -73,7 +76,7 @@ def build_base(folder: Path, corpus: Corpus) -> None:
             for row in rows:
                 row.cells = {name: cell for name, cell in (row.cells or {}).items() if name not in composed.columns}
         learn(kb, documents, every_row=True)
-        write_folder(folder / "base", read_folder(kb.path / "learned") or {})
+        return read_folder(kb.path / "learned") or {}
 
 
 def _composed(kb: KnowledgeBase, composed: Composed, rows: list[Document]) -> Iterator[Document]:
