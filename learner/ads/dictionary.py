@@ -12,6 +12,7 @@ from learner.core.locales import ENGLISH
 from learner.core.tokens import is_currency, key_of
 
 UNITS: Dictionary = language(ENGLISH)["units"]
+CONVERSIONS: dict[str, tuple[float, str]] = language(ENGLISH)["conversions"]
 SHORT = 3  # A word of so few letters means something in every language.
 FALSE_FRIEND = 1000  # A word so common in a language has a meaning of its own there.
 

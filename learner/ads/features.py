@@ -20,7 +20,7 @@ from learner.core.tokens import BREAK
 
 FEATURES = (
     *("size", "shape", "last", "edges", "overlap", "place", "companion", "follows", "precedes"),
-    *("left", "label", "past comma", "right", "governor", "before", "after"),
+    *("left", "label", "past comma", "right", "next", "governor", "before", "after"),
     *("common", "value", "range", "magnitude", *FAMILY_FEATURES),
 )
 CLAUSE_ENDS = frozenset({*".,;!?|•*", BREAK})
@@ -31,6 +31,7 @@ DIGIT_JOINERS = frozenset("-/:")
 BEFORE, AFTER, GOVERNS, MAX_FILLERS = 4, 3, 10, 3
 OPENING, FAR_DOWN = 3, 60  # Tokens into an ad.
 NOBODY = -1
+WORD = "word"
 APART, IN_NAME, IN_CODE = range(3)  # How two neighbouring tokens are bound.
 
 
@@ -118,13 +119,17 @@ class Observer:
         yield "follows", self._fields[field_of[previous]]
         yield "precedes", self._fields[field_of[following]]
         yield "left", word[left - 1]
-        yield "past comma", word[left - 2] * (word[left - 1] == self._names[","])
+        # In "2 bedrooms, 65 m²" the word before the comma belongs to the number before it.
+        is_spent = ~np.append(is_name, True)[across[0]]
+        yield "past comma", word[left - 2] * ((word[left - 1] == self._names[","]) & ~is_spent)
         yield "label", word[left - 1] * ((word[left] == colon) & (left < c.left))
         # What labels the next value, or opens a code, says nothing of this one.
         opens_code = batch.glued[c.right + 1] & batch.is_number[c.right + 1] & (batch.size[c.right] == 1)
         is_apart = ((word[c.right + 1] == colon) | opens_code) & (batch.shape[c.right] <= IS_UPPER)
         right = np.where(is_apart, batch.openings[c.ad], c.right)
         yield "right", word[right]
+        is_word = (batch.shape[right] == IS_LOWER) & ~batch.is_function[right] & (following == NOBODY)
+        yield "next", self._names[WORD] * (is_word & ~is_name)
         yield "governor", _governor(batch, left) * is_name
         ends_clause = batch.among(CLAUSE_ENDS)
         yield from (("before", words) for words in _window(word, ends_clause, left - 1, -1, BEFORE))

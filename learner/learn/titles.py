@@ -21,11 +21,18 @@ _OPENING = re.compile(r"\W*((?:[^\W_][\w.+-]*(?: +|$|(?=\W)))+)").match
 def cells_in_titles(titles: Sequence[str]) -> list[Cells]:
     """For each title, what it says in the usual order of a product's name. Nothing, if the titles name no products."""
     openings = [found[1].split() if (found := _OPENING(_YEAR.sub("", title))) else [] for title in titles]
-    openings = [words if len(words) > 1 and _may_be_brand(words[0]) else [] for words in openings]
+    # A word that other titles have in lower case is no name.
+    lower = Counter(word for title in titles for word in title.split()[1:] if word.islower())
+    first_words = Counter(words[0].lower() for words in openings if words)
+    openings = [
+        words if words[1:] and _may_be_brand(words[0]) and 2 * lower[key := words[0].lower()] < first_words[key] else []
+        for words in openings
+    ]
+    names = Counter(name[0] for name in {tuple(map(fold, words[:3])) for words in openings if words})
     seconds: dict[str, Counter[str]] = defaultdict(Counter)
     for first, second, *_ in filter(None, openings):
         seconds[fold(first)][fold(second)] += 1
-    shared = sum(following.total() for following in seconds.values() if len(following) > 1)
+    shared = sum(following.total() for first, following in seconds.items() if names[first] > 1)
     # An ordinary word that opens every title, as "Hotel" may, says what the things are.
     is_their_kind = len(seconds) == 1 and is_common_word(next(iter(seconds)))
     if len(titles) < MIN_TITLES or shared < BRANDED * len(titles) or is_their_kind:
@@ -36,9 +43,10 @@ def cells_in_titles(titles: Sequence[str]) -> list[Cells]:
     for words, year in zip(openings, years, strict=True):
         row = {YEAR: year[0]} if year and is_dated else {}
         if words:
-            # "Santa" is never without "Cruz", and several models follow the two.
+            # "Santa" is never without "Cruz", and several names follow the two. After "Samsung Galaxy" come codes.
             thirds = {fold(other[2]) for other in openings if other[2:] and fold(other[0]) == fold(words[0])}
-            size = 2 if len(seconds[fold(words[0])]) == 1 and len(thirds) > 1 and words[2:] else 1
+            are_names = sum(map(str.isalpha, thirds)) > max(1, len(thirds) / 2)
+            size = 2 if len(seconds[fold(words[0])]) == 1 and are_names and words[2:] else 1
             row |= {BRAND: " ".join(words[:size]), MODEL: " ".join(words[size : size + MODEL_WORDS])}
         rows.append(row)
     return rows

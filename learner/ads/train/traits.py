@@ -10,9 +10,9 @@ from itertools import product
 from math import log
 
 from learner.ads.corpus_counts import ANY_FIELD, CorpusCounts
-from learner.ads.dictionary import UNITS, words_in
+from learner.ads.dictionary import CONVERSIONS, UNITS, words_in
 from learner.ads.families import FAMILY_FEATURES
-from learner.ads.features import size_of
+from learner.ads.features import WORD, size_of
 from learner.ads.forms import CERTAINTY_STEPS
 from learner.ads.open_ended import SPANS_KEPT
 from learner.core.abbreviations import root
@@ -40,6 +40,7 @@ NEIGHBOURS = frozenset({"left", "right", "governor"})
 SIZES = [*map(str, range(10)), *(f"1e{half / 2}" for half in range(2, 25))]
 USUAL_SHARE, RAREST = 0.1, 6.0  # A size with this share of a table is no surprise; no surprise is above this.
 NEXT_SIZE, NEXT_PRICE = 0.1, 0.3  # What a row says for the size beside its own, and so on from there.
+OTHER_UNIT = 0.1  # What it says for the same measure in another unit.
 FEW_VALUES = 60
 _GROUPED = [f"{'0' * n}{f'{mark}000' * times}" for n, mark, times in product((1, 2, 3), ",. ", (1, 2))]
 _AMOUNTS = [
@@ -103,6 +104,10 @@ def traits_of(fields: Sequence[Field], induced: Induced, corpus: CorpusCounts) -
         name for name, traits in found.items() if {"names", "year"} & set(traits.kinds) and "word" not in traits.kinds
     }
     words = {field.name: _Words(field, corpus) for field in listed}
+    heads = Counter(word for each in words.values() for word in each.head)
+    for field in (field for field in listed if any(heads[word] > 1 for word in words[field.name].head)):
+        # Of "front travel" and "rear travel", it is the first word that tells.
+        words[field.name].labels |= set(key_parts(field.name.replace("_", " "))) - words[field.name].small
     for field in listed:
         traits, others = found[field.name], found.keys() - {field.name}
         _add_frames(traits, field, induced)
@@ -117,7 +122,10 @@ def traits_of(fields: Sequence[Field], induced: Induced, corpus: CorpusCounts) -
             traits.add(AGAINST + "another field's label on the right", "right", theirs)
             units = {key for unit, others in UNITS.items() for text in (unit, *others) for key in key_parts(text)[:1]}
             traits.add(AGAINST + "another unit on the right", "right", units - field.measure_of.keys() - FUNCTION_WORDS)
-            _add_numbers(traits, induced.numbers.get(field.name, Counter()))
+            if any(field.unit.keys() & other.unit.keys() for other in listed if other is not field):
+                traits.add(AGAINST + "others have its unit, and a word follows", "next", [WORD])
+                traits.add(FOR + "others have its unit, and its label follows", "right", words[field.name].labels)
+            _add_numbers(traits, induced.numbers.get(field.name, Counter()), field)
         elif field.is_open:
             _add_usage(traits, field, induced, corpus)
         else:
@@ -182,6 +190,7 @@ class _Words:
             } - false_friends
 
         self.labels, self.cues, self.marks = keys((field.name, *field.headers)), keys(field.cues), keys(field.marks)
+        self.head = keys([field.name])
         self.not_after, self.not_before = keys(field.not_after), keys(field.not_before)
 
 
@@ -203,7 +212,7 @@ def _add_context(traits: FieldTraits, words: _Words, field: Field) -> None:
         traits.add(AGAINST + "denied", "left", words.negators)
 
 
-def _add_numbers(traits: FieldTraits, numbers: Counter[Number]) -> None:
+def _add_numbers(traits: FieldTraits, numbers: Counter[Number], field: Field) -> None:
     traits.add(FOR + "bare, but written as an amount", "shape", (f"bare {shape}" for shape in _AMOUNTS))
     traits.add(FOR + "bare, but in thousands", "shape", (f"bare {shape}" for shape in _AMOUNTS if shape[-1] in "kx"))
     traits.add("has decimals", "shape", (bare + shape for shape in _DECIMALS for bare in ("", "bare ")))
@@ -212,8 +221,12 @@ def _add_numbers(traits: FieldTraits, numbers: Counter[Number]) -> None:
     if not (total := numbers.total()):
         return
     sizes: dict[str, float] = defaultdict(float)
+    # A table in square feet says what is usual in square metres too.
+    ratios = [times for unit, (times, other) in CONVERSIONS.items() if {unit, other} <= field.unit.keys()]
     for number, count in numbers.items():
         sizes[size_of(number)] += count
+        for converted in (each for times in ratios for each in (number * times, number / times)):
+            sizes[size_of(round(converted))] += OTHER_UNIT * count
     commonest = max(range(len(SIZES)), key=lambda index: sizes[SIZES[index]])
     fading = 0 if "count" in traits.kinds else NEXT_PRICE if "money" in traits.kinds else NEXT_SIZE
     rows = [sizes[size] for size in SIZES]
