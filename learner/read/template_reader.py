@@ -12,7 +12,7 @@ from learner.kb.taught_sites import DETAIL, LISTING
 from learner.pages.kinds import kind_of
 from learner.pages.listing.layout import ListLayout
 from learner.pages.listing.pager import next_page
-from learner.pages.listing.record import UNSEEN, Record
+from learner.pages.listing.record import PHOTO, UNSEEN, Record
 from learner.pages.listing.records import find_records
 from learner.pages.page import Page
 from learner.pages.series.learning import MANY_PAGES
@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 TELLING_ADS = 30  # Enough of a page's records to tell whether it is a listing.
 TELLING_FACTS = 3
 TWINS = 0.8  # The likeness in shape of two ads' pages, which a listing on the same template does not reach.
-MAX_BOX = 4000  # Characters.
+MAX_BOX = 4000  # Characters in records with a photo.
 BOXED = 1 / 3  # So many pages with a list as a mere box, for each that it leads, show that it is one on all.
 
 
@@ -111,7 +111,7 @@ class TemplateReader:
         records, wrappers = site.listed(page)
         if sample and not self._of_listings:
             self._places[_mark(page)] = _place_of(records)
-        may_be_box = records and not wrappers and sum(len(record.text) for record in records) < MAX_BOX
+        may_be_box = records and not wrappers and sum(len(r.text) for r in records if PHOTO in r.data) < MAX_BOX
         if may_be_box and (layout := records[0].layout) and self._is_box(layout, page, sample):
             return None
         ads = site.ads(page, records, wrappers)

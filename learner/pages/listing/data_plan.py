@@ -12,10 +12,16 @@ Origin = ListPlace | Literal["attributes", "named texts"]
 class DataPlan:
     """A new one gathers everything, and notes where each name came from."""
 
-    def __init__(self, steps: dict[Origin, set[str]] | None = None) -> None:
+    def __init__(self, steps: dict[Origin, set[str]] | None = None, where: str = "") -> None:
         # By origin, the names to look for and under.
-        self.steps = steps
+        self.steps, self._where = steps, where
         self._origins: dict[str, dict[Origin, set[str]]] = defaultdict(dict)
+
+    def for_list(self, where: str) -> "DataPlan":
+        """A list in another place is of another template, which keeps its data elsewhere."""
+        if self.steps is None:
+            self._where = where
+        return self if where == self._where else DataPlan()
 
     def looks_in(self, origin: Origin) -> bool:
         return self.steps is None or origin in self.steps
@@ -29,4 +35,4 @@ class DataPlan:
         for name in names:
             for origin, own in self._origins.get(name, {}).items():
                 steps[origin] |= own
-        return DataPlan(dict(steps))
+        return DataPlan(dict(steps), self._where)

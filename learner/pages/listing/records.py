@@ -58,8 +58,7 @@ def _shown_records(page: Page, known: ListLayout | None, data: DataPlan | None) 
         if not (found := main_list(outline, known, cache(lambda: next_page(page) is not None))):
             return []
         records = _records(page, outline, found, known)
-        if data and data.steps is not None and known and known.where != found.where:
-            data = DataPlan()  # Another template keeps its data elsewhere.
+        data = data and data.for_list(found.where)
         for record, cells in zip(
             records, unseen_cells(page, outline, found.blocks, data) if data else (), strict=False
         ):
