@@ -7,7 +7,7 @@ from enum import Enum, auto
 from learner.core.common import english, markup, wording
 from learner.pages.embedded.subject import offers_one_thing
 from learner.pages.listing.outline import ListOutline
-from learner.pages.listing.surroundings import PRICE, Surroundings
+from learner.pages.listing.surroundings import MAX_NOTICE, PRICE, Surroundings, says_nothing_found
 from learner.pages.outline import text_of
 from learner.pages.page import Page
 
@@ -15,7 +15,6 @@ from learner.pages.page import Page
 NOTICE_LETTERS = 800
 SHELL_LETTERS = 200
 WALL_LETTERS = 2500
-MAX_NOTICE = 200
 LEAD = 12  # Texts from the title on, among which an ad's page has its price.
 CHALLENGES = english("challenges")
 # An ordinary page may hold these too, in a contact form, so they count only on a refusal or a nearly empty page.
@@ -23,7 +22,6 @@ WALL_MARKS = re.compile(markup("wall"))
 _ASKS_FOR_SCRIPTS = re.compile(wording("asks_for_scripts"))
 _EMPTY_LIST = re.compile(r"\[\s*\]")
 _REFUSAL = re.compile(wording("refusal"))
-_NOTHING_FOUND = re.compile(rf"(?<![^\W\d_]){wording('nothing_found')}")
 _EMPTY_MOUNT = re.compile(
     rf"<(div|main|ul|tbody|section)\s[^<>]{{0,200}}\bid=[^<>]{{1,200}}>\s*(?:{wording('loading')}\W{{0,3}})?</\1>"
 )
@@ -57,7 +55,7 @@ def kind_of(page: Page) -> Kind:
         around = Surroundings(outline)
         # What stands before the title is the site's own, such as the suggestions of a search box.
         content = around.prose(around.title.start if around.title else 0, len(outline.texts))
-    notice = next((at for at, text in enumerate(content) if _says_nothing_found(text)), None)
+    notice = next((at for at, text in enumerate(content) if says_nothing_found(text)), None)
     if any(map(PRICE, content[: min(LEAD, len(content) if notice is None else notice)])):
         return Kind.ONE_AD
     if notice is not None:
@@ -73,10 +71,6 @@ def kind_of(page: Page) -> Kind:
 def _refuses(page: Page, shown: str) -> bool:
     heads = (text_of(each).lower() for each in page.root.iter("title", "h1", "h2"))
     return len(shown) < SHELL_LETTERS or any(map(_REFUSAL.search, heads))
-
-
-def _says_nothing_found(text: str) -> bool:
-    return len(text) < MAX_NOTICE and bool(_NOTHING_FOUND.search(text.lower()))
 
 
 def is_challenge(shown: str) -> bool:

@@ -30,6 +30,8 @@ def main_list(outline: Outline, layout: ListLayout | None, is_paged: Callable[[]
         # Where the known list has run out, a mere list of links is some menu.
         if found and layout and found.parts < RICH - 1 and found.linked and not found.candidate.header:
             return None
+    if found and around.follows_nothing_found(found.blocks[0]) and not is_paged():
+        return None
     return completed(around, found.candidate) if found else None if layout else _lone_card(around)
 
 
@@ -70,6 +72,8 @@ def weighed(outline: Outline, candidates: list[Repetition]) -> list[tuple[float,
 
 def _best(around: Surroundings, candidates: list[Repetition], is_paged: Callable[[], bool]) -> ListFeatures | None:
     heaviest = weighed(around.outline, candidates)
+    if counted := _counted(around, [candidate for _, candidate in heaviest]):
+        return counted
     best, top_score, refused = None, 0.0, 0.0
     for ceiling, candidate in heaviest:
         if ceiling <= top_score:
@@ -85,6 +89,13 @@ def _best(around: Surroundings, candidates: list[Repetition], is_paged: Callable
             refused = max(refused, score)
     # If a far weightier list is not what the page is for, neither is this one.
     return best if top_score > refused / 2 else None
+
+
+def _counted(around: Surroundings, candidates: list[Repetition]) -> ListFeatures | None:
+    """A search's few hits, which a box of popular ads may well outweigh."""
+    hits = around.stated_hits()
+    same = (ListFeatures(around, each) for each in candidates if hits and hits <= MANY and len(each.blocks) == hits)
+    return next((each for each in same if each.are_linked_cards and each.marked == 1 and each.read_as_records()), None)
 
 
 def _inner_list(around: Surroundings, outer: ListFeatures, candidates: list[Repetition]) -> ListFeatures | None:
@@ -178,6 +189,7 @@ def _is_what_the_page_is_for(around: Surroundings, found: ListFeatures, is_paged
         is_main = is_main and found.size > BARE_LINKS_SHARE * around.content_size()
     if count < FEW and not found.linked and not found.candidate.header and around.title:
         is_main = is_main and not AD_MARK(around.outline.text(around.title))  # "2015 Ford Focus", then its paragraphs.
+    is_main = is_main and not (count <= 2 * MANY and around.follows_an_ad(first))
     may_be_paged = (
         count >= FEW and not found.in_furniture and found.even > MOST and max(found.linked, found.marked) >= MOST
     )

@@ -3,20 +3,28 @@
 import re
 from bisect import bisect_right
 
-from learner.core.common import wording
+from learner.core.common import markup, wording
+from learner.core.folding import has_digit
+from learner.pages.listing.links import has_id
 from learner.pages.listing.outline import Region
-from learner.pages.markup import HEADINGS, Furniture, furniture_of, names_of
-from learner.pages.outline import Node, Outline
+from learner.pages.markup import HEADINGS, MAX_LABEL, Furniture, furniture_of, names_of
+from learner.pages.outline import Node, Outline, is_hidden
 
 BULK = 0.5  # An element with this share of the page's text is no furniture, whatever its class says.
 HEADING_REACH = 3  # Texts between a box's heading and its first record.
 BOX_DEPTH = 4
+MAX_NOTICE = 200  # Characters.
+HEAD = 8  # Texts after the title, among which a search states its count and an ad its price.
+LEAST_FACTS = 3
 
 _CONTROLS = frozenset({"a", "button", "label", "legend", "textarea"})
 # A list may well stand in a form, and a box of related ads is judged by its place too.
 _SET_ASIDE = ~(Furniture.FORM | Furniture.RELATED | Furniture.SHARING | Furniture.PROMPT)
 _SIMILAR = re.compile(rf"(?<![^\W\d_]){wording('similar')}").search
 _PADDING = re.compile(rf"(?<![^\W\d_]){wording('padding')}").search
+_NOTHING_FOUND = re.compile(rf"(?<![^\W\d_]){wording('nothing_found')}").search
+_HIDING = re.compile(rf"(?<!\S){markup('hidden')}(?!\S)").search
+_SMALL_NUMBER = re.compile(r"(?<![\w.,])(?<!\d\s)\d\d?(?= )")
 PRICE = re.compile(
     r"(?:[$£€¥₹₽₴₺₦₱]|\b(?:Rs|R|kr|[A-Z]{3})\.?) ?\d{2}|[$£€] ?\d"
     r"|\d(?:[.,]-)?\s?(?:[$£€₽₴₺]|(?:zł|Kč|kr|lei|Ft|руб|грн|[A-Z]{3})\b)"
@@ -24,6 +32,10 @@ PRICE = re.compile(
 _LONE_PRICE = re.compile(
     r"[^\d]{0,12}(?:[$£€¥₹] ?\d[\d.,' ]*|\d[\d.,' ]*-? ?(?:[$£€]|[A-Z]{3}\b))[^\d]{0,12}"
 ).fullmatch
+
+
+def says_nothing_found(text: str) -> bool:
+    return len(text) < MAX_NOTICE and bool(_NOTHING_FOUND(text.lower()))
 
 
 class Surroundings:
@@ -58,11 +70,13 @@ class Surroundings:
 
     def heading_above(self, block: Region) -> str:
         """The subheading that stands right before the block, if any."""
+        heading = self._subheading(block)
+        return self.outline.text(heading).lower() if heading else ""
+
+    def _subheading(self, block: Region) -> Node | None:
         at = bisect_right(self._heading_ends, block.start)
         heading = self._headings[at - 1] if at else None
-        if heading is None or heading.tag == "h1" or heading.end < block.start - HEADING_REACH:
-            return ""
-        return self.outline.text(heading).lower()
+        return heading if heading and heading.tag != "h1" and heading.end >= block.start - HEADING_REACH else None
 
     def opens_similar_box(self, block: Region) -> bool:
         """Whether the heading above the block, or a near container's name, says "similar" or the like."""
@@ -110,3 +124,44 @@ class Surroundings:
         if not self.title or not heading or re.search(r"\d", heading):
             return False
         return 1 <= len({text for text in self.lead_in(block) if _LONE_PRICE(text)}) <= 3
+
+    def follows_an_ad(self, block: Region) -> bool:
+        """A title, its one price, and facts. A featured ad above a listing has a link of its own before these."""
+        if not self.title or self.title.end > block.start:
+            return False
+        lead, start = self.lead_in(block), self.title.end
+        prices = {text for text in lead if _LONE_PRICE(text)}
+        if len(prices) != 1 or prices.isdisjoint(lead[:HEAD]):
+            return False
+        end = self.outline.texts.index(min(prices), start)
+        if any(start <= link.start <= end and has_id(link.element.get("href", "")) for link in self.outline.links):
+            return False
+        facts = [text for text in lead if text not in prices and len(text) <= MAX_LABEL and has_digit(text)]
+        named = sum(owner.tag == "dt" for owner in self.outline.owners[start : block.start])
+        return max(len(facts), named) >= LEAST_FACTS
+
+    def follows_nothing_found(self, block: Region) -> bool:
+        """A notice that the search is empty, and then a heading of the list's own: "You may like"."""
+        if not (heading := self._subheading(block)):
+            return False
+        texts, owners = self.outline.texts, self.outline.owners
+        notices = (
+            owners[at] for at in range(max(0, heading.start - HEAD), heading.start) if says_nothing_found(texts[at])
+        )
+        return any(self._is_shown_over(notice, heading, block) for notice in notices)
+
+    def _is_shown_over(self, notice: Node, heading: Node, block: Region) -> bool:
+        """Many a page holds such a notice ready, hidden, and perhaps with a heading in its box."""
+        while notice.end < heading.end:
+            if is_hidden(notice.element) or _HIDING(notice.classes) or self.is_furniture(notice):
+                return False
+            notice = notice.parent
+        return notice.end >= block.end
+
+    def stated_hits(self) -> int | None:
+        """A small count of results near the title. It is worded as no results would be."""
+        start = self.title.start if self.title else 0
+        for text in self.outline.texts[start : start + HEAD]:
+            if (count := _SMALL_NUMBER.search(text)) and says_nothing_found(_SMALL_NUMBER.sub("0", text, 1)):
+                return None if says_nothing_found(text) else int(count[0])
+        return None

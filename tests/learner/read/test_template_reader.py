@@ -20,7 +20,7 @@ def cards(first, count=8):
 
 
 def own_page(n, sentences, head="", others=""):
-    facts = f"<dl><dt>Price<dd>${100 + n}<dt>Width<dd>{40 + n} cm<dt>Weight<dd>{5 + n} kg</dl>"
+    facts = f"<dl><dt>Lot<dd>{100 + n}<dt>Width<dd>{40 + n} cm<dt>Weight<dd>{5 + n} kg</dl>"
     text = f"<div class=text>Lot {n}. {SENTENCE * sentences}</div>"
     return f"<head>{head}</head><h1>Walnut cabinet {n}</h1>{facts}{text}<div class=more>{others}</div>"
 
@@ -55,3 +55,38 @@ def test_a_listing_after_many_ads_pages_on_the_same_template(shipped):
     frame = "".join(f"<i class=part-{letter}></i>" for letter in "abcdefghijklmnopqrstuvwxyz")
     pages = [frame + own_page(n, 3) for n in range(14)] + [f"{frame}<h1>Furniture</h1><div>{cards(200)}</div>"]
     assert rows_by_page(shipped["goods"], pages) == [1] * 14 + [8]
+
+
+def test_suggestions_under_an_empty_search_are_no_rows(shipped):
+    def page(notice):
+        return f"<h1>Möbel</h1>{notice}<h2>Neu eingestellt</h2><div>{cards(200)}</div>"
+
+    shown, hidden = "<p>Keine Treffer</p>", "<div class='note d-none'><p>Keine Treffer</p></div>"
+    in_its_box = f"<h1>Möbel</h1><div><p>Keine Treffer</p><h3>Suche ändern</h3></div><div>{cards(200)}</div>"
+    assert [rows_by_page(shipped["goods"], [each]) for each in (page(shown), page(hidden), in_its_box)] == [
+        [0],
+        [8],
+        [8],
+    ]
+    assert rows_by_page(shipped["goods"], [page(""), page(shown)]) == [8, 0]
+
+
+def test_a_list_after_a_title_its_price_and_its_facts_is_of_other_ads(shipped):
+    facts = "<p>120 cm wide</p><p>45 kg</p><p>Made in 1920</p>"
+    assert rows_by_page(
+        shipped["goods"], [f"<h1>Walnut cabinet</h1><p>$300</p>{facts}<div>{cards(200, 16)}</div>"]
+    ) == [1]
+    assert rows_by_page(
+        shipped["goods"], [f"<h1>Cabinets</h1><p>$300</p><p>on average</p><div>{cards(200, 16)}</div>"]
+    ) == [16]
+
+
+def test_a_featured_ad_above_a_listing_leaves_it_one(shipped):
+    featured = "<section><a href=/ad/900>Walnut cabinet</a><b>$300</b><p>120 cm<p>45 kg<p>Made in 1920</section>"
+    assert rows_by_page(shipped["goods"], [f"<h1>Cabinets</h1>{featured}<div>{cards(200, 16)}</div>"]) == [16]
+
+
+def test_a_searchs_two_hits_go_before_a_box_of_popular_ads(shipped):
+    popular = cards(300, 10).replace("class=", "class=top-")
+    page = f"<h1>Furniture</h1><p>2 results</p><div>{cards(200, 2)}</div><h2>Popular</h2><ul>{popular}</ul>"
+    assert rows_by_page(shipped["goods"], [page]) == [2]
