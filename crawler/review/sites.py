@@ -11,7 +11,8 @@ from crawler.review.project import project
 from crawler.samples import is_sample
 from crawler.store import queries
 from learner.core.errors import UserError
-from learner.core.urls import site_of, without_login
+from learner.core.secrets import stored_url
+from learner.core.urls import site_of
 from learner.kb.editing import remove_site
 
 routes = Blueprint("sites", __name__)
@@ -50,7 +51,7 @@ def remove() -> ResponseReturnValue:
 def _page(**outcome: object) -> str:
     runs = queries.runs(project.table, 1) if project.is_crawled else {}
     sites = [
-        {"url": (url := without_login(site.url)), "name": site.name, "kind": site.kind}
+        {"url": (url := stored_url(site.url)), "name": site.name, "kind": site.kind}
         | {"sample": is_sample(site_of(url)), "run": runs.get(url, [None])[0]}
         for site in project.kb.domain.sites
     ]

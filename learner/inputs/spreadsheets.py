@@ -24,7 +24,7 @@ from learner.core.numbers import unmistakable
 from learner.inputs.documents import Document, distinct_names
 
 logger = logging.getLogger(__name__)
-Row = tuple[int, list[str]]  # Its line number and its cells.
+NumberedRow = tuple[int, list[str]]
 SAMPLE_ROWS = 50  # These settle the delimiter and the header,
 MARK_ROWS = 1000  # and these each column's decimal mark.
 MIN_SHEET_COLUMNS = 3
@@ -47,7 +47,7 @@ def csv_rows(file: IO[bytes], path: Path, report: Callable[[str], None]) -> Iter
     yield from _documents(_filled(_records(text, delimiter, path, report)), path, path.name, report)
 
 
-def _records(text: str, delimiter: str, path: Path, report: Callable[[str], None]) -> Iterator[Row]:
+def _records(text: str, delimiter: str, path: Path, report: Callable[[str], None]) -> Iterator[NumberedRow]:
     """Each record with its line number. A quote left open would swallow the lines after it, so they are read again."""
     lines, start = io.StringIO(text, newline="").readlines(), 0
     while start < len(lines):
@@ -93,7 +93,7 @@ def xlsx_rows(file: IO[bytes], path: Path, report: Callable[[str], None]) -> Ite
             yield from _documents(iter(rows), path, f"{path.name}#{title}" if index else path.name, report)
 
 
-def _sheets(file: IO[bytes], path: Path) -> dict[str, list[Row]]:
+def _sheets(file: IO[bytes], path: Path) -> dict[str, list[NumberedRow]]:
     from openpyxl import load_workbook
 
     sheets = {}
@@ -134,18 +134,20 @@ def cell_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+def _filled(rows: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
     """Without empty rows, and rules of dashes."""
     return ((number, cells) for number, row in rows if any(map(_ALPHANUMERIC, cells := list(map(_cleaned, row)))))
 
 
-def _header(rows: list[Row]) -> Row:
+def _header(rows: list[NumberedRow]) -> NumberedRow:
     """A title above the header fills far fewer cells than the rows do."""
     sizes = [sum(map(bool, cells)) for _, cells in rows[:SAMPLE_ROWS]]
     return next(row for row, size in zip(rows, sizes, strict=False) if size > max(sizes) / 2)
 
 
-def _documents(rows: Iterator[Row], path: Path, table: str, report: Callable[[str], None]) -> Iterator[Document]:
+def _documents(
+    rows: Iterator[NumberedRow], path: Path, table: str, report: Callable[[str], None]
+) -> Iterator[Document]:
     if not (first := list(islice(rows, MARK_ROWS))):
         return
     line, titles = _header(first)

@@ -14,7 +14,8 @@ from learner.core.decoding import decode
 from learner.core.errors import UserError
 from learner.core.fields import FieldType
 from learner.core.folding import plain
-from learner.core.urls import canonical, without_login
+from learner.core.secrets import stored_url
+from learner.core.urls import canonical
 from learner.kb.atomic import write_file
 from learner.kb.domain import Site, read_domain
 from learner.kb.folder import DOMAIN, KnowledgeBase
@@ -43,10 +44,11 @@ def add_site(kb: KnowledgeBase, site: Site, in_place_of: Callable[[str], bool] =
 def remove_site(kb: KnowledgeBase, url: str) -> None:
     with _editing(kb) as draft:
         if not draft.drop_sites(lambda other: is_same_page(other, url)):
-            raise UserError(f"{kb.path / DOMAIN} has no site {without_login(url)}")
+            raise UserError(f"{kb.path / DOMAIN} has no site {stored_url(url)}")
 
 
 def is_same_page(one: str, other: str) -> bool:
+    one, other = stored_url(one), stored_url(other)
     return canonical(one) == canonical(other) and one.partition("#")[2] == other.partition("#")[2]
 
 

@@ -167,3 +167,12 @@ def test_a_wrong_file_is_named(client, path, name, message):
 def test_a_taken_port_is_named(workspace):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "--port" in workspace.run("review", "--port", taken.getsockname()[1], status=1).stderr
+
+
+def test_a_sites_token_is_not_shown_and_the_site_can_still_be_removed(workspace, client):
+    with (domain := workspace.path / "kb/cars/domain.toml").open("a") as file:
+        file.write('\n[[sites]]\nurl = "http://a.test/cars?token=s3cretvalue"\n')
+    page = client.get("/cars/sites").text
+    assert "s3cretvalue" not in page
+    client.post("/cars/sites/remove", data={"url": re.search(r'value="(http://a\.test[^"]+)', page)[1]})
+    assert "a.test" not in domain.read_text()
