@@ -13,12 +13,12 @@ from learner.core.cells import is_placeholder, read_cell
 from learner.core.common import FUNCTION_WORDS
 from learner.core.fields import NO, YES, Cells, Field, FieldType
 from learner.core.folding import plain
-from learner.core.languages import prose_languages, spoken
+from learner.core.languages import prose_languages
 from learner.core.numbers import NUMBER, Value
-from learner.core.places import is_place
 from learner.core.tokens import DIGITS, WORD_SHAPES, is_currency, key_of, tokenise
 from learner.frames.induction import MULTIPLES
 from learner.inputs.documents import Document
+from learner.learn.naming import clean_name, is_stated_in_prose, words_of
 from learner.learn.titles import BRAND, MODEL, YEAR, cells_in_titles
 from learner.pages.listing.cards import TITLE
 from learner.pages.series.learning import MANY_PAGES
@@ -72,14 +72,15 @@ def fields_from_columns(documents: Iterable[Document]) -> list[Field]:
         is_crawled |= bool(document.identity)
         for header, cell in (document.cells or {}).items():
             if not is_placeholder(cell):
-                columns.setdefault("_".join(_words(header)) or "column", (header, []))[1].append(cell)
+                columns.setdefault("_".join(words_of(header)) or "column", (header, []))[1].append(cell)
     fields: dict[str, Field] = {}
+    headers = [header for header, _ in columns.values()]
     for name, (header, cells) in columns.items():
         field = _described(name, header, cells)
-        if is_crawled and (clean := _clean_name(field, cells)) != name:
+        if is_crawled and (clean := clean_name(field, cells, headers)) != name:
             free = (f"{clean}_{n}" if n > 1 else clean for n in count(1))
             field = _described(next(n for n in free if n not in fields and n not in columns), header, cells)
-        fields[field.name] = field
+        fields[field.name] = replace(field, in_prose=is_stated_in_prose(field, cells))
     in_titles = {name for row in cells_in_titles(columns.get(TITLE, ("", []))[1]) for name in row}
     covered = {header for field in fields.values() for header in (field.name, *attribute_of(field).get("headers", ()))}
     for field in (Field(BRAND, "choice"), Field(MODEL, base_name=True), Field(YEAR, "number")):
@@ -90,30 +91,10 @@ def fields_from_columns(documents: Iterable[Document]) -> list[Field]:
     return list(fields.values())
 
 
-def _words(header: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).casefold())
-
-
-def _clean_name(field: Field, cells: Sequence[str]) -> str:
-    """A cell without a label goes by its class in the markup, of which only real words are worth keeping."""
-    (header,) = field.headers
-    if header == TITLE or header != header.lower() or not header.isascii():
-        return field.name
-    languages = [spoken(code) for code in prose_languages()]
-    words = [w for w in _words(header) if len(w) > 2 and any(w in each.rank for each in languages)]
-    if words == _words(header):
-        return field.name
-    if field.currency or words:
-        return PRICE if field.currency and PRICE not in words else "_".join(words)
-    if sum(is_place(cell.split(",")[0]) for cell in cells) > len(cells) / 2:
-        return "location"
-    return next(iter(field.unit), "detail").lower()
-
-
 def _described(name: str, header: str, cells: Sequence[str]) -> Field:
     field = Field(name, _type_of(cells), [header])
     if {key_of(cell) for cell in cells} <= {YES, NO}:
-        return replace(field, type="choice", choices={YES: [" ".join(_words(header))], NO: []})
+        return replace(field, type="choice", choices={YES: [" ".join(words_of(header))], NO: []})
     field = _with_attribute(field)
     return _with_marks(field, cells) if field.type == "number" else field
 
@@ -184,7 +165,7 @@ def _type_of(cells: Sequence[str]) -> FieldType:
 
 def _is_amount(cell: str) -> bool:
     """One number, perhaps after a sign and before a unit and an extra. "007" and "COMP 101" are codes."""
-    tokens = tokenise(cell.partition(" + ")[0])
+    tokens = tokenise(re.split(" [+/] ", cell)[0])
     numbers = [token for token in tokens if token.shape == DIGITS]
     if len(numbers) != 1 or len(tokens) > 5 or numbers[0].number is None or re.match(r"0\d", numbers[0].text):
         return False
