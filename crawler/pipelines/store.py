@@ -7,5 +7,5 @@ class StorePipeline(Component):
 
     def process_item(self, item: RowItem) -> RowItem:
         assert self.run
-        self.run.recorder.add_row(item | item.kept)
+        self.run.recorder.add_row(item)
         return item

@@ -3,8 +3,7 @@
 from functools import cached_property
 
 from crawler.store.database import Table, timestamp
-from crawler.store.gone import KEY
-from crawler.store.identity import ad_and_place, id_of_part, link_id, record_id
+from crawler.store.identity import IS_FIRST, KEY, ad_and_place, id_of_part, key_of_row, link_id, record_id
 from crawler.store.layout import AD, IN_COLUMN, Row
 from learner.read.ad import Ad
 from learner.read.link_identity import Link, LinkIndex, LinkRule
@@ -23,7 +22,7 @@ class KnownAds:
         card = f"coalesce(json_extract({AD}, '$.card.text'), '')"
         rows = self._table.store.query(
             f"""select {KEY} as key, url, iif({card} = '{IN_COLUMN}', text, {card}) as card
-            from {self._table.sql_name} where site = ? and not linkless and not instr(id, '-')
+            from {self._table.sql_name} where site = ? and not linkless and {IS_FIRST}
             and coalesce(gone_at > ?, true) order by last_seen, first_seen desc""",
             self._site,
             timestamp(RECALLED_DAYS),
@@ -57,4 +56,4 @@ class KnownAds:
         return known.key if known else None
 
     def rows(self, keys: list[str]) -> dict[str, Row]:
-        return {row["alias"] or row["id"]: row for row in self._table.known_as(keys)} if keys else {}
+        return {key_of_row(row): row for row in self._table.known_as(keys)} if keys else {}

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from time import monotonic
 
 from crawler.run.searches import OtherSearches
-from crawler.run.site import SiteRun
+from crawler.run.site import RowItem, SiteRun
 from crawler.store import history, pages
 from crawler.store.database import BATCH, Table, timestamp
 from crawler.store.edits import fold_edits
@@ -41,7 +41,8 @@ class Recorder:
         """A run that is killed stays on record, as one that never finished."""
         self._store.insert("runs", list(map(self._run, self._sites.values())), "replace")
 
-    def add_row(self, row: Row) -> None:
+    def add_row(self, item: RowItem) -> None:
+        row = item | item.kept
         health = self._sites[row["start_url"]].health
         if row.get(UNLISTED_AT):
             health.unlisted += 1

@@ -4,7 +4,7 @@ from functools import cached_property
 from math import ceil
 
 from crawler.store.database import Table, timestamp
-from crawler.store.gone import KEY
+from crawler.store.identity import IS_FIRST, KEY, key_of_row
 from crawler.store.layout import PAGE_AT, UNLISTED_AT, Row, ad_of
 from crawler.store.prices import version_in
 from learner.read.ad import Ad
@@ -51,14 +51,14 @@ class Rota:
         return bool(self.fresh_since) and (row[PAGE_AT] or "") >= self.fresh_since
 
     def _is_its_turn(self, row: Row) -> bool:
-        return (row[PAGE_AT] or "") <= self._stale_before or (row["alias"] or row["id"]) in self._longest_unread
+        return (row[PAGE_AT] or "") <= self._stale_before or key_of_row(row) in self._longest_unread
 
     @cached_property
     def _longest_unread(self) -> set[str]:
         """A night's share, and at least the sample by which templates and wrappers are checked."""
         rows = self._table.store.query(
             f"""select {KEY} as key from {self._table.sql_name} where start_url = ? and gone_at is null
-            and {PAGE_AT} > ? and not instr(id, '-') order by {PAGE_AT}""",
+            and {PAGE_AT} > ? and {IS_FIRST} order by {PAGE_AT}""",
             self._start_url,
             self._stale_before,
         )

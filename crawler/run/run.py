@@ -82,7 +82,7 @@ class Run:
         for site in self.sites.values() if self.kb.fields and not self.recorder.failed else ():
             site.release()
             for row in site.rows():
-                self.recorder.add_row(row | row.kept)
+                self.recorder.add_row(row)
         self.recorder.finish(ran_out)
         self.store.db.execute("pragma shrink_memory")  # Learning has a use for it.
         try:

@@ -14,8 +14,8 @@ from crawler.run.known import KnownAds
 from crawler.run.rota import Rota
 from crawler.run.walk import FULL_PAGE, Step, Walk
 from crawler.store.database import Table, timestamp
-from crawler.store.gone import KEY, PART, WHOLE, Evidence
-from crawler.store.identity import id_of_part
+from crawler.store.gone import PART, WHOLE, Evidence
+from crawler.store.identity import IS_FIRST, KEY, id_of_part
 from crawler.store.layout import AD, LOOKED_AT, PAGE_AT, UNLISTED_AT, Row, ad_of, content_of
 from crawler.store.memory import recall_model, stored_columns
 from crawler.store.queries import runs_of
@@ -313,7 +313,7 @@ class SiteRun:
 
     def _stored(self, start_url: str, *, linkless: bool) -> Iterator[str]:
         """The keys of the ads that are not gone."""
-        listed = "start_url = ? and gone_at is null and source = ? and linkless = ? and not instr(id, '-')"
+        listed = f"start_url = ? and gone_at is null and source = ? and linkless = ? and {IS_FIRST}"
         sql = f"select {KEY} from {self.table.sql_name} where {listed}"
         return (key for (key,) in self.table.store.db.execute(sql, [start_url, self.kind, linkless]))
 

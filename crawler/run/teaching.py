@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from crawler.run.site import SiteRun
+from crawler.store.identity import IS_FIRST
 from crawler.store.layout import Row, ad_of
 from learner.core.fields import Cells
 from learner.inputs.documents import Document
@@ -21,7 +22,7 @@ def teach_listed_rows(kb: KnowledgeBase, sites: Sequence[SiteRun]) -> None:
     """A site teaches what it lists now, in place of what it taught before, so no night weighs more than once."""
     examples = {}
     for site in (site for site in sites if site.kind == "tabular" and site.health.records):
-        listed = "site = ? and source = 'tabular' and gone_at is null and cells is not null and not instr(id, '-')"
+        listed = f"site = ? and source = 'tabular' and gone_at is null and cells is not null and {IS_FIRST}"
         sample = f"id in (select id from {site.table.sql_name} where {listed} order by id limit {SITE_ROWS})"
         counters = set[str]().union(*(each.reader.model.counters for each in sites if each.key == site.key))
         examples[site.key] = [_of_row(row, counters) for rows in site.table.batches(sample, site.key) for row in rows]

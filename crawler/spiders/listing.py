@@ -160,7 +160,7 @@ class ListingSpider(Spider):
                 if self._has_listeners:
                     yield row
                 else:
-                    self.run.recorder.add_row(row | row.kept)
+                    self.run.recorder.add_row(row)
 
     def _ad(self, site: SiteRun, met: Met) -> list[Request]:
         # Only a browser can follow a script's route.

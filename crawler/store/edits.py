@@ -11,7 +11,7 @@ from itertools import islice
 
 from crawler.store.database import Table, timestamp
 from crawler.store.history import Reread, correct, replace
-from crawler.store.identity import ad_and_place, id_of_part
+from crawler.store.identity import ad_and_place, id_of_part, key_of_row
 from crawler.store.layout import Row, TableLayout, ad_of, content_of
 from crawler.store.links import note_marks
 from crawler.store.prices import version_in
@@ -19,12 +19,12 @@ from crawler.store.queries import changes_of
 from crawler.store.revisions import as_read, given_values
 from learner.core.folding import plain
 from learner.read.ad import Ad, Sighting
+from learner.read.link_identity import serials_in
 from learner.read.versions import Version, is_edit, is_near, learn_counters, near_versions
 
 REPOSTED_DAYS = 14  # An ad that has been gone for longer comes back as a new one.
 SLIGHT_CUT = 0.9  # A card says little, so it must also keep this share of its price.
 SAMPLE = 500  # Of edited ads, and of the unchanged ones against which a counter must stand out.
-_SERIALS = re.compile(r"\d{6,}").findall  # A page may show the number that its link has.
 _IS_NAME_OR_CODE = re.compile(r"\D+|(?=.*[A-Z])[A-Z0-9]{10,}").fullmatch
 
 
@@ -69,7 +69,7 @@ def _fold(table: Table, old: _Stored, new: _Stored, reread: Reread) -> None:
     table.delete([row["id"] for row in new.rows])
     ad_id = ad_and_place(old.rows[0]["id"])[0]
     for place, now in enumerate(new.rows):
-        key, own_id = now["alias"] or now["id"], id_of_part(ad_id, place)
+        key, own_id = key_of_row(now), id_of_part(ad_id, place)
         identity = {"id": own_id, "alias": None if key == own_id else key}
         if not (was := table.get(own_id)):
             table.store.insert(
@@ -153,7 +153,7 @@ def _sole_pairs(
         for new, alike in near
         for old in alike
         if (old.says_enough or ((old.words, old.prices) == (new.words, new.prices) and not ads[old].ad.link))
-        and is_edit(old, new, counters, _SERIALS(f"{ads[old].ad.link} {ads[new].ad.link}"))
+        and is_edit(old, new, counters, serials_in(f"{ads[old].ad.link} {ads[new].ad.link}"))
         and _agree(layout, ads[old], ads[new])
     ]
     pairs, paired = [], set[Version]()

@@ -4,14 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from crawler.store.database import AMONG, Table, timestamp
-from crawler.store.identity import ad_and_place
+from crawler.store.identity import KEY, ad_and_place, key_of_row
 from crawler.store.layout import UNLISTED_AT, Row
 
 WHOLE, PART = "whole", "part"  # A run's `reach`.
 UNLISTED_DAYS = 14  # Some sites keep the pages of sold ads for ever.
 SILENT_DAYS = 30  # Without any sign of life, on a site that shows only a part.
 ABANDONED_DAYS = 45  # Longer than the gap between monthly crawls.
-KEY = "coalesce(alias, id)"
 
 
 @dataclass
@@ -45,7 +44,7 @@ def mark_gone(table: Table, start_url: str, source: str, started_at: str, eviden
     oldest = f"select first_seen, -rowid as place {listed} and last_seen >= ?3 order by 1, 2 limit 1"
     edge = table.store.query(oldest, start_url, source, started_at) if rows and evidence.is_level else []
     wholes = [ad_and_place(row["key"])[0] for row in rows if ad_and_place(row["key"])[1]]
-    read = {row["alias"] or row["id"] for row in table.known_as(wholes) if row["last_seen"] >= started_at}
+    read = {key_of_row(row) for row in table.known_as(wholes) if row["last_seen"] >= started_at}
     long_unlisted, long_silent = timestamp(UNLISTED_DAYS), timestamp(SILENT_DAYS)
 
     def is_gone(row: Row) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 
 from crawler.store.database import AMONG, Table, timestamp
-from crawler.store.identity import ad_and_place, id_of_part
+from crawler.store.identity import ad_and_place, id_of_part, key_of_row
 from crawler.store.layout import AD, KEPT, LOOKED_AT, NOTED, PAGE_AT, Row, ad_of, evidence_of
 from crawler.store.links import note_marks
 from crawler.store.prices import with_announced_cut
@@ -27,7 +27,7 @@ def save(table: Table, rows: list[Row], seen_at: str, reread: Reread | None = No
         stored = table.known_as(list(crawled))
         known, by_id = defaultdict[str, dict[str, Row]](dict), {old["id"]: old for old in stored}
         for old in stored:
-            known[old["alias"] or old["id"]][old["id"]] = old
+            known[key_of_row(old)][old["id"]] = old
         added, revised, seen = [], [], defaultdict[tuple[str | None, ...], list[str]](list)
         for key, row in crawled.items():
             # An ad has two rows if it was stored while "www." still made another site.

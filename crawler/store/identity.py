@@ -1,7 +1,15 @@
 """The ids of records."""
 
+from crawler.store.layout import Row
 from learner.core.hashing import digest
 from learner.core.urls import canonical
+
+# In SQL: the identity by which crawls know a row, and whether it is its ad's first record.
+KEY, IS_FIRST = "coalesce(alias, id)", "not instr(id, '-')"
+
+
+def key_of_row(row: Row) -> str:
+    return str(row["alias"] or row["id"])
 
 
 def record_id(site: str, link: str | None, content: object) -> str:

@@ -7,7 +7,7 @@ from crawler.samples import is_sample
 from crawler.store.database import Store, Table
 from crawler.store.edits import fold_edits
 from crawler.store.gone import Evidence, mark_gone
-from crawler.store.identity import ad_and_place, id_of_part
+from crawler.store.identity import ad_and_place, id_of_part, key_of_row
 from crawler.store.layout import Row
 from crawler.store.links import link_pending, note_marks
 from crawler.store.memory import recall_model
@@ -53,17 +53,17 @@ def _merge_rows(ours: Table, theirs: Table, rows: list[Row]) -> int:
     rows = [blank | {renamed[column]: row[column] for column in renamed} for row in rows if not is_sample(row["site"])]
     added, log, updated = [], [], []
     with ours.store.writing():
-        wanted = [name for row in rows for name in {row["id"], _key(row)}]
+        wanted = [name for row in rows for name in {row["id"], key_of_row(row)}]
         stored = ours.known_as(wanted)
-        by_id, by_key = {row["id"]: row for row in stored}, {_key(row): row for row in stored}
+        by_id, by_key = {row["id"]: row for row in stored}, {key_of_row(row): row for row in stored}
         for row in rows:
-            namesake, alike = by_id.get(row["id"]), by_key.get(_key(row))
+            namesake, alike = by_id.get(row["id"]), by_key.get(key_of_row(row))
             if alike and _holds_all_of(alike, row):
                 continue
             changes = [change | {"field": renamed[change["field"]]} for change in changes_of(theirs, row["id"])]
             if namesake and namesake is not alike and _listed_apart(theirs, row, namesake):
-                ad_id, place = ad_and_place(_key(row))
-                row |= {"id": id_of_part(digest(ad_id, row["first_seen"]), place), "alias": _key(row)}
+                ad_id, place = ad_and_place(key_of_row(row))
+                row |= {"id": id_of_part(digest(ad_id, row["first_seen"]), place), "alias": key_of_row(row)}
                 namesake = None
             if not (old := namesake or alike):
                 added.append(row)
@@ -85,10 +85,6 @@ def _merge_rows(ours: Table, theirs: Table, rows: list[Row]) -> int:
     return len(added) + len(updated)
 
 
-def _key(row: Row) -> str:
-    return str(row["alias"] or row["id"])
-
-
 def _holds_all_of(ours: Row, theirs: Row) -> bool:
     """The quick answer for a record that was merged before, and not crawled since."""
     is_same = all(ours[column] == theirs[column] for column in ("id", "first_seen", "last_seen", "reviewed_at"))
@@ -97,8 +93,8 @@ def _holds_all_of(ours: Row, theirs: Row) -> bool:
 
 def _listed_apart(theirs: Table, row: Row, namesake: Row) -> bool:
     """Whether the source holds as two ads what one id would make into one."""
-    others = theirs.where("id = ?1 or alias = ?1", _key(namesake))
-    return any(other["id"] != row["id"] and _key(other) == _key(namesake) for other in others)
+    others = theirs.where("id = ?1 or alias = ?1", key_of_row(namesake))
+    return any(other["id"] != row["id"] and key_of_row(other) == key_of_row(namesake) for other in others)
 
 
 def _log(table: Table, record_id: str, changes: list[Row]) -> list[Row]:
@@ -115,7 +111,7 @@ def _combined(table: Table, ours: _Account, theirs: _Account) -> _Account:
     row = with_corrections(layout, as_read(layout, newer.row), given_values(reviews[0]) | given_values(reviews[1]))
     row |= {
         "id": ours.row["id"],
-        "alias": None if _key(newer.row) == ours.row["id"] else _key(newer.row),
+        "alias": None if key_of_row(newer.row) == ours.row["id"] else key_of_row(newer.row),
         "first_seen": min(ours.row["first_seen"], theirs.row["first_seen"]),
         "first_crawl": min(ours.row, theirs.row, key=lambda row: row["first_seen"])["first_crawl"],
         "reviewed_at": reviews[1]["reviewed_at"],

@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -21,8 +21,9 @@ CANDIDATES = 5  # The latest links with a value in common that are compared.
 COPIES = 2  # A promoted ad stands twice on a page.
 PATH_PAIRS = 3  # A path nearly always names the ad, so it takes this many ads to show that a step of it does not.
 _IS_PLACE = re.compile(r"\d{1,3}").fullmatch  # It may be a place in the list.
-_SERIAL = re.compile(r"\d{6,}").findall
+serials_in = re.compile(r"\d{6,}").findall
 _WORDS = re.compile(r"\w+").findall
+_recent_parts = lru_cache(maxsize=4096)(parts_of)  # Kept for every link, they would be most of a long crawl's memory.
 
 
 class LinkRule(Struct, omit_defaults=True):
@@ -35,7 +36,7 @@ class LinkRule(Struct, omit_defaults=True):
         return name in self.varying or (name not in self.naming and usually_tracks(name))
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Link:
     """An ad's link, with the text of its card. `key` is that by which the ad is stored."""
 
@@ -44,11 +45,12 @@ class Link:
     key: str = ""
     is_tonights: bool = True
     # Its address, and by which edition of the rule.
-    addressed: tuple[object, str] = (None, "")
+    address: str = ""
+    edition: object = None
 
-    @cached_property
+    @property
     def parts(self) -> Parts:
-        return parts_of(self.url)
+        return _recent_parts(self.url)
 
     def may_be(self, other: "Link", share: float = SAME_CARD) -> bool:
         """Whether the cards allow that these are one ad. An empty card allows anything."""
@@ -64,16 +66,17 @@ class LinkIndex:
     def __init__(self, rule: LinkRule, stored: Iterable[Link]) -> None:
         self.rule, self._links = rule, list[Link]()
         self._by_address: dict[str, Link] = {}
-        self._by_value: dict[tuple[str, str], list[Link]] = defaultdict(list)
+        # The latest links with each value, by the name of its part. A serial number has no name.
+        self._by_value: dict[str, dict[str, tuple[Link, ...]]] = defaultdict(dict)
         self._edition = object()
         self._refused: set[frozenset[str]] = set()
         for link in stored:
             self.add(link)
 
     def address(self, link: Link) -> str:
-        if link.addressed[0] is not self._edition:
-            link.addressed = self._edition, address(link.parts, self.rule.varies)
-        return link.addressed[1]
+        if link.edition is not self._edition:
+            link.address, link.edition = address(link.parts, self.rule.varies), self._edition
+        return link.address
 
     def find(self, link: Link) -> Link | None:
         return self._by_address.get(self.address(link))
@@ -81,7 +84,7 @@ class LinkIndex:
     def renamed(self, link: Link) -> Link | None:
         """The ad whose link had the same serial number among other words, as when its title was edited."""
         for serial in self._serials(link):
-            if len(others := self._by_value.get(("", serial), [])) == 1:
+            if len(others := self._by_value[""].get(serial, ())) == 1:
                 other = others[0]
                 is_whole = self._serials(other) == self._serials(link) and _digits(other) == _digits(link)
                 if is_whole and not other.is_tonights and link.card and link.may_be(other, EDITED_CARD):
@@ -96,9 +99,9 @@ class LinkIndex:
     def add(self, link: Link) -> None:
         self._links.append(link)
         self._by_address[self.address(link)] = link
-        for value in (*link.parts.items(), *(("", serial) for serial in self._serials(link))):
-            (sharers := self._by_value[value]).append(link)
-            del sharers[:-CANDIDATES]
+        for name, value in (*link.parts.items(), *(("", serial) for serial in self._serials(link))):
+            sharers = self._by_value[name]
+            sharers[value] = (*sharers.get(value, ()), link)[-CANDIDATES:]
 
     def learn(self, shown: Sequence[Link]) -> None:
         """From the links of a listing page, before they are added."""
@@ -172,7 +175,7 @@ class LinkIndex:
             neighbours = on_page[name, value]
             if name == SITE or len(neighbours) > COPIES + 1 or (name[0] != "/" and not link.card and _IS_PLACE(value)):
                 continue
-            others = [other for other in (*self._by_value.get((name, value), ()), *neighbours) if other is not link]
+            others = [other for other in (*self._by_value[name].get(value, ()), *neighbours) if other is not link]
             is_telling = len(on_page[SITE, link.parts[SITE]]) > len(neighbours) or not value.isalpha()
             if is_telling and all(link.may_be(each, SAME_CARD if each.is_tonights else EDITED_CARD) for each in others):
                 twins += [other for other in others if self.address(other) != self.address(link)]
@@ -203,11 +206,13 @@ class LinkIndex:
         self._by_address = {self.address(link): link for link in links}
 
     def _serials(self, link: Link) -> list[str]:
-        return [serial for name, text in link.parts.items() if not self.rule.varies(name) for serial in _SERIAL(text)]
+        return [
+            serial for name, text in link.parts.items() if not self.rule.varies(name) for serial in serials_in(text)
+        ]
 
 
 def share_a_serial(one: str, other: str) -> bool:
-    return not set(_SERIAL(one)).isdisjoint(_SERIAL(other))
+    return not set(serials_in(one)).isdisjoint(serials_in(other))
 
 
 def _differing(one: Link, other: Link) -> set[str]:

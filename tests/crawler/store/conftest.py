@@ -36,7 +36,8 @@ class Node:
             site.add(met)
         for row in site.rows():
             evidence = {name: found for name, found in row["evidence"].items() if name not in blind_to}
-            run.recorder.add_row(row | row.kept | dict.fromkeys(blind_to) | {"evidence": evidence})
+            row.update(dict.fromkeys(blind_to), evidence=evidence)
+            run.recorder.add_row(row)
         run.finish(ran_out)
         return run.troubles()
 
