@@ -39,11 +39,8 @@ def weight(outline: Outline, candidate: Repetition) -> float:
 
 
 @cache
-def _model() -> tuple[Weights, float, float]:
-    weights = Weights.shared("lists")
-    each = {name: table[""] for name, table in weights[GROUP].items()}
-    slope = each.pop(SIZE)
-    return weights, sum(max(0, share) for share in each.values()), slope
+def shared_weights() -> Weights:
+    return Weights.shared("lists")
 
 
 class ListFeatures:
@@ -133,8 +130,9 @@ class ListFeatures:
 
     def score(self) -> float:
         """The model's odds, on a scale where a list that lacks nothing scores its weight. So that is its ceiling."""
-        weights, ideal, slope = _model()
-        return exp((weights.score(GROUP, self.features()) - ideal) / slope)
+        weights = shared_weights()
+        ideal = sum(max(0, table[""]) for name, table in weights[GROUP].items() if name != SIZE)
+        return exp((weights.score(GROUP, self.features()) - ideal) / weights[GROUP][SIZE][""])
 
     def read_as_records(self) -> bool:
         """Not a menu, questions, one thing's properties, a page's sections, running text or "similar ads"."""

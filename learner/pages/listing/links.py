@@ -39,7 +39,7 @@ def own_hrefs(outline: Outline, blocks: Sequence[Region]) -> list[str | None]:
     """Each block's link as the page writes it."""
     usable = roles_in(outline, blocks)
     if len(usable) > 1:
-        usable.sort(key=lambda role: -_weights().score(GROUP, link_features(role, len(blocks))))
+        usable.sort(key=lambda role: -shared_weights().score(GROUP, link_features(role, len(blocks))))
     if not usable:
         return [_scripted(block) for block in blocks]
     main = usable[0]
@@ -176,7 +176,7 @@ def has_id(href: str) -> bool:
 
 
 @cache
-def _weights() -> Weights:
+def shared_weights() -> Weights:
     return Weights.shared("links")
 
 

@@ -167,7 +167,9 @@ def _lone_card(around: Surroundings) -> Repetition | None:
 def _is_what_the_page_is_for(around: Surroundings, found: ListFeatures, is_paged: Callable[[], bool]) -> bool:
     """A detail page has lists too, but has more to say beside them, and says it first."""
     first, count = found.blocks[0], len(found.blocks)
-    if count < FEW and around.title and first.end <= around.title.start < found.blocks[-1].start:
+    between = around.outline.offsets[found.blocks[-1].end] - around.outline.offsets[first.start] - found.size
+    is_round_title = around.title and first.end <= around.title.start < found.blocks[-1].start
+    if count < FEW and (is_round_title or (between > found.size and not found.are_linked_cards)):
         return False  # The page's head and its foot.
     before = sum(map(len, around.lead_in(first)))
 

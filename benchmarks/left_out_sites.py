@@ -1,0 +1,45 @@
+"""`extract`, but with list, link and column weights that are fitted for each page without any site of its owner.
+
+python -m benchmarks.left_out_sites CORPUS extract KB FILE
+"""
+
+import sys
+from functools import cache
+from pathlib import Path
+
+from tldextract import TLDExtract
+
+from crawler.terminal import emit
+from learner.api import KnowledgeBase, extract, read_documents
+from learner.learn.shipped.columns import column_choices, fit_columns
+from learner.learn.shipped.corpus import Corpus
+from learner.learn.shipped.listings import labelled_listings
+from learner.learn.shipped.lists import fit_lists, list_choices
+from learner.pages.listing import features, links
+from learner.read import columns
+
+_PARTS_OF_HOST = TLDExtract(suffix_list_urls=(), cache_dir=None)
+
+
+def owner_of(url: str | None) -> str:
+    """One for olx.pl and olx.ro."""
+    return _PARTS_OF_HOST(url or "").domain
+
+
+def main(corpus: Corpus, kb: KnowledgeBase, files: list[str]) -> None:
+    base = cache(lambda domain: KnowledgeBase(Path("kb", domain), samples=False))
+    choices = [
+        (owner_of(each.page.url), list_choices(each), list(column_choices(each, base(each.domain))))
+        for each in labelled_listings(corpus, "weights")
+    ]
+    for document in read_documents(files):
+        others = [each for each in choices if each[0] != owner_of(document.url)]
+        of_lists, of_links = fit_lists([lists for _, lists, _ in others])
+        of_columns = fit_columns([rivals for *_, own in others for rivals in own])
+        for module, weights in ((features, of_lists), (links, of_links), (columns, of_columns)):
+            module.shared_weights().update(weights)
+        emit(record.as_line(kb.fields) for record in extract(kb, [document]))
+
+
+if __name__ == "__main__":
+    main(Corpus(Path(sys.argv[1])), KnowledgeBase(sys.argv[3]), sys.argv[4:])
