@@ -43,7 +43,7 @@ def yard(cars=CARS, heading="Stock"):
     menu = "".join(f"<p>Menu entry {n}</p>" for n in range(150))
     cards = "".join(
         f'<div class="car{" top" * (n < 3)}"><h3><a href="/ad{n}">{year} {name}</a></h3><p class="cost">{price}</p>'
-        f"<ul><li>ref. {n}A<li>{town}<li>{'ročni' if n else 'manual'}</ul></div>"
+        f"<ul><li>ref. {n}A<li>{town}<li>{'crank' if n else 'manual'}</ul></div>"
         for n, (name, year, price, town) in enumerate(cars)
     )
     ads = {
@@ -159,7 +159,7 @@ def test_every_lit_text_is_stored_and_an_unreadable_one_is_named(crawled, screen
     screen.click("Oak Ferry")
     screen.choose("transmission")
     screen.click("manual")
-    expect(screen.status).to_contain_text("5 texts, such as “ročni”, cannot be read")
+    expect(screen.status).to_contain_text("5 texts, such as “crank”, cannot be read")
     screen.save()
     assert screen.column("model") == crawled.recrawl("model") == [town for *_, town in CARS]
     assert screen.column("transmission") == crawled.recrawl("transmission") == ["manual", *[None] * 5]
