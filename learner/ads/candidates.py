@@ -7,8 +7,9 @@ import numpy as np
 
 from learner.ads.batch import TokenBatch
 from learner.ads.forms import LONGEST, Forms
-from learner.core.arrays import Ints, expand_ranges, firsts, pair
+from learner.core.arrays import Flags, Ints, expand_ranges, firsts, pair
 from learner.core.tokens import JOINERS
+from learner.frames.ranges import LARGEST_COUNT
 
 # A column is one candidate, and these are the rows.
 CandidateTable = Ints
@@ -39,6 +40,14 @@ class Candidates:
         self.everyone: Ints = np.arange(len(kept))
         # Rivals for one field of one ad share a group.
         self.group: Ints = self.ad * forms.field_count + self.field
+
+    @property
+    def is_bare_count(self) -> Flags:
+        """A small whole number with nothing beside it to say what it counts."""
+        amount = self.batch.amount[self.start]
+        return (
+            ~self.plausible & self.batch.is_number[self.start] & (amount <= 100 * LARGEST_COUNT) & (amount % 100 == 0)
+        )
 
     def __len__(self) -> int:
         return len(self.form)

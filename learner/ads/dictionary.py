@@ -51,7 +51,8 @@ def barred_words(field: Field, code: str) -> frozenset[str]:
     if code != ENGLISH:
         english = (key for key in theirs if declared.measure_of.get(key, ("mark",))[0] == "mark")
         barred |= {key for key in english if is_common(FALSE_FRIEND, key) and key in spoken(ENGLISH).rank}
-    return frozenset(barred - own)
+    barred -= own
+    return frozenset(barred | ({f"{key}s" for key in barred} - own - theirs))
 
 
 def words_in(field: Field, code: str, only: Sequence[str] = ()) -> Iterator[str]:

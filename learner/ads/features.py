@@ -82,7 +82,8 @@ class Observer:
     def _of_numbers(self, c: Candidates) -> Iterator[tuple[str, Ints, Ints]]:
         batch, rows = c.batch, np.flatnonzero(self._proposer.is_number[c.field])
         yield "size", rows, look_up_small(self._size_of, c.value[rows])
-        yield "value", rows, look_up_small(self._exactly, c.value[rows])
+        # Ads are full of small numbers, so one alone says nothing by being a usual value.
+        yield "value", rows, look_up_small(self._exactly, c.value[rows]) * ~c.is_bare_count[rows]
         upper, is_upper = upper_ends(batch, c.start[rows], c.right[rows]), np.zeros(len(batch), bool)
         is_upper[upper] = True
         yield "range", rows, self._first_of({"lower end": upper > 0, "upper end": is_upper[c.start[rows]]}, "")
@@ -158,6 +159,7 @@ class Observer:
         holds = (c.left[other] >= c.left) & (c.right[other] <= c.right)
         equal = (c.left[other] == c.left) & (c.right[other] == c.right)
         rival &= ~self._proposer.cooccurrence.may_overlap(c, everyone, other, rival & (equal | ~holds))
+        rival[other[rival & equal & c.plausible]] = True  # Of two equals, neither is the first.
         is_own = c.field[other] == c.field
         return self._first_of(
             {"": ~rival, "equal": equal, "extends own": holds & is_own, "extends other": holds, "inside own": is_own},

@@ -21,7 +21,6 @@ from learner.core.folding import plain
 from learner.core.numbers import Value
 from learner.core.tokens import Token, key_of, tokenise
 from learner.core.weights import Weights
-from learner.frames.ranges import LARGEST_COUNT
 
 # How far labels may move a weight from its prior. Features with few outcomes are seen often, and move furthest.
 DEVIATIONS = dict.fromkeys((*FEATURES, *FORM_FEATURES), 0.5) | {"frame": 0.7}
@@ -116,8 +115,7 @@ def judged(ads: Sequence[Labelled], c: Candidates, fields: Sequence[Field]) -> t
             # A denied feature is found like any other; only then is it read as "no".
             asked[row], right[row] = True, bool(answer) if field.is_flag else not answer.isdisjoint(spellings)
     # The "4" of "4 wheel drive" agrees with a cell of doors by chance.
-    by_chance = ~c.plausible & c.batch.is_number[c.start] & (c.batch.amount[c.start] <= 100 * LARGEST_COUNT)
-    return asked & ~(by_chance & np.array([ad.from_cells for ad in ads], bool)[c.ad]), right
+    return asked & ~(c.is_bare_count & np.array([ad.from_cells for ad in ads], bool)[c.ad]), right
 
 
 def _entries(ad: Labelled) -> set[tuple[str, str]]:

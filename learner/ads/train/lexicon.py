@@ -55,6 +55,8 @@ def describe_names(fields: Sequence[Field], examples: Examples, corpus: CorpusCo
         own["known"].update(
             dict.fromkeys([*map(key_of, known), *(field.value_of if "synonyms" in attribute_of(field) else ())], 1)
         )
+        compounds = (parts for name in names if len(parts := key_parts(name)) > 1)  # Such as "black and tan".
+        own["known"] |= Counter({"".join(parts): 1 for parts in compounds if all(map(own["known"].get, parts))})
         own["added"].update(dict.fromkeys(known, 1))
         if mixture := mixture_of(field, [name for name, _ in names.most_common(MIN_NAMES)]):
             own["mixture"][mixture] = 1

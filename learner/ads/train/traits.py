@@ -45,6 +45,7 @@ FEW_VALUES = 60
 _GROUPED = [f"{'0' * n}{f'{mark}000' * times}" for n, mark, times in product((1, 2, 3), ",. ", (1, 2))]
 _AMOUNTS = [
     *_GROUPED,
+    *(f"{'0' * n}{end}" for n, end in product((1, 2, 3), (",000.00", ".000,00", ",000k"))),
     *(f"{'0' * n}{end}" for n, end in product((1, 2, 3), ("k", " k", ".0k", ",xxx", "xxx", ",00,000"))),
 ]
 _DECIMALS = [f"{'0' * n}{mark}{'0' * m}" for n, mark, m in product((1, 2, 3), ",.", (1, 2))]
@@ -192,6 +193,9 @@ class _Words:
         self.labels, self.cues, self.marks = keys((field.name, *field.headers)), keys(field.cues), keys(field.marks)
         self.head = keys([field.name])
         self.not_after, self.not_before = keys(field.not_after), keys(field.not_before)
+        # A place follows "Avenue" in English, and is the avenue's name in French.
+        rivals = keys(words_in(field, corpus.language, ["not_after"]))
+        self.not_after, self.cues = self.not_after - (self.cues - rivals), self.cues - rivals
 
 
 def _add_context(traits: FieldTraits, words: _Words, field: Field) -> None:

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from math import floor
@@ -21,6 +22,18 @@ KNOWN_WORDS = 60_000  # Of a city's many other names, those among so many words 
 SHORTEST_PART = 5
 _IN_WORDFREQ = {"no": "nb"}
 _CYRILLIC = re.compile(r"[\u0400-\u045f -]+").fullmatch
+# As Unicode names them, with the countries that write them.
+_SCRIPTS = {
+    "ARABIC": "AE AF BH DZ EG IQ IR JO KW LB LY MA OM PK PS QA SA SD SY TN YE",
+    "ARMENIAN": "AM",
+    "CJK": "CN HK JP MO TW",
+    "CYRILLIC": "AM AZ BG BY EE GE KG KZ LT LV MD ME MK MN RS RU TJ TM UA UZ",
+    "GEORGIAN": "GE",
+    "GREEK": "CY GR",
+    "HANGUL": "KR",
+    "HEBREW": "IL",
+    "THAI": "TH",
+}
 _WRITE_CYRILLIC = frozenset({"BG", "BY", "KZ", "RU", "UA"})
 
 
@@ -39,11 +52,18 @@ def write_word_lists(common: Path) -> None:
             if len(key := plain(name)) > 2:
                 rows.add((square, key, name, size))
                 largest[key] = size
+        if size != "village":
+            largest |= {key: size for name in _in_own_script(place) if len(key := plain(name)) > 1}
     by_size = defaultdict(list)
     for key, size in sorted(largest.items()):
         by_size[size].append(key)
     for name, table in ((NAMES, rows), (KEYS, {(size, " ".join(keys)) for size, keys in by_size.items()})):
         write_file(common / name, [gzip.compress(write_tsv(table).encode(), mtime=0)])
+
+
+def _in_own_script(place: Any) -> Iterator[str]:
+    scripts = tuple(script for script, countries in _SCRIPTS.items() if place["countrycode"] in countries.split())
+    return (name for name in place["alternatenames"] if name and unicodedata.name(name[0], "").startswith(scripts))
 
 
 def _names(place: Any, size: str, known: Collection[str]) -> Iterator[str]:
