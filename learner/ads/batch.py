@@ -31,13 +31,15 @@ def in_batches(items: Iterable[T], size_of: Callable[[T], int], size: int) -> It
         yield batch
 
 
-FUNCTION, PREPOSITION, ARTICLE, PART_LINK, RANGE_LINK, ORDINARY, SIGN, IS_NUMBER = (1 << bit for bit in range(8))
+ROLES = [1 << bit for bit in range(9)]
+FUNCTION, PREPOSITION, ARTICLE, PART_LINK, RANGE_LINK, ORDINARY, SIGN, IS_NUMBER, HEDGE = ROLES
 _LISTED_ROLES = {
     FUNCTION: "function",
     PREPOSITION: "prepositions",
     ARTICLE: "articles",
     PART_LINK: "part_links",
     RANGE_LINK: "range_links",
+    HEDGE: "hedges",
 }
 BAND_NAMES = ("", *BANDS, RARE)
 _BAND_NUMBERS = {band: number for number, band in enumerate(BAND_NAMES)}
@@ -121,9 +123,9 @@ class TokenBatch:
         self.word, self.key, self.symbol, self._width, self.size, self.amount = vocabulary.rows.columns(self.ids)
         self.shape, glued, self.band, roles = vocabulary.looks.columns(self.ids)
         self.glued: Flags = glued == 1
-        flags = [roles & (1 << bit) > 0 for bit in range(8)]
+        flags = [roles & role > 0 for role in ROLES]
         self.is_function, self.is_preposition, self.is_article, self.is_part_link, self.is_range_link = flags[:5]
-        self.is_ordinary, self.is_sign, self.is_number = flags[5:]
+        self.is_ordinary, self.is_sign, self.is_number, self.is_hedge = flags[5:]
         self.openings: Ints = np.flatnonzero(self.ids == 0)[: len(texts) + 1]
         self.ad: Ints = np.repeat(np.arange(len(self.openings)), np.diff(self.openings, append=len(self.ids)))
         self.ad_count = len(texts)
@@ -149,6 +151,11 @@ class TokenBatch:
         """Where the tokens from `start` up to `end` lie in the text of their ad."""
         origin = self._ends[self.openings[self.ad[start]]]
         return (self._ends[start] - self.size[start] - origin).tolist(), (self._ends[end - 1] - origin).tolist()
+
+    @cached_property
+    def is_capital(self) -> Flags:
+        """Whether each token is a word with a capital, and no function word."""
+        return ((self.shape == IS_TITLE) | (self.shape == IS_UPPER)) & ~self.is_function
 
     @cached_property
     def title_ends(self) -> Ints:

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from learner.ads.batch import IS_TITLE, IS_UPPER
 from learner.ads.candidates import Candidates, CandidateTable, spans_table
 from learner.ads.forms import Form, Forms
-from learner.core.arrays import expand_ranges, is_among, pair
+from learner.core.arrays import is_among, pair
 from learner.core.fields import Field
 
 OPENING = 8  # Tokens.
@@ -18,10 +17,7 @@ class OpeningNames:
 
     def propose(self, found: Candidates) -> CandidateTable:
         batch = found.batch
-        is_name = (batch.shape == IS_TITLE) | (batch.shape == IS_UPPER)
-        is_name &= ~batch.is_ordinary & ~batch.is_function & (batch.size > 2)
-        known = found.plausible
-        is_name[expand_ranges(found.left[known], (found.right - found.left)[known])[0]] = False
+        is_name = batch.is_capital & ~batch.is_ordinary & (batch.size > 2) & ~found.covered(found.plausible)
         names = np.flatnonzero(is_name)
         is_early = names - batch.openings[batch.ad[names]] <= OPENING
         at, later = names[is_early & ~is_name[names - 1]], names[~is_early]

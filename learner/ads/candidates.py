@@ -49,6 +49,12 @@ class Candidates:
             ~self.plausible & self.batch.is_number[self.start] & (amount <= 100 * LARGEST_COUNT) & (amount % 100 == 0)
         )
 
+    def covered(self, rows: Ints | Flags) -> Flags:
+        """For each token, whether the match of one of these candidates holds it."""
+        found = np.zeros(len(self.batch), bool)
+        found[expand_ranges(self.left[rows], self.right[rows] - self.left[rows])[0]] = True
+        return found
+
     def __len__(self) -> int:
         return len(self.form)
 

@@ -9,7 +9,7 @@ from learner.ads.batch import IS_DIGITS, TokenBatch
 from learner.ads.candidates import Candidates, CandidateTable, spans_table
 from learner.ads.corpus_counts import CorpusCounts
 from learner.ads.forms import Form, Forms
-from learner.core.arrays import Flags, Ints, expand_ranges
+from learner.core.arrays import Flags, Ints
 from learner.core.fields import Field
 
 FAMILY_FEATURES = ("opens with", "ends with", "holds", "stops at")
@@ -42,9 +42,7 @@ class _Words:
         inner = batch.among(HYPHENS)[batch.key] & batch.glued & np.roll(batch.glued & solid, -1) & np.roll(solid, 1)
         self.solid: Flags = solid | inner
         self.goes_on: Flags = batch.glued & self.solid & np.roll(self.solid, 1)
-        others = np.flatnonzero(c.plausible & (c.field != number) & batch.is_number[c.start])
-        self.taken = np.zeros(len(batch), bool)
-        self.taken[expand_ranges(c.left[others], (c.right - c.left)[others])[0]] = True
+        self.taken = c.covered(c.plausible & (c.field != number) & batch.is_number[c.start])
         self.after_name = np.zeros(len(batch), bool)
         self.after_name[c.right[leads[c.field] & c.plausible]] = True
 

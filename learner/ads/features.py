@@ -25,7 +25,7 @@ FEATURES = (
 )
 CLAUSE_ENDS = frozenset({*".,;!?|•*", BREAK})
 SENTENCE_ENDS = CLAUSE_ENDS - {","}
-FILLERS = frozenset(":-=~#*_(")  # Looked past for the word to the left, as in "Price: 800", and so are articles.
+FILLERS = frozenset(":-=~#*_(")  # Looked past for the word to the left, as in "Price: 800", like "the" and "about".
 SEPARATORS = frozenset({*",|•", BREAK})
 DIGIT_JOINERS = frozenset("-/:")
 BEFORE, AFTER, GOVERNS, MAX_FILLERS = 4, 3, 10, 3
@@ -98,7 +98,8 @@ class Observer:
 
     def _in_place(self, c: Candidates) -> Iterator[tuple[str, Ints]]:
         batch, word, is_name = c.batch, c.batch.word, ~self._proposer.is_number[c.field]
-        filler, left, colon = batch.among(FILLERS)[word] | batch.is_article, c.left, self._names[":"]
+        filler = batch.among(FILLERS)[word] | batch.is_article | batch.is_hedge
+        left = c.left
         for _ in range(MAX_FILLERS):
             left = left - filler[left - 1]
         ending, starting = _at_edges(c)
@@ -123,11 +124,8 @@ class Observer:
         # In "2 bedrooms, 65 m²" the word before the comma belongs to the number before it.
         is_spent = ~np.append(is_name, True)[across[0]]
         yield "past comma", word[left - 2] * ((word[left - 1] == self._names[","]) & ~is_spent)
-        yield "label", word[left - 1] * ((word[left] == colon) & (left < c.left))
-        # What labels the next value, or opens a code, says nothing of this one.
-        opens_code = batch.glued[c.right + 1] & batch.is_number[c.right + 1] & (batch.size[c.right] == 1)
-        is_apart = ((word[c.right + 1] == colon) | opens_code) & (batch.shape[c.right] <= IS_UPPER)
-        right = np.where(is_apart, batch.openings[c.ad], c.right)
+        yield "label", word[left - 1] * ((word[left] == self._names[":"]) & (left < c.left))
+        right = _next_word(c)
         yield "right", word[right]
         is_word = (batch.shape[right] == IS_LOWER) & ~batch.is_function[right] & (following == NOBODY)
         yield "next", self._names[WORD] * (is_word & ~is_name)
@@ -149,12 +147,12 @@ class Observer:
         yield "last", batch.word[c.end - 1] * (length > 1)
 
     def _overlap(self, c: Candidates) -> Ints:
-        """How a candidate lies to the longest plausible one on its first token."""
+        """How a candidate lies to the longest plausible one on its first token, or else its last."""
         rows, covering = np.flatnonzero(c.plausible), np.full(len(c.batch), NOBODY)
         rows = rows[np.argsort((c.right - c.left)[rows], kind="stable")]
         places, owners = expand_ranges(c.left[rows], (c.right - c.left)[rows])
         covering[places] = rows[owners]
-        everyone, other = np.arange(len(c)), covering[c.start]
+        everyone, other = c.everyone, np.where(covering[c.start] >= 0, covering[c.start], covering[c.end - 1])
         rival = (other >= 0) & (other != everyone)
         holds = (c.left[other] >= c.left) & (c.right[other] <= c.right)
         equal = (c.left[other] == c.left) & (c.right[other] == c.right)
@@ -194,6 +192,16 @@ def _at_edges(c: Candidates) -> tuple[Ints, Ints]:
     ending, starting = np.full((2, len(c.batch)), NOBODY)
     ending[c.right[rows]], starting[c.left[rows]] = rows, rows
     return ending, starting
+
+
+def _next_word(c: Candidates) -> Ints:
+    """Where the word that follows stands; at a boundary if it labels the next value, or opens a code."""
+    batch, at = c.batch, c.right
+    is_word = batch.shape[at] <= IS_UPPER
+    runs_on = is_word & (batch.size[at] == 1) & batch.glued[at + 1]
+    is_apart = (is_word & (batch.word[at + 1] == batch.names[":"])) | (runs_on & batch.is_number[at + 1])
+    # A change of case parts "GHz" in two, of which the second tells more.
+    return np.where(is_apart, batch.openings[c.ad], at + (runs_on & (batch.shape[at + 1] <= IS_UPPER)))
 
 
 def _bonds(batch: TokenBatch) -> Ints:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from learner.ads.batch import IS_TITLE, IS_UPPER
 from learner.ads.candidates import Candidates, CandidateTable, spans_table
 from learner.ads.forms import Form, Forms
 from learner.core.arrays import Numbering, look_up, pair, unpair
@@ -22,12 +21,11 @@ class GazetteerNames:
 
     def propose(self, found: Candidates) -> CandidateTable:
         batch = found.batch
-        capital = ((batch.shape == IS_TITLE) | (batch.shape == IS_UPPER)) & ~batch.is_function
-        at = np.flatnonzero(capital & (batch.size > 3))
+        at = np.flatnonzero(batch.is_capital & (batch.size > 3))
         at = at[at - batch.openings[batch.ad[at]] <= OPENING]
         one, two = (
             at[~batch.is_ordinary[at]],
-            at[capital[at + 1] & ~(batch.is_ordinary[at] & batch.is_ordinary[at + 1])],
+            at[batch.is_capital[at + 1] & ~(batch.is_ordinary[at] & batch.is_ordinary[at + 1])],
         )
         starts, ends = np.concatenate([one, two]), np.concatenate([one + 1, two + 2])
         forms = look_up(self._form_of, pair(batch.key[starts], batch.key[starts + 1] * (ends - starts == 2)))

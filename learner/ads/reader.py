@@ -17,7 +17,7 @@ from learner.ads.grouping import MAX_PARTS, Paragraph, share_heading, split
 from learner.ads.negation import denied
 from learner.ads.proposer import Proposer
 from learner.ads.scoring import WeightTables
-from learner.core.arrays import Floats, Ints, distinct, firsts, is_among, pair, unpair
+from learner.core.arrays import Flags, Floats, Ints, distinct, firsts, is_among, pair, unpair
 from learner.core.fields import NO, Field, Unit, Units
 from learner.core.locales import ENGLISH
 from learner.core.numbers import Value
@@ -49,6 +49,11 @@ class Weighed:
     scores: Floats
     choice: Choice
     not_on_offer: Ints
+
+    def agreeing(self) -> Flags:
+        """Whether each candidate means the value that was chosen for its field."""
+        c, winners = self.candidates, self.choice.winners
+        return is_among(pair(c.group, c.meaning), pair(c.group[winners], c.meaning[winners]))
 
 
 class TextReader:

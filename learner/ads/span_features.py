@@ -13,7 +13,7 @@ from learner.ads.open_ended import classes_of, edge_views
 from learner.core.abbreviations import root
 from learner.core.arrays import Ints, expand_ranges, pair, unpair
 from learner.core.common import FUNCTION_WORDS, PREPOSITIONS
-from learner.core.languages import Language, spoken
+from learner.core.languages import RARE, Language, spoken
 from learner.core.places import size_of_place
 from learner.core.tokens import BREAK, LOWER, TITLE, UPPER, WORD_SHAPES, Token
 
@@ -69,7 +69,7 @@ class _SpanObserver:
         self.classes = [*map(classes_of, tokens), BREAK]
         self.lines = [0, *(at + 1 for at, word in enumerate(words) if word == BREAK)]
         self.sentences = sorted({*self.lines, *(at + 1 for at in range(len(tokens) - 1) if self._is_full_stop(at))})
-        capital = [kind in (TITLE, UPPER) for kind in self.classes]
+        capital = [kind in CAPITALS for kind in self.classes]
         self.names = [at for at, is_capital in enumerate(capital) if is_capital and not capital[at - 1]]
         self.places: dict[str, list[int]] = defaultdict(list)
         for at in self.names:
@@ -128,7 +128,7 @@ class _SpanObserver:
         opens, closes = classes[start - 1] not in CAPITALS, classes[end] not in CAPITALS
         size = size_of_place("".join(keys)) if classes[start] in CAPITALS and len(keys) <= PLACE_TOKENS else ""
         bands = self.bands[start:end]
-        rarest = "rare" if "rare" in bands else max(bands, key=len)
+        rarest = RARE if RARE in bands else max(bands, key=len)
         inside = next(filter(None, endings[start : end - 1]), "")
         mentions = self.joined.count(f" {' '.join(keys)} ", 0, COUNTED)
         is_line = start == line and self.words[end] == BREAK
@@ -156,9 +156,9 @@ class _SpanObserver:
 
     def _after_name(self, at: int) -> str:
         stop = min(at + FAR, len(self.tokens))
-        return self.roots[next((i for i in range(at, stop) if self.classes[i] not in (TITLE, UPPER)), stop)]
+        return self.roots[next((i for i in range(at, stop) if self.classes[i] not in CAPITALS), stop)]
 
     def _is_full_stop(self, at: int) -> bool:
         tokens = self.tokens
-        ends = tokens[at].key in ".!?" and not tokens[at + 1].glued and tokens[at + 1].shape in (TITLE, UPPER)
+        ends = tokens[at].key in ".!?" and not tokens[at + 1].glued and tokens[at + 1].shape in CAPITALS
         return ends and (len(tokens[at - 1].key) > 2 or tokens[at - 1].shape == LOWER)

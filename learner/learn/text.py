@@ -125,7 +125,7 @@ class TextLearning:
         progress("studying names", 0.6)
         model = self.model()
         weighed = model.reader(listed).weigh(texts)
-        self._counts += [study_names(texts, weighed, listed, model.corpus), count_matches(weighed, listed)]
+        self._counts += [study_names(texts, weighed, listed, model.corpus), count_matches(weighed)]
         self._counts.append(find_missing_names(weighed, listed, model.corpus))
         self._induce()
 
@@ -209,7 +209,7 @@ def labelled(ad: Document) -> Labelled:
 
 def _mark(ad: Labelled) -> str:
     """A correction of any answer makes the ad a new one."""
-    return digest(ad.text + repr(sorted(entry for entry in ad.answers.items() if entry[1])))[:12]
+    return digest(ad.text, {name: answer for name, answer in ad.answers.items() if answer})
 
 
 def _label_examples(ads: Sequence[Labelled]) -> dict[str, Counter[str]]:

@@ -9,7 +9,7 @@ import numpy as np
 from learner.ads.batch import BAND_NAMES, IS_LOWER, IS_UPPER
 from learner.ads.corpus_counts import ANY_FIELD, CorpusCounts, Counts, no_counts
 from learner.ads.reader import Weighed
-from learner.core.arrays import Flags, expand_ranges
+from learner.core.arrays import Flags
 from learner.core.fields import Field
 from learner.core.languages import RARE
 from learner.frames.induction import Induced
@@ -25,8 +25,7 @@ BEFORE, AFTER, BETWEEN = "before number", "after number", "before mark"
 def find_forms(weighed: Weighed, fields: Sequence[Field]) -> Counts:
     """Where an ad says a number twice, the sure mention labels the other: "T3" by "3 pièces", or "64G" by "64 GB"."""
     c, batch, found = weighed.candidates, weighed.candidates.batch, no_counts()
-    taken = np.zeros(len(batch), bool)
-    taken[expand_ranges(c.left[c.plausible], (c.right - c.left)[c.plausible])[0]] = True
+    taken = c.covered(c.plausible)
     free = np.flatnonzero(batch.is_number & ~taken)
     is_word: Flags = (batch.shape <= IS_UPPER) & ~batch.is_function & ~batch.is_number & ~taken
     # A common word agrees by chance, as "person" does with bedrooms.
@@ -65,12 +64,10 @@ def _long_marks(field: Field) -> list[str]:
     return sorted(key for key in marks if len(key) > 4 and not field.measures)
 
 
-def count_matches(weighed: Weighed, fields: Sequence[Field]) -> Counts:
+def count_matches(weighed: Weighed) -> Counts:
     """How often each frame matches, and how often it then gives the value that is chosen."""
-    c, winners, counts = weighed.candidates, weighed.choice.winners, no_counts()
-    chosen = np.zeros(c.batch.ad_count * len(fields), np.int64)
-    chosen[c.group[winners]] = c.meaning[winners]
-    matched, agreed = np.bincount(c.form), np.bincount(c.form, chosen[c.group] == c.meaning)
+    c, counts = weighed.candidates, no_counts()
+    matched, agreed = np.bincount(c.form), np.bincount(c.form, weighed.agreeing())
     for number in np.flatnonzero(matched).tolist():
         if (form := c.forms[number]).certainty:
             counts[form.field.name]["matched"][form.frame] += int(matched[number])

@@ -12,7 +12,7 @@ from learner.ads.corpus_counts import ANY_FIELD, MIN_USES, CorpusCounts, Counts,
 from learner.ads.dictionary import attribute_of
 from learner.ads.families import first_segment, shape_of
 from learner.ads.reader import Weighed
-from learner.core.arrays import distinct, expand_ranges, is_among, pair, unpair
+from learner.core.arrays import distinct, is_among, pair, unpair
 from learner.core.common import FUNCTION_WORDS
 from learner.core.fields import Field
 from learner.core.folding import fold, plain
@@ -165,9 +165,7 @@ def find_versions(ads: Sequence[list[Token]], fields: Sequence[Field], examples:
 def find_missing_names(weighed: Weighed, fields: Sequence[Field], corpus: CorpusCounts) -> Counts:
     """Where nearly every title has a value, a word that comes only in those without one is a value too: "couch"."""
     c, batch, found = weighed.candidates, weighed.candidates.batch, no_counts()
-    title_end = batch.title_ends
-    winners, taken = weighed.choice.winners, np.zeros(len(batch), bool)
-    taken[expand_ranges(c.left[winners], (c.right - c.left)[winners])[0]] = True
+    title_end, taken = batch.title_ends, c.covered(weighed.choice.winners)
     words = np.flatnonzero((batch.shape <= IS_UPPER) & ~batch.is_function & (batch.size > 3))
     in_title = words < title_end[batch.ad[words]]
     in_body, words = distinct(pair(batch.ad[words], batch.key[words])[~in_title]), words[in_title]

@@ -155,10 +155,8 @@ def study_names(texts: Sequence[str], weighed: Weighed, fields: Sequence[Field],
     """How often an ad that holds a name means it, and which unlisted names win often enough to be listed."""
     c, winners, names = weighed.candidates, weighed.choice.winners, weighed.candidates.batch.names
     is_name = np.array([field.is_open for field in fields])[c.field] & ~c.open_ended
-    chosen = np.zeros((len(texts), len(fields)), np.int64)
-    chosen[c.ad[winners], c.field[winners]] = c.meaning[winners]
     words = c.forms.features.columns(c.form)[FORM_FEATURES.index("words")]
-    sightings = np.stack([c.ad, c.field, np.where(words > 0, words, c.meaning), chosen[c.ad, c.field] == c.meaning])
+    sightings = np.stack([c.ad, c.field, np.where(words > 0, words, c.meaning), weighed.agreeing()])
     counts = no_counts()
     for _, number, key, won in set(
         map(tuple, sightings[:, is_name | (c.plausible & (words > 0) & ~c.open_ended)].T.tolist())

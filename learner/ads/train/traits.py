@@ -121,7 +121,7 @@ def traits_of(fields: Sequence[Field], induced: Induced, corpus: CorpusCounts) -
             theirs -= words[field.name].labels | words[field.name].cues | field.measure_of.keys()
             traits.add(AGAINST + "another field's label on the left", "left", theirs)
             traits.add(AGAINST + "another field's label on the right", "right", theirs)
-            units = {key for unit, others in UNITS.items() for text in (unit, *others) for key in key_parts(text)[:1]}
+            units = {key for unit, others in UNITS.items() for text in (unit, *others) for key in key_parts(text)}
             traits.add(AGAINST + "another unit on the right", "right", units - field.measure_of.keys() - FUNCTION_WORDS)
             if any(field.unit.keys() & other.unit.keys() for other in listed if other is not field):
                 traits.add(AGAINST + "others have its unit, and a word follows", "next", [WORD])

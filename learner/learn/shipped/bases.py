@@ -72,9 +72,14 @@ def learned_base(folder: Path, corpus: Corpus, without: str = "") -> Files:
         ]
         if composed := recipe.composed:
             rows = [each for each in documents if each.cells]
-            documents += list(_composed(kb, composed, rows))
+            real, made_up = [each for each in documents if each.fields], list(_composed(kb, composed, rows))
             for row in rows:
                 row.cells = {name: cell for name, cell in (row.cells or {}).items() if name not in composed.columns}
+            # The composed ads are only the prior for the real ones, which they would outnumber.
+            learn(kb, [each for each in documents if not each.fields] + made_up, every_row=True)
+            (kb.path / "learned").rename(kb.path / "base")
+            shutil.rmtree(kb.path / "taught")
+            kb, documents = KnowledgeBase(scratch), real
         learn(kb, documents, every_row=True)
         return read_folder(kb.path / "learned") or {}
 

@@ -108,6 +108,35 @@ def test_phrasings(shipped, domain, text, wanted):
     assert {name: found.get(name) for name in wanted} == wanted
 
 
+# Each kind of trap again, worded unlike any ad that the shipped weights are fitted on.
+@pytest.mark.parametrize(
+    ("domain", "text", "wanted"),
+    [
+        ("cars", "Moving abroad, so the Skoda Yeti goes for £4,250 in its present state", {"price": 4250}),
+        ("cars", "Daihatsu Terios. Ignore the $1 above, I am open to offers", {"price": None}),
+        ("cars", "Frame number WDB2030461A77421 €2,150 or near, Mercedes C180", {"price": 2150}),
+        ("cars", "Dealers quote a book price of 11k for a Volvo S60 like mine. I want $9,300", {"price": 9300}),
+        ("cars", "Dacia Duster, with €750 cashback if you order by June", {"price": None}),
+        ("cars", "Saab 9-3. I have spent £1,400 on suspension repairs since March", {"price": None}),
+        ("cars", "Wanted for my daughter: a small Kia Rio, around $6,000", {"price": None}),
+        ("cars", "Roof rack for Subaru Outback, hardly used, $140", {"price": None}),
+        ("cars", "Nissan Juke with heated electric mirrors", {"fuel": None}),
+        ("cars", "Toyota Tundra 4x4 with 4 wheel disc brakes", {"num_doors": None}),
+        ("cars", "Ford Focus, needs front breaks and a battery", {"style": None}),
+        ("cars", "Citroen Berlingo muy cuidado. Km: 187000 Cambio de aceite reciente", {"distance": 187_000}),
+        ("realestate", "Come and see Unit 1105 $2,275 a month with parking", {"price": 2275}),
+        ("realestate", "The loft measures 1,310 sq ft and faces south", {"price": None, "area": 1310}),
+        ("realestate", "Garden flat. Tenants share the utilities, about $70", {"price": None}),
+        ("realestate", "Terraced house offering 2 large bedrooms and a yard", {"size": 2}),
+        ("realestate", "Plot with a farmhouse, demand Rs 3.25 crore", {"price": 32_500_000}),
+        ("realestate", "Write to us at 9 Linden Avenue Coburg about this house", {"suburb": "Coburg"}),
+        ("jobs", "Bakers earn between €2,300 - €2,700 a month with us", {"salary": 2300, "salary_max": 2700}),
+    ],
+)
+def test_traps_in_fresh_words(shipped, domain, text, wanted):
+    test_phrasings(shipped, domain, text, wanted)
+
+
 def test_currency_period_and_unit_stay_with_the_value(shipped):
     (home,) = shipped["realestate"].reader.read("Flat, £1,200 per month")
     (car,) = shipped["cars"].reader.read("Kia Rio, 80,000 klms")
@@ -166,6 +195,7 @@ def test_parts_that_open_with_their_price(shipped):
     [
         "2008 Honda Accord, $6,000. Would swap for a 2010 Ford Ranger, $9,000 max",
         "2008 Honda Accord, $6,000. I have just bought a 2020 Kia Rio for $20,000",
+        "2008 Honda Accord, pearl paint ($500). This Honda Civic rival has an automatic box ($1,200)",
         "2008 Honda Accord $6,500\n2008 Honda Accord, manual, now only $6,000",
     ],
 )

@@ -1,5 +1,6 @@
 import random
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -106,3 +107,28 @@ def test_an_append_cut_short_by_a_crash_loses_no_other_example(boats):
     teach(boats, [Document("a", text="Skua", fields={"berths": None})])
     assert len(boats.taught()) == before + 1
     assert [d.fields for d in boats.taught().values() if d.text] == [{"model": "Skua", "berths": None}]
+
+
+def test_labels_that_the_base_has_learned_do_not_count_twice(boats):
+    ads = [
+        Document(n, text=f"Sloop, mooring ${900 + n}, yours for ${7000 + n}", fields={"price": 7000 + n})
+        for n in range(12)
+    ]
+    learn(boats, ads)
+    once = boats.model.weights["labels"]
+    (boats.path / "learned").rename(boats.path / "base")
+    shutil.rmtree(boats.path / "taught")
+    learn(again := KnowledgeBase(boats.path), ads)
+    assert once
+    assert again.model.weights["labels"] == once
+
+
+def test_a_value_that_a_general_frame_matches_is_not_learned_as_wrong(tmp_path):
+    ads = [
+        Document(n, text=f"The firm paid {20 + 3 * n} crowns for it", fields={"sum": f"{20 + 3 * n} crowns"})
+        for n in range(40)
+    ]
+    learn(kb := KnowledgeBase(tmp_path, must_exist=False), ads)
+    (unit,) = kb.reader.read("The firm paid 70 crowns for it")[0].values()
+    assert (unit.value, unit.frame) == ("70 crowns", "sum: N crowns")
+    assert unit.certainty > 0.9

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from learner.api import Document, KnowledgeBase, explain, extract, learn
+from learner.learn.titles import cells_in_titles
 
 
 def learned(folder, rows, ads=(), **of_rows):
@@ -114,3 +115,61 @@ def test_a_sites_unlabelled_cells_get_clean_names_and_its_titles_give_fields(tmp
         "year": 2021,
         "price": 3200,
     }
+
+
+def test_two_columns_with_like_words_may_rest_on_the_same_ones(tmp_path):
+    kinds = {"Sofa": "Sofa beds", "Desk": "Desk", "Stool": "Stool", "Cabinet": "Cabinet"}
+    kb = learned(tmp_path, [{"Type": kind, "Range": more} for kind, more in kinds.items()] * 15)
+    assert fields_of(kb, "Stool, hardly used") == {"type": "Stool", "range": "Stool"}
+
+
+def test_fields_with_one_unit_are_told_apart_by_their_first_words(tmp_path):
+    rows = [{"Front Travel": f"{120 + n % 5 * 10} mm", "Rear Travel": f"{120 + n % 4 * 10} mm"} for n in range(40)]
+    kb = learned(tmp_path, rows)
+    assert fields_of(kb, "Trail bike, 140 mm rear and 150 mm front") == {"front_travel": 150, "rear_travel": 140}
+    assert fields_of(kb, "Trail bike, 140 mm front and 150 mm rear") == {"front_travel": 140, "rear_travel": 150}
+    assert fields_of(kb, "Trail bike with 180 mm rotors") == {}
+
+
+def test_a_bare_count_is_no_value_for_being_a_usual_one(tmp_path):
+    kb = learned(tmp_path, [{"Age": f"{3 + n % 6} weeks"} for n in range(120)])
+    assert fields_of(kb, "4 kittens need homes") == {}
+    assert fields_of(kb, "4 kittens need homes, 7 weeks old") == {"age": 7}
+
+
+def test_a_cell_does_not_label_a_count_that_agrees_by_chance(tmp_path):
+    rows = [
+        Document(n, cells={"Berths": f"{2 if n % 9 == 0 else 4} berths"}, text=f"Sloop no. {n + 500} with 4 winches")
+        for n in range(90)
+    ]
+    learn(kb := KnowledgeBase(tmp_path, must_exist=False), rows)
+    assert fields_of(kb, "Sloop with 4 winches") == {}
+
+
+def test_two_apostrophes_are_inches(tablets):
+    assert fields_of(tablets, "Quanto Vega X1, 8'' wide")["width"] == 8
+
+
+def test_generated_class_names_are_no_field_names(tmp_path):
+    towns = ["Leeds", "York", "Derby"]
+    cells = ({"title": f"lot {n}", "_2Ks63": f"₹ {700 + n}", "YBbhy": towns[n % 3], "TIvlD": "x"} for n in range(12))
+    learn(
+        kb := KnowledgeBase(tmp_path, must_exist=False),
+        [Document(n, cells=c, identity=str(n)) for n, c in enumerate(cells)],
+    )
+    assert list(kb.field_named) == ["title", "price", "location", "detail"]
+    assert not kb.field_named["detail"].in_prose
+
+
+def test_a_brand_is_one_word_where_codes_follow_its_family():
+    titles = [f"{name} {code}" for name in ("Norvik Slate", "Pellex Aero") for code in ("A5", "A7", "S2", "X9")]
+    assert cells_in_titles(titles)[0] == {"brand": "Norvik", "model": "Slate A5"}
+
+
+def test_a_column_of_descriptions_is_labelled_by_the_other_cells(tmp_path):
+    def row(n):
+        said = f"Kayak no. {n + 500} is a steady boat for calm water. Carries {20 + n % 30} kg. Hull {50 - n % 30} kg."
+        return {"Weight": f"{50 - n % 30} kg", "Description": said}
+
+    kb = learned(tmp_path, map(row, range(60)))
+    assert fields_of(kb, "Kayak. Carries 45 kg. Hull 31 kg.") == {"weight": 31}
