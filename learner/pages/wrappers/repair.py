@@ -1,5 +1,6 @@
 """Notices that a redesign has broken wrappers, and finds the stored values again."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 
@@ -16,6 +17,7 @@ from learner.pages.wrappers.wrapper import Wrapper, first_value
 TELLING_PAGES = 8
 MAX_MARKS = 5
 EMPTY, UNLIKE, MOVED = "finds nothing", "gives another kind of value", "no longer gives the stored values"
+STUCK = "gives the same text on most pages"
 # For each page, the texts that its record was last read from, by field.
 Stored = Sequence[Mapping[str, str]]
 
@@ -49,7 +51,18 @@ def faults(
         was_stored = sum(name in record for record in stored) > 1
         if is_redesigned or was_stored or (len(pages) >= TELLING_PAGES and profiles.get(name, Profile([])).stated == 1):
             found[name] = EMPTY
+    for name in wrappers.keys() - found.keys() if is_redesigned else ():
+        if name in profiles and _is_stuck(name, wrappers[name], profiles[name], pages, stored):
+            found[name] = STUCK
     return found
+
+
+def _is_stuck(name: str, wrappers: Sequence[Wrapper], profile: Profile, pages: Sequence[Page], stored: Stored) -> bool:
+    """Whether a field that differed on each taught page now has one new text, such as that of a button."""
+    texts = Counter(value[0] for page in pages if (value := first_value(wrappers, page)))
+    known = {*profile.values, *(record.get(name) for record in stored)}
+    is_constant = (count > max(2, texts.total() / 2) and text not in known for text, count in texts.items())
+    return len(profile.values) > 1 and profile.variety == 1 and any(is_constant)
 
 
 def _has_moved(name: str, values: Sequence[tuple[str, Wrapper] | None], pages: Sequence[Page], stored: Stored) -> bool:
