@@ -10,6 +10,8 @@ from itertools import accumulate
 
 from learner.core.common import language
 from learner.core.fields import NO, YES, Field
+from learner.core.languages import EVERYDAY, spoken
+from learner.core.locales import ENGLISH
 from learner.core.numbers import Number, Value, tidy
 from learner.core.tokens import key_of, key_parts, tokenise
 from learner.frames.language import Frame, Item, Operation, Pattern, Subframe, ValueList
@@ -181,7 +183,7 @@ def _unsigned_frames(each: Field, examples: Counter[str], validator: _Validator,
     named: Counter[str] = Counter()
     for tree in learn_trees(trees, synonyms, validator.is_valid):
         at = next(index for index, node in enumerate(tree.nodes) if node.numbers)
-        items = [node.subframe() for node in tree.nodes]
+        items = [_without_strays(node.subframe(), synonyms) for node in tree.nodes]
         form = " ".join(_describe(node, synonyms) for node in tree.nodes if not node.optional)
         # A currency may be any market's.
         items[at] = replace(items[at], min=2, max=None) if "currency" in form else replace(items[at], min=low, max=high)
@@ -191,6 +193,15 @@ def _unsigned_frames(each: Field, examples: Counter[str], validator: _Validator,
     if numbers and is_calendar(usual.low, usual.high):
         short = Subframe("number", patterns=(Pattern("any_number", 0.8),), min_length=2, max_length=2)
         yield Frame(each.name, f"{each.name}: two digits", (short,), Operation("year", (Item(1),)), 0.3)
+
+
+def _without_strays(subframe: Subframe, kinds: Mapping[str, str]) -> Subframe:
+    """A cell's "From" or "Year" may stand where others have a currency, but makes no number in an ad a sum of money."""
+    if "currency" not in (kinds.get(key_of(text)) for text in subframe.instances):
+        return subframe
+    is_known = spoken(ENGLISH).is_among
+    kept = (t for t in subframe.instances if kinds.get(key_of(t)) == "currency" or not is_known(EVERYDAY, key_of(t)))
+    return replace(subframe, instances=tuple(kept))
 
 
 def _is_sum(tree: Tree) -> bool:
