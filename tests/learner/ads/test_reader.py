@@ -130,7 +130,7 @@ def test_phrasings(shipped, domain, text, wanted):
         ("realestate", "Terraced house offering 2 large bedrooms and a yard", {"size": 2}),
         ("realestate", "Plot with a farmhouse, demand Rs 3.25 crore", {"price": 32_500_000}),
         ("realestate", "Write to us at 9 Linden Avenue Coburg about this house", {"suburb": "Coburg"}),
-        ("realestate", "Top floor flat, free from 15 March", {"price": None}),
+        ("realestate", "Top floor flat in a building from 1900", {"price": None}),
         ("jobs", "Cashier\n48 Year old family firm", {"salary": None}),
         ("jobs", "Bakers earn between €2,300 - €2,700 a month with us", {"salary": 2300, "salary_max": 2700}),
     ],
