@@ -16,7 +16,6 @@ from crawler.run import failures, rendering
 from crawler.run.run import Run, open_run
 from crawler.run.site import Met, RowItem, SiteRun
 from crawler.run.walk import Step, Way
-from crawler.settings import EXTENSIONS, ITEM_PIPELINES, SPIDER_MIDDLEWARES
 from crawler.store.database import timestamp
 from learner.core.decoding import decode_page
 from learner.core.errors import UserError
@@ -217,9 +216,9 @@ class ListingSpider(Spider):
 
 def _wants_items(settings: BaseSettings) -> bool:
     """Whether anything but the database does. If not, rows wait for each other, and skip Scrapy's item machinery."""
-    own = {"ITEM_PIPELINES": ITEM_PIPELINES, "SPIDER_MIDDLEWARES": SPIDER_MIDDLEWARES, "EXTENSIONS": EXTENSIONS}
-    is_extended = any(settings.getdict(name) != usual for name, usual in own.items())
-    return is_extended or any(settings[name] for name in ("FEEDS", "CLOSESPIDER_ITEMCOUNT"))
+    kinds = map(settings.getdict, ("ITEM_PIPELINES", "SPIDER_MIDDLEWARES", "EXTENSIONS"))
+    added = [part for kind in kinds for part, order in kind.items() if order is not None]
+    return added != ["crawler.pipelines.store.StorePipeline"] or any(settings[name] for name in ("FEEDS", "CLOSESPIDER_ITEMCOUNT"))
 
 
 def _asked_at(response: Response) -> str:

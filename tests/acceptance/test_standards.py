@@ -102,6 +102,14 @@ def test_scrapys_cache_answers_a_second_crawl(workspace, serve):
     assert not site.requests and prices(workspace) == [3000, 3001, 3002]
 
 
+def test_a_pipeline_that_is_added_to_the_settings_gets_every_row(workspace, serve, monkeypatch):
+    own = "class Own:\n    def process_item(self, item):\n        print(item['price'])\n        return item\n"
+    workspace.write("own.py", f"from crawler.settings import *\nITEM_PIPELINES['own.Own'] = 100\n{own}")
+    monkeypatch.setenv("SCRAPY_SETTINGS_MODULE", "own")
+    printed = workspace.crawl("text_ads", serve(board()).url).stdout
+    assert sorted(map(int, printed.split())) == prices(workspace) == [3000, 3001, 3002]
+
+
 def test_scrapyd_may_name_a_version(workspace, serve):
     workspace.crawl("text_ads", serve(board()).url, extra=["-a", "_version=r7", "-a", "_job=1"])
     assert len(workspace.rows()) == 3
