@@ -1,9 +1,10 @@
 """One start URL's state in a run: what has been met, which pages wait for their template, which ads for the reader."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from enum import Enum, auto
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -44,6 +45,14 @@ FETCHED_SIZE = 200_000  # Characters of the pages that wait to be read together.
 STOCK_RUNS = 3  # A listing that fails half way every night has shown its stock by then.
 _HAS_FRAME = re.compile(r"(?i)<(?:!doctype|html|head|body)\b").search
 _FIGURES = re.compile(r"\d+")
+
+
+class Sign(Enum):
+    """How a link fails to lead to its ad."""
+
+    MISSING = auto()
+    REDIRECT = auto()
+    NOTICE = auto()
 
 
 class Met(NamedTuple):
@@ -87,7 +96,8 @@ class SiteRun:
         self.earlier = runs_of(table, site.url, USUAL_RUNS, f"(complete or reach > '') and source = '{self.kind}'")
         self.is_stock = not self.earlier and len(runs_of(table, site.url, STOCK_RUNS, "records")) < STOCK_RUNS
         # By key: the ads that the listing showed, and the unlisted ones whose pages say that they are over.
-        self.seen, self.ended = set[str](), set[str]()
+        self.seen, self.ended = set[str](), dict[str, Sign]()
+        self._signs = Counter[Sign]()  # Of the listed ads.
         # Listed ads whose rows are another start URL's, and stay so if it lists them too.
         self.lent: list[Met] = []
         self.ready: list[Met] = []
@@ -154,11 +164,13 @@ class SiteRun:
         return self.take_on(own)
 
     def second_look(self) -> list[Step]:
-        """An ad without a link has no page to ask, so where one is missing, the listing is asked again."""
+        """Where a missing ad has no page, or one that gave no answer last time, the listing is asked again."""
         if self._has_looked_again or not self.health.is_walked or self.walk.is_counted(len(self.seen)):
             return []
         self._has_looked_again = True
-        is_missed = self.reach == WHOLE and any(key not in self.seen for key in self._stored(self.url, linkless=True))
+        last_run = self.earlier[0]["started_at"] if self.earlier else ""
+        silent = self._stored(self.url, f"(linkless or (last_seen < ? and {UNLISTED_AT} is null))", last_run)
+        is_missed = self.reach == WHOLE and any(key not in self.seen for key in silent)
         return self.walk.second_look() if is_missed else []
 
     def moved_up(self, ads: list[Ad]) -> list[Ad]:
@@ -183,7 +195,7 @@ class SiteRun:
     def unlisted(self, start_url: str) -> Iterator[Met]:
         """The stored ads of a start URL that tonight has not met, and whose pages are to be asked."""
         is_expected = start_url != self.url or self.reach == PART
-        missing = [key for key in self._stored(start_url, linkless=False) if key not in self.known.taken]
+        missing = [key for key in self._stored(start_url, "not linkless") if key not in self.known.taken]
         for key, row in self.known.rows(missing).items():
             if key not in self.seen and self.rota.is_due_unlisted(row, is_expected):
                 ad = replace(ad_of(row), page=None, html=None, card_before=None)
@@ -201,11 +213,20 @@ class SiteRun:
     def evidence(self) -> Evidence:
         is_level = len(self.seen) >= FULL_PAGE and all(run["records"] == len(self.seen) for run in self.earlier)
         # Where the site hides ads, their absence adds nothing to a page that only is not the ad.
-        ended = {*self.ended, *(self.notices.farewells() if self.reach == WHOLE else ())}
-        if self.health.dead_links + self.health.notices >= max(LEAST_PAGES, FAILING * self._due):
-            ended = set()  # The pages of listed ads say the same.
+        signs = dict.fromkeys(self.notices.farewells() if self.reach == WHOLE else (), Sign.NOTICE) | self.ended
+        # On a failing site, a sign means nothing if the pages of listed ads give it too.
+        is_failing = self._signs.total() >= max(LEAST_PAGES, FAILING * self._due)
+        ended = {key for key, sign in signs.items() if not is_failing or self._signs[sign] < LEAST_PAGES}
         is_counted, spared = self.walk.is_counted(len(self.seen)), self.seen | self.known.taken
         return Evidence(self.reach, is_counted, is_level, self.walk.may_be_capped, ended, spared)
+
+    def note(self, met: Met, sign: Sign, *, is_end: bool = True) -> None:
+        if met.is_listed:
+            self._signs[sign] += 1
+            self.health.dead_links += sign is Sign.MISSING
+            self.health.notices += sign is not Sign.MISSING
+        elif is_end:
+            self.ended[met.id] = sign
 
     def add(self, met: Met, page: Page | None = None) -> None:
         """With what came for its link, if anything did."""
@@ -253,9 +274,7 @@ class SiteRun:
         url = page.url or met.url
         has_moved = url != met.url and canonical(url) != canonical(met.url) and self.known.key_at(url) != met.id
         if has_moved and (is_home(url) or canonical(url) in self.walk.visited or self.known.key_at(url)):
-            self.health.notices += met.is_listed
-            if not met.is_listed and not said_in(Shown(page).headings, "outage"):
-                self.ended.add(met.id)
+            self.note(met, Sign.REDIRECT, is_end=not said_in(Shown(page).headings, "outage"))
             return None
         if "?" in met.url and (own := page.root.find(".//link[@rel='canonical']")) is not None:
             self.known.links.learn_canonical(met.url, page.link(own.get("href")) or met.url)
@@ -311,11 +330,11 @@ class SiteRun:
         except UserError as error:
             self.health.fail_page(str(error))
 
-    def _stored(self, start_url: str, *, linkless: bool) -> Iterator[str]:
+    def _stored(self, start_url: str, condition: str, *parameters: str) -> Iterator[str]:
         """The keys of the ads that are not gone."""
-        listed = f"start_url = ? and gone_at is null and source = ? and linkless = ? and {IS_FIRST}"
+        listed = f"start_url = ? and gone_at is null and source = ? and {condition} and {IS_FIRST}"
         sql = f"select {KEY} from {self.table.sql_name} where {listed}"
-        return (key for (key,) in self.table.store.db.execute(sql, [start_url, self.kind, linkless]))
+        return (key for (key,) in self.table.store.db.execute(sql, [start_url, self.kind, *parameters]))
 
     def _is_complete(self, ad: Ad) -> bool:
         """Whether it is a table row with every field, of a site where no selector might need its page."""
@@ -327,8 +346,7 @@ class SiteRun:
         """If it is a notice, the ad goes on without it."""
         verdict = self.notices.judge(met.id, shown, met.ad, ad_of(met.row) if met.row else None, met.is_listed)
         if verdict is not PageVerdict.AD:
-            self.health.notices += met.is_listed
-            self.ended.update([met.id] * (verdict is PageVerdict.ENDED and not met.is_listed))
+            self.note(met, Sign.NOTICE, is_end=verdict is PageVerdict.ENDED)
             self.add(met)
         return verdict is PageVerdict.AD
 

@@ -14,7 +14,7 @@ from w3lib.url import safe_url_string
 from crawler.logs import censor
 from crawler.run import failures, rendering
 from crawler.run.run import Run, open_run
-from crawler.run.site import Met, RowItem, SiteRun
+from crawler.run.site import Met, RowItem, Sign, SiteRun
 from crawler.run.walk import Step, Way
 from crawler.store.database import timestamp
 from learner.core.decoding import decode_page
@@ -129,10 +129,10 @@ class ListingSpider(Spider):
         site.health.awaited -= 1
         cause = site.secrets.hidden(failures.cause_of(error, self.settings.getint("DOWNLOAD_MAXSIZE")))
         is_missing = isinstance(error, HttpError) and error.response.status in (404, 410)
-        if met and not met.is_listed:
-            site.ended.update([met.id] * is_missing)
-        elif met and is_missing:
-            site.health.dead_links += 1
+        if met and is_missing:
+            site.note(met, Sign.MISSING)
+        elif met and not met.is_listed:
+            pass  # Its silence is no alarm.
         elif met and _says_plenty(met) and cause == failures.FORBIDDEN:
             site.health.note("robots.txt forbids some detail pages")
         elif met:
@@ -218,7 +218,8 @@ def _wants_items(settings: BaseSettings) -> bool:
     """Whether anything but the database does. If not, rows wait for each other, and skip Scrapy's item machinery."""
     kinds = map(settings.getdict, ("ITEM_PIPELINES", "SPIDER_MIDDLEWARES", "EXTENSIONS"))
     added = [part for kind in kinds for part, order in kind.items() if order is not None]
-    return added != ["crawler.pipelines.store.StorePipeline"] or any(settings[name] for name in ("FEEDS", "CLOSESPIDER_ITEMCOUNT"))
+    is_extended = added != ["crawler.pipelines.store.StorePipeline"]
+    return is_extended or any(settings[name] for name in ("FEEDS", "CLOSESPIDER_ITEMCOUNT"))
 
 
 def _asked_at(response: Response) -> str:

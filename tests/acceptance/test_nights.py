@@ -29,6 +29,7 @@ JOINS = [
     ["table", "no total", "shifting", "live counters"],
     ["table", "shifting", "live counters"],
     ["linkless", "no total", "one page"],
+    ["broken page", "no total", "shifting", "on the edge"],
 ]
 
 
@@ -81,6 +82,8 @@ class Living:
             self.cuts.add((car.number, car.price))
         self.post()
         self.post()
+        if "on the edge" in self.habits:  # The ad whose page fails opens the second page, and so slips every night.
+            self.listed.insert(PAGE, self.listed.pop(self.listed.index(self.cars[20])))
         if "reposted" in self.habits:
             again.posting += 1
             self.listed.insert(0, self.listed.pop(self.listed.index(again)))
