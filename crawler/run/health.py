@@ -1,11 +1,13 @@
 """How each site fared in this run."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from statistics import median
 
 from crawler.store.layout import Row
+from learner.core.errors import UserError
 
 USUAL_RUNS = 7  # "Usual" is the median of this many complete runs, so a lasting change stops alarming after four.
 FAR_BELOW = 0.5
@@ -47,6 +49,22 @@ class SiteHealth:
     def fail_page(self, cause: str, count: int = 1) -> None:
         self.failures[cause] += count
         self.failed_pages += count
+
+    @contextmanager
+    def blaming(self) -> Iterator[None]:
+        """A page that is refused counts against its site, and the crawl goes on."""
+        try:
+            yield
+        except UserError as error:
+            self.failures[str(error)] += 1
+
+    @contextmanager
+    def blaming_a_page(self) -> Iterator[None]:
+        """For one ad's page, whose failure says nothing about the listing."""
+        try:
+            yield
+        except UserError as error:
+            self.fail_page(str(error))
 
     @property
     def is_walked(self) -> bool:

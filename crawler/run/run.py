@@ -9,9 +9,10 @@ from urllib.parse import urlsplit
 
 from crawler.run.access import accesses
 from crawler.run.known import KnownAds
+from crawler.run.own_pages import Met
 from crawler.run.recorder import Recorder
 from crawler.run.rendering import find_browser
-from crawler.run.site import Met, RowItem, SiteRun
+from crawler.run.site import RowItem, SiteRun
 from crawler.run.teaching import example_of, teach_listed_rows
 from crawler.samples import is_sample
 from crawler.settings import DEFAULT_DB
@@ -48,13 +49,13 @@ class Run:
     def rows(self, site: SiteRun, gather: bool = True) -> Iterator[RowItem]:
         """Those that are due now that a response of this site has been dealt with."""
         if is_done := not site.health.awaited:
-            site.release()
+            site.pages.release()
         if is_due := is_done or not gather or not self.kb.fields or monotonic() - site.read_at > GATHER_SECONDS:
             site.read_at = monotonic()
-            site.read_pages()
+            site.pages.read()
         if not self.kb.fields:
             if site.can_propose_fields:
-                with site.blaming():
+                with site.health.blaming():
                     self._propose_fields(site)
                     yield from (row for each in self.sites.values() for row in each.rows())
         elif site.ready and (is_due or len(site.ready) >= GATHER_ADS):
@@ -80,7 +81,7 @@ class Run:
     def finish(self, ran_out: bool) -> None:
         """`ran_out` says that the crawl ended because nothing was left to fetch. If not, ads may still be waiting."""
         for site in self.sites.values() if self.kb.fields and not self.recorder.failed else ():
-            site.release()
+            site.pages.release()
             for row in site.rows():
                 self.recorder.add_row(row)
         self.recorder.finish(ran_out)

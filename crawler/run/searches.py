@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from crawler.run.site import Met, SiteRun
+from crawler.run.own_pages import Met
+from crawler.run.site import SiteRun
 from crawler.store.database import Table, timestamp
 from crawler.store.gone import ABANDONED_DAYS, settle_orphans
 from crawler.store.layout import ad_of
@@ -55,7 +56,7 @@ class OtherSearches:
                 waiting.add(url)
         for site in (self._sites[url] for url in trusted):
             gone += sum(
-                settle_orphans(self._table, url, self._kind, started_at, site.ended) for url in self.lapsed(site)
+                settle_orphans(self._table, url, self._kind, started_at, site.pages.ended) for url in self.lapsed(site)
             )
         self._table.store.remember("", self._memory, self._declared | (waiting & self._once_declared))
         return gone

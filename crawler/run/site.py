@@ -1,17 +1,14 @@
-"""One start URL's state in a run: what has been met, which pages wait for their template, which ads for the reader."""
+"""One start URL's state in a run: what has been met, and which ads wait for the reader."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from enum import Enum, auto
 from itertools import takewhile
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from crawler.run.health import USUAL_RUNS, SiteHealth
 from crawler.run.known import KnownAds
+from crawler.run.own_pages import PROPOSAL_PAGES, Met, OwnPages
 from crawler.run.rota import Rota
 from crawler.run.walk import FULL_PAGE, Step, Walk
 from crawler.store.database import Table, timestamp
@@ -20,53 +17,23 @@ from crawler.store.identity import IS_FIRST, KEY, id_of_part
 from crawler.store.layout import AD, LOOKED_AT, PAGE_AT, UNLISTED_AT, Row, ad_of, content_of
 from crawler.store.memory import recall_model, stored_columns
 from crawler.store.queries import runs_of
-from learner.core.errors import UserError
 from learner.core.hashing import digest
-from learner.core.phrases import said_in
 from learner.core.secrets import Secrets
 from learner.core.tokens import check_length
-from learner.core.urls import canonical, is_home, site_of, without_login
+from learner.core.urls import site_of, without_login
 from learner.kb.domain import Site
 from learner.kb.folder import KnowledgeBase
 from learner.pages.kinds import Kind, kind_of
 from learner.pages.listing.reach import stated_total
 from learner.pages.page import Page
-from learner.pages.shapes import Shapes
 from learner.read.ad import Ad
-from learner.read.link_identity import share_a_serial
-from learner.read.notices import LEAST_PAGES, Notices, PageVerdict, Shown
 from learner.read.reader import read
-from learner.read.site_reader import SAMPLE_PAGES, DetailTemplate, SiteReader
+from learner.read.site_reader import SiteReader
 
-PROPOSAL_PAGES = 40  # A new domain's fields are proposed only once, so from enough pages to meet the optional rows.
-FAILING = 0.5  # The share of listed ads without a page at which the site is at fault, and not the ads.
 FEW_RECORDS = 4
-FETCHED_SIZE = 200_000  # Characters of the pages that wait to be read together.
 STOCK_RUNS = 3  # A listing that fails half way every night has shown its stock by then.
 _HAS_FRAME = re.compile(r"(?i)<(?:!doctype|html|head|body)\b").search
 _FIGURES = re.compile(r"\d+")
-
-
-class Sign(Enum):
-    """How a link fails to lead to its ad."""
-
-    MISSING = auto()
-    REDIRECT = auto()
-    NOTICE = auto()
-
-
-class Met(NamedTuple):
-    """An ad to be stored. `url` is its link, else its listing page. `row` is the ad as stored, if it has a link."""
-
-    id: str
-    url: str
-    ad: Ad
-    looked_at: str
-    row: Row | None = None
-    is_listed: bool = True
-    # Whether its own page is wanted tonight.
-    is_due: bool = False
-    page_at: str = ""
 
 
 class RowItem(Row):
@@ -90,27 +57,20 @@ class SiteRun:
         model.links = self.known.rule
         if model.read_by[0] != (wrappers := self._digest_of_wrappers()):
             model.read_by = wrappers, timestamp()
-        self.walk, self.notices = Walk(site, model, secrets), Notices(model.notices)
+        self.walk = Walk(site, model, secrets)
+        self.pages = OwnPages(self.reader, self.known, self.health, self.walk.visited, self.add)
         self.rota = Rota(table, site.url, model.counters, model.read_by[1])
         # The last runs that walked the listing to its end.
         self.earlier = runs_of(table, site.url, USUAL_RUNS, f"(complete or reach > '') and source = '{self.kind}'")
         self.is_stock = not self.earlier and len(runs_of(table, site.url, STOCK_RUNS, "records")) < STOCK_RUNS
-        # By key: the ads that the listing showed, and the unlisted ones whose pages say that they are over.
-        self.seen, self.ended = set[str](), dict[str, Sign]()
-        self._signs = Counter[Sign]()  # Of the listed ads.
+        self.seen: set[str] = set()  # The keys of the ads that the listing showed.
         # Listed ads whose rows are another start URL's, and stay so if it lists them too.
         self.lent: list[Met] = []
         self.ready: list[Met] = []
         self.has_asked_after_unlisted = False
         self._has_looked_again = False
         self._wordings: set[int] = set()  # Of the linkless ads met.
-        self._due = 0  # Listed ads whose pages are fetched.
         self.read_at = 0.0
-        self._fetched: list[tuple[Met, Page]] = []
-        self._fetched_size = 0
-        self._shapes = Shapes()
-        self._templates: dict[int, DetailTemplate] = {}
-        self._held: dict[int, list[tuple[Met, Shown]]] = defaultdict(list)
 
     def resume(self) -> None:
         """Spares the pages that the runs since the last finished one have read."""
@@ -136,7 +96,7 @@ class SiteRun:
         model.layout = records[0].layout if records else usual
         readable = []
         for record in records:
-            with self.blaming_a_page():
+            with self.health.blaming_a_page():
                 check_length(record.text)
                 readable.append(record)
         ads = self.reader.ads(page, readable, wrappers)
@@ -189,7 +149,7 @@ class SiteRun:
                 taken.append(met._replace(ad=met.ad.with_page(earlier.page, earlier.html), is_due=False))
             else:
                 taken.append(met._replace(is_due=bool(met.ad.link) and not self._is_complete(met.ad)))
-        self._due += sum(met.is_due for met in taken)
+        self.pages.due += sum(met.is_due for met in taken)
         return taken
 
     def unlisted(self, start_url: str) -> Iterator[Met]:
@@ -212,81 +172,17 @@ class SiteRun:
 
     def evidence(self) -> Evidence:
         is_level = len(self.seen) >= FULL_PAGE and all(run["records"] == len(self.seen) for run in self.earlier)
-        # Where the site hides ads, their absence adds nothing to a page that only is not the ad.
-        signs = dict.fromkeys(self.notices.farewells() if self.reach == WHOLE else (), Sign.NOTICE) | self.ended
-        # On a failing site, a sign means nothing if the pages of listed ads give it too.
-        is_failing = self._signs.total() >= max(LEAST_PAGES, FAILING * self._due)
-        ended = {key for key, sign in signs.items() if not is_failing or self._signs[sign] < LEAST_PAGES}
+        ended = self.pages.trusted_ends(is_whole=self.reach == WHOLE)
         is_counted, spared = self.walk.is_counted(len(self.seen)), self.seen | self.known.taken
         return Evidence(self.reach, is_counted, is_level, self.walk.may_be_capped, ended, spared)
 
-    def note(self, met: Met, sign: Sign, *, is_end: bool = True) -> None:
-        if met.is_listed:
-            self._signs[sign] += 1
-            self.health.dead_links += sign is Sign.MISSING
-            self.health.notices += sign is not Sign.MISSING
-        elif is_end:
-            self.ended[met.id] = sign
-
-    def add(self, met: Met, page: Page | None = None) -> None:
-        """With what came for its link, if anything did."""
-        if page:
-            self._fetched.append((met, page))
-            self._fetched_size += len(page.html)
-            if self._fetched_size > FETCHED_SIZE:
-                self.read_pages()
-            return
-        with self.blaming_a_page():
+    def add(self, met: Met) -> None:
+        """An ad that has all that it will get tonight."""
+        with self.health.blaming_a_page():
             check_length(met.ad.text)
             # An ad of which nothing is known yet waits for its page.
             if met.ad.page or (met.is_listed and (met.row or met.ad.card.text or met.ad.card.cells)):
                 self.ready.append(met)
-
-    def read_pages(self) -> None:
-        """Step by step for all, which keeps each step's code in the processor's cache.
-
-        A template's first pages are held back until there are enough to learn it from.
-        """
-        fetched, self._fetched, self._fetched_size = self._fetched, [], 0
-        arrived, due = [], []
-        for met, page in fetched:
-            shown = None
-            # A page that cannot be parsed is refused here, alone, and not with its template's whole sample.
-            with self.blaming_a_page():
-                shown = self._shown_for(met, page)
-            if shown:
-                arrived.append((met, shown))
-            else:
-                self.add(met)
-        for met, shown in arrived:
-            self.notices.note(shown, met.ad, met.is_listed)
-            if template := self._templates.get(number := self._shapes.place(shown.page)):
-                due += [(met, shown.page, template)] * self._is_its_page(met, shown)
-            else:
-                self._held[number].append((met, shown))
-                if len(self._held[number]) >= (SAMPLE_PAGES if self.kb.fields else PROPOSAL_PAGES):
-                    self._study(number)
-        for each in due:
-            self._complete(*each)
-
-    def _shown_for(self, met: Met, page: Page) -> Shown | None:
-        """None if the link has led to the home page, the listing or another ad."""
-        url = page.url or met.url
-        has_moved = url != met.url and canonical(url) != canonical(met.url) and self.known.key_at(url) != met.id
-        if has_moved and (is_home(url) or canonical(url) in self.walk.visited or self.known.key_at(url)):
-            self.note(met, Sign.REDIRECT, is_end=not said_in(Shown(page).headings, "outage"))
-            return None
-        if "?" in met.url and (own := page.root.find(".//link[@rel='canonical']")) is not None:
-            self.known.links.learn_canonical(met.url, page.link(own.get("href")) or met.url)
-        shown = Shown(page, has_moved and not share_a_serial(url, met.url))
-        check_length(shown.text)
-        return shown
-
-    def release(self) -> None:
-        """Once no more pages will come. Wrappers are checked on the first template, so that is the commonest."""
-        self.read_pages()
-        for number in sorted(self._held, key=lambda number: -len(self._held[number])):
-            self._study(number)
 
     @property
     def can_propose_fields(self) -> bool:
@@ -314,22 +210,6 @@ class SiteRun:
                 row.kept = kept
                 yield row
 
-    @contextmanager
-    def blaming(self) -> Iterator[None]:
-        """A page that is refused counts against its site, and the crawl goes on."""
-        try:
-            yield
-        except UserError as error:
-            self.health.failures[str(error)] += 1
-
-    @contextmanager
-    def blaming_a_page(self) -> Iterator[None]:
-        """For one ad's page, whose failure says nothing about the listing."""
-        try:
-            yield
-        except UserError as error:
-            self.health.fail_page(str(error))
-
     def _stored(self, start_url: str, condition: str, *parameters: str) -> Iterator[str]:
         """The keys of the ads that are not gone."""
         listed = f"start_url = ? and gone_at is null and source = ? and {condition} and {IS_FIRST}"
@@ -341,27 +221,6 @@ class SiteRun:
         if not ad.card.is_table_row or not self.kb.fields or self.reader.selectors:
             return False
         return len(self.reader.columns[ad.card.columns].read(ad.card.cells)) == len(self.kb.fields)
-
-    def _is_its_page(self, met: Met, shown: Shown) -> bool:
-        """If it is a notice, the ad goes on without it."""
-        verdict = self.notices.judge(met.id, shown, met.ad, ad_of(met.row) if met.row else None, met.is_listed)
-        if verdict is not PageVerdict.AD:
-            self.note(met, Sign.NOTICE, is_end=verdict is PageVerdict.ENDED)
-            self.add(met)
-        return verdict is PageVerdict.AD
-
-    def _study(self, number: int) -> None:
-        if held := [(met, shown.page) for met, shown in self._held.pop(number) if self._is_its_page(met, shown)]:
-            template = self.reader.study([page for _, page in held], [met.url for met, _ in held])
-            self._templates[number] = template
-            for met, page in held:
-                self._complete(met, page, template)
-
-    def _complete(self, met: Met, page: Page, template: DetailTemplate) -> None:
-        with self.blaming_a_page():
-            ad = self.reader.completed(met.ad, page, template)
-            met = met._replace(ad=ad if met.is_listed or not met.row else ad.without_outdated_cells(ad_of(met.row)))
-        self.add(met)
 
     def _digest_of_wrappers(self) -> str:
         taught = self.kb.taught_sites.get(self.key, {})

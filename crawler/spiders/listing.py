@@ -13,8 +13,9 @@ from w3lib.url import safe_url_string
 
 from crawler.logs import censor
 from crawler.run import failures, rendering
+from crawler.run.own_pages import LinkFault, Met
 from crawler.run.run import Run, open_run
-from crawler.run.site import Met, RowItem, Sign, SiteRun
+from crawler.run.site import RowItem, SiteRun
 from crawler.run.walk import Step, Way
 from crawler.store.database import timestamp
 from learner.core.decoding import decode_page
@@ -82,7 +83,7 @@ class ListingSpider(Spider):
     def parse_listing(self, response: Response, start_url: str, step: Step) -> Output:
         site, requests = self.run.sites[start_url], list[Request]()
         site.health.awaited -= 1
-        with site.blaming():
+        with site.health.blaming():
             try:
                 page = self._page_of(response, site)
                 turned = (Page(site.secrets.hidden(html), page.url) for html in rendering.turned_pages(response.meta))
@@ -117,9 +118,12 @@ class ListingSpider(Spider):
         if not isinstance(response, TextResponse) and (_says_plenty(met) or not met.is_listed):
             site.health.note("some links lead to no web page")
         else:
-            with site.blaming_a_page():
+            with site.health.blaming_a_page():
                 page = self._page_of(response, site)
-        site.add(met._replace(page_at=_asked_at(response)), page)
+        if page:
+            site.pages.take(met._replace(page_at=_asked_at(response)), page)
+        else:
+            site.add(met)
         yield from self._then(site)
 
     def failed(self, failure: Failure) -> Output:
@@ -130,7 +134,7 @@ class ListingSpider(Spider):
         cause = site.secrets.hidden(failures.cause_of(error, self.settings.getint("DOWNLOAD_MAXSIZE")))
         is_missing = isinstance(error, HttpError) and error.response.status in (404, 410)
         if met and is_missing:
-            site.note(met, Sign.MISSING)
+            site.pages.note(met, LinkFault.MISSING)
         elif met and not met.is_listed:
             pass  # Its silence is no alarm.
         elif met and _says_plenty(met) and cause == failures.FORBIDDEN:
