@@ -1,3 +1,4 @@
+import re
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
@@ -52,6 +53,7 @@ class Add(Command):
 
         from crawler.adding.shipped import copy_shipped, shipped_names
         from crawler.samples import is_sample
+        from learner.core.secrets import with_variables
         from learner.core.urls import site_of
         from learner.kb.editing import add_site
         from learner.kb.folder import KnowledgeBase
@@ -76,6 +78,10 @@ class Add(Command):
             if tried is not kb:
                 shutil.copytree(tried.path, kb.path, dirs_exist_ok=True)
                 say(f"Started {kb.path}, with the fields {', '.join(tried.field_named)}.")
+        if is_new or all(site.url != each.url for each in kb.domain.sites):
+            typed, site.url = site.url, with_variables(site.url)
+            for variable in re.findall(r"=\$\{(\w+)", site.url) if site.url != typed else ():
+                say(f"The URL's secret stays out of domain.toml. Before you crawl, set {variable} to it.")
         add_site(kb, site, in_place_of=lambda url: is_new or is_sample(site_of(url)))
         spider = "tabular" if site.kind == "tabular" else "text_ads"
         say(f"Added to {kb.path}/domain.toml. To read every ad: scrapy crawl {spider} -a kb={shlex.quote(options.kb)}")
@@ -115,14 +121,14 @@ def _site(kb: "KnowledgeBase", options: Namespace) -> "Site":
     from dataclasses import replace
 
     from crawler.run.run import check_start_url
-    from learner.core.urls import without_login
+    from learner.core.secrets import stored_url
     from learner.kb.domain import Site
     from learner.kb.editing import is_same_page
 
     url = options.url.strip()
     check_start_url(url := url if "://" in url else f"https://{url}")
     site = next((site for site in kb.domain.sites if is_same_page(site.url, url)), Site(url))
-    url = site.url if without_login(url) == url else url
+    url = site.url if stored_url(url) == url else url
     return replace(
         site, url=url, kind="tabular" if options.tabular else site.kind, render=options.render or site.render
     )

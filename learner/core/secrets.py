@@ -6,14 +6,12 @@ from typing import AnyStr
 from urllib.parse import quote, quote_plus, unquote
 
 from learner.core.hashing import digest
-from learner.core.urls import without_login
+from learner.core.urls import site_of, without_login
 
 STAND_IN = "hidden-"
-SHORTEST = 4  # "sid=12" names a section.
 _PARAMETER = re.compile(r"(?<=[?&;])([^=&;?#]+)=([^&;#]+)")
-_SECRET_NAME = re.compile(
-    r"(?i)token|secret|passw|pwd|auth(?!or\b)|sess|credential|signature|key$|^(?:sig|sid|jwt|pass)$"
-).search
+_NAMES_A_SECRET = re.compile(r"(?i)token|secret|passw|pwd|credential|api.?key|^(?:jwt|pass|auth)$").search
+_MAY_NAME_A_SECRET = re.compile(r"(?i)auth(?!or\b)|sess|signature|key$|^si[gd]$").search  # Or "sortKey=price".
 _TOKEN = re.compile(r"(?=.*[A-Za-z])(?=.*[A-Za-z0-9]{12})[\w.~%=+-]{16,}").fullmatch
 # No ad has such a word by chance, so it is hidden wherever it stands. Any other, only after its parameter's name.
 _IS_UNMISTAKABLE = re.compile(r"(?=.*\d)(?=.*[A-Za-z]).{12,}|[^\W_]{20,}").fullmatch
@@ -29,8 +27,8 @@ class Secrets:
 
     def add_written(self, url: str) -> None:
         """Two searches may differ in nothing else, so each value has its own stand-in."""
-        for name, value in _secret_parameters(url):
-            if len(value) >= SHORTEST:
+        for name, value in _parameters(url):
+            if _is_named_secret(name, value) or (_TOKEN(value) and len(re.findall(r"\d+", value)) > 2):
                 self.add(value, digest(value)[:6], name)
 
     def add(self, value: str, label: str, parameter: str = "") -> None:
@@ -57,18 +55,21 @@ def stored_url(url: str) -> str:
 
 
 def with_variables(url: str) -> str:
-    """A variable's name stands for each secret, since knowledge bases are passed on."""
-    for name, value in _secret_parameters(url):
-        variable = "FRAMECRAWL_" + re.sub(r"\W", "_", name, flags=re.ASCII).upper()
-        url = _replaced(url, {f"{name}={value}": f"{name}=${{{variable}}}"})
+    """A variable stands for each secret, since knowledge bases are passed on. An opaque search id stays."""
+    for name, value in _parameters(url):
+        if _is_named_secret(name, value):
+            variable = re.sub(r"\W", "_", f"framecrawl {site_of(url)} {name}", flags=re.ASCII).upper()
+            url = _replaced(url, {f"{name}={value}": f"{name}=${{{variable}}}"})
     return url
 
 
-def _secret_parameters(url: str) -> Iterator[tuple[str, str]]:
-    for name, value in _PARAMETER.findall(url):
-        is_secret = _SECRET_NAME(name) or (_TOKEN(value) and len(re.findall(r"\d+", value)) > 2)
-        if is_secret and "{" not in value and not value.startswith(STAND_IN):
-            yield name, value
+def _parameters(url: str) -> Iterator[tuple[str, str]]:
+    """Those whose values are written out."""
+    return (pair for pair in _PARAMETER.findall(url) if "{" not in pair[1] and not pair[1].startswith(STAND_IN))
+
+
+def _is_named_secret(name: str, value: str) -> bool:
+    return bool(_NAMES_A_SECRET(name) or (_MAY_NAME_A_SECRET(name) and _IS_UNMISTAKABLE(value)))
 
 
 def _replaced(text: str, by: dict[str, str]) -> str:

@@ -14,7 +14,7 @@ from learner.core.decoding import decode
 from learner.core.errors import UserError
 from learner.core.fields import FieldType
 from learner.core.folding import plain
-from learner.core.secrets import stored_url
+from learner.core.secrets import stored_url, with_variables
 from learner.core.urls import canonical
 from learner.kb.atomic import write_file
 from learner.kb.domain import Site, read_domain
@@ -48,8 +48,10 @@ def remove_site(kb: KnowledgeBase, url: str) -> None:
 
 
 def is_same_page(one: str, other: str) -> bool:
-    one, other = stored_url(one), stored_url(other)
-    return canonical(one) == canonical(other) and one.partition("#")[2] == other.partition("#")[2]
+    """Whether a secret is written out, or has a stand-in or a variable."""
+    ones, others = ({stored_url(url), stored_url(with_variables(url))} for url in (one, other))
+    is_same_route = one.partition("#")[2] == other.partition("#")[2]
+    return is_same_route and not set(map(canonical, ones)).isdisjoint(map(canonical, others))
 
 
 def add_field(kb: KnowledgeBase, name: str, kind: FieldType = "text", **settings: Any) -> None:

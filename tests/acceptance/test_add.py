@@ -72,3 +72,16 @@ def test_a_missing_knowledge_base_is_started(workspace, serve, page, spider, col
     assert len(sites_of(workspace, "boats")) == 1
     workspace.crawl(spider, kb="kb/boats")
     assert sorted(row[column] for row in workspace.rows("select * from boats")) == values
+
+
+def test_a_secret_becomes_a_variable_and_the_rest_of_the_url_stays(workspace, serve, monkeypatch):
+    query = "?sortKey=price&search=7f3a9c1e5b2d4a6f8e01&key="
+    site = serve(yard() | {f"/{query}k3y0f4ll7h1ngs": yard()["/"], "/?page=2": "<h1>No more</h1>"})
+    variable = f"FRAMECRAWL_127_0_0_1_{site.server.server_port}_KEY"
+    for _ in range(2):
+        said = workspace.run("add", "kb/cars", f"{site.url}{query}k3y0f4ll7h1ngs", *FAST)
+        assert f"set {variable}" in said.stderr and "k3y0f4" not in said.stdout + said.stderr
+    assert sites_of(workspace) == [{"url": f"{site.url}{query}${{{variable}}}", "kind": "text"}]
+    monkeypatch.setenv(variable, "k3y0f4ll7h1ngs")
+    workspace.crawl("text_ads")
+    assert len(workspace.rows()) == 20

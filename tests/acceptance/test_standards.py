@@ -221,6 +221,6 @@ def test_a_token_stays_out_of_a_new_domain(workspace, serve, monkeypatch):
     site = serve({"/?city=Faro&api_token=hush": table})
     workspace.crawl("tabular", site.url + "?city=Faro&api_token=hush", kb="kb/hotels")
     assert not any(b"hush" in path.read_bytes() for path in workspace.path.glob("kb/hotels/**/*.*"))
-    monkeypatch.setenv("FRAMECRAWL_API_TOKEN", "hush")
+    monkeypatch.setenv(f"FRAMECRAWL_127_0_0_1_{site.server.server_port}_API_TOKEN", "hush")
     workspace.crawl("tabular", kb="kb/hotels")
     assert len(workspace.rows("select * from hotels where gone_at is null")) == 4
