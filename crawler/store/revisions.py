@@ -182,5 +182,6 @@ def _no_longer_stated(given: Row, old_words: str, new_words: str) -> bool:
 
 def _mentions(content: str, words: object) -> int:
     """How often the content holds these words, however they are spaced and punctuated."""
-    letters = r"[\W_]{0,2}".join(map(re.escape, plain(str(words))))
+    gap = max([2, *map(len, re.findall(r"[\W_]+", str(words)))])
+    letters = rf"[\W_]{{0,{gap}}}".join(map(re.escape, plain(str(words))))
     return len(re.findall(rf"(?<!\d){letters}{_NUMBER_ENDS}", fold(content))) if letters else 0

@@ -58,11 +58,11 @@ def faults(
 
 
 def _is_stuck(name: str, wrappers: Sequence[Wrapper], profile: Profile, pages: Sequence[Page], stored: Stored) -> bool:
-    """Whether a field that differed on each taught page now has one new text, such as that of a button."""
+    """Whether a field that varied on the taught pages now has one new text, such as that of a button."""
     texts = Counter(value[0] for page in pages if (value := first_value(wrappers, page)))
     known = {*profile.values, *(record.get(name) for record in stored)}
     is_constant = (count > max(2, texts.total() / 2) and text not in known for text, count in texts.items())
-    return len(profile.values) > 1 and profile.variety == 1 and any(is_constant)
+    return len(profile.values) > 1 and profile.variety > 0 and any(is_constant)
 
 
 def _has_moved(name: str, values: Sequence[tuple[str, Wrapper] | None], pages: Sequence[Page], stored: Stored) -> bool:

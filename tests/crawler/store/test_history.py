@@ -243,3 +243,11 @@ def test_a_first_crawl_is_stock_even_if_it_takes_two_runs(node):
     node.crawl(("1", CAMRY), ("2", JAZZ))
     node.crawl(("1", CAMRY), ("2", JAZZ), ("3", "2008 Ford Focus, $2,900"))
     assert [row["first_crawl"] for row in node.rows()] == [1, 1, 0]
+
+
+def test_a_rent_that_passes_through_on_application_is_cheaper_only_in_its_own_period(node, shipped):
+    node.kb, flat = shipped["realestate"], "Sunny 2 bedroom unit in {}, {}"
+    for kew, carlton in (("$500 per week", "$2,000 per month"), ("rent on application",) * 2, ("$450 per week",) * 2):
+        node.crawl(("1", flat.format("Kew", kew)), ("2", flat.format("Carlton", carlton)))
+    cheaper = queries.KINDS["cheaper"](node.store.table("realestate"), "", 10, 0)
+    assert [(row["drop"]["old"], row["drop"]["new"]) for row in cheaper] == [(500, 450)]
