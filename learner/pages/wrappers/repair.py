@@ -51,7 +51,7 @@ def faults(
         was_stored = sum(name in record for record in stored) > 1
         if is_redesigned or was_stored or (len(pages) >= TELLING_PAGES and profiles.get(name, Profile([])).stated == 1):
             found[name] = EMPTY
-    for name in wrappers.keys() - found.keys() if is_redesigned else ():
+    for name in wrappers.keys() - found.keys() if found else ():
         if name in profiles and _is_stuck(name, wrappers[name], profiles[name], pages, stored):
             found[name] = STUCK
     return found
