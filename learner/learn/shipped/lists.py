@@ -16,6 +16,7 @@ DEVIATION = 2.0
 RIGHT, WRONG = 0.8, 0.3  # Shares of the page's ads that a candidate leads to.
 # Rules say whether a page has a list or a link at all, so these models only rank: "none" must never win.
 ALWAYS = {"always": 10.0}
+IN_PLAIN_TEXT = {"linked or headed": 0.0, "links with ids": 0.0, "mostly links": 0.0, "rich": 1 / features.RICH}
 
 
 class ListChoices(NamedTuple):
@@ -59,5 +60,9 @@ def list_choices(listing: LabelledListing) -> ListChoices:
     told = [
         (links.link_features(role, len(best)), share >= RIGHT) for role, share in roles if not WRONG < share < RIGHT
     ]
-    # A narrower search has the same menus beside far fewer ads.
-    return ListChoices([lists, short + [each for each in lists if not each[1]]], told)
+    # The same menus may stand beside the few ads of a narrower search, or beside ads in plain text.
+    wrong, plain = (
+        [each for each in lists if not each[1]],
+        [({**each} | IN_PLAIN_TEXT, True) for each, right in lists if right],
+    )
+    return ListChoices([lists, short + wrong, plain + wrong], told)

@@ -20,6 +20,7 @@ FULL_SIZE = 300  # Characters. A longer block is no more of a record, and may be
 SAMPLE = 8
 MOST = 0.6
 NEARLY_ALL = 0.85
+MAIN_PART = 0.9  # A block with this share of all blocks' text is the page's content, between its head and its foot.
 RICH = 4  # Parts in a full card: a title and three facts.
 EVEN = 0.72  # Cards of one template score about 0.9, and the sections of a page under 0.65.
 GROUP, SIZE = "list", "log of weight"
@@ -177,6 +178,8 @@ class ListFeatures:
 
     def _are_sections(self) -> bool:
         """The parts of one page differ in markup and in length, and one of them has the page's title."""
+        if len(self.blocks) < SAMPLE and max(map(self.outline.size, self.blocks)) > MAIN_PART * self.size > FULL_SIZE:
+            return True
         if len(self.blocks) > SAMPLE and min(self.linked, self.coherent, self.even / EVEN) > NEARLY_ALL:
             return False
         if self._around.has_one_title and any(map(self._around.holds_title, self.blocks)):

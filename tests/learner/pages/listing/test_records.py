@@ -281,3 +281,13 @@ def test_banners_and_a_copy_of_the_list_are_left_out():
 def test_a_notice_in_place_of_the_records_is_none():
     layout = records("".join(f"<p>{ad}</p>" for ad in ADS))[0].layout
     assert records("<p>Nothing found.</p>", layout) == []
+
+
+def test_the_box_round_ads_in_plain_text_is_no_record():
+    ads = [
+        f"A bright flat by the park, {word} and close to the shops and the station" for word in "quiet new big".split()
+    ]
+    head, foot = "<a href=/>Home</a> | <a href=/post>Post an ad for $15</a>", "Finance from $299 a month."
+    main = f"<hr>{'<hr>'.join(ads * 6)}<hr>$900 a month<hr><div class=pager><a href='/?page=2'>Next</a></div>"
+    html = f"<div id=top>{head}</div><div class=main>{main}</div><div id=foot>{foot}</div>"
+    assert [record.text for record in find_records(Page(html, "http://a.example/"))][:18] == ads * 6
