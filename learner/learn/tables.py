@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from learner.ads.corpus_counts import Counts, no_counts
-from learner.ads.train.labels import Labelled
+from learner.ads.train.labelled import Labelled
 from learner.core.abbreviations import root
 from learner.core.fields import Field, Units
 from learner.core.folding import plain

@@ -10,7 +10,8 @@ from math import ceil
 from learner.ads.corpus_counts import ANY_FIELD, CorpusCounts, Counts
 from learner.ads.dictionary import read_in_prose
 from learner.ads.train.framing import count_matches, find_forms, framed
-from learner.ads.train.labels import Labelled, count_edges, fit_labels, open_ended_fields
+from learner.ads.train.labelled import Labelled
+from learner.ads.train.labels import count_edges, fit_labels, open_ended_fields
 from learner.ads.train.lexicon import DERIVED, describe_names, find_labelled_names, find_missing_names, find_versions
 from learner.ads.train.study import (
     capitalised_phrases,

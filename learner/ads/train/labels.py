@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -15,6 +14,7 @@ from learner.ads.open_ended import MAX_TOKENS, edge_views, unwrap
 from learner.ads.reader import TextReader
 from learner.ads.span_features import SPAN_FEATURES, SPAN_WINDOWS
 from learner.ads.train.fitting import fit
+from learner.ads.train.labelled import Labelled
 from learner.core.arrays import Flags
 from learner.core.fields import Field
 from learner.core.folding import plain
@@ -29,16 +29,6 @@ OPEN_ENDED_DEVIATIONS = (
     dict.fromkeys((*SPAN_FEATURES, "words", "kind"), 1.1) | dict.fromkeys(SPAN_WINDOWS, 0.65) | {"frame": 2.0}
 )
 FEW_LABELS, MANY_LABELS = 10, 50  # To outweigh a table of mostly one-off values, and any table.
-
-
-@dataclass
-class Labelled:
-    """An ad with the right spellings of each labelled field; none where it is not stated."""
-
-    text: str
-    answers: dict[str, list[Value]]
-    # The answers are a row's cells, which its text may not state at all.
-    from_cells: bool = False
 
 
 def open_ended_fields(

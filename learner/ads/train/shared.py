@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse import csr_matrix, vstack
 
 from learner.ads.reader import TextReader
-from learner.ads.train.labels import Labelled, judged
+from learner.ads.train.labelled import Labelled
+from learner.ads.train.labels import judged
 from learner.ads.train.traits import AGAINST, EVERY_KIND, FOR, NEIGHBOURS, TRAIT, FieldTraits
 from learner.core.arrays import Flags, Floats, Ints, pair, unpair
 from learner.core.softmax import Bounds, most_likely

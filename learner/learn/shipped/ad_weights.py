@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from learner.ads.train.labels import Labelled
+from learner.ads.train.labelled import Labelled
 from learner.ads.train.shared import Sample, fit_shared, sample_of
 from learner.core.decoding import read_toml
 from learner.core.fields import Field
