@@ -87,12 +87,14 @@ class TemplateReader:
         shape = shape_of(page) if self._shapes else frozenset()
         return any(likeness(shape, other) >= TWINS for other in self._shapes)
 
-    def _is_box(self, layout: ListLayout, page: Page, sample: Sequence[Page]) -> bool:
+    def _is_box(self, layout: ListLayout, length: int, page: Page, sample: Sequence[Page]) -> bool:
         """A list is judged by what else its page says, so a box of other ads may win on a page that says little."""
         if layout.where not in self._boxes and not self._of_listings and len(sample) > 1 and not next_page(page):
             others = [each for each in sample if self._main_place(each) != layout.where]
-            boxed = (each for each in others if _place_of(find_records(each, layout)[2:]) == layout.where)
-            needed = ceil((len(sample) - len(others)) * BOXED)
+            # A short search is small beside its page too, but a box is about as long on every page.
+            least = max(2, length // 2)
+            boxed = (each for each in others if _place_of(find_records(each, layout)[least:]) == layout.where)
+            needed = max(2, ceil((len(sample) - len(others)) * BOXED))
             self._boxes[layout.where] = len(list(islice(boxed, needed))) == needed
         return self._boxes.get(layout.where, False)
 
@@ -112,7 +114,7 @@ class TemplateReader:
         if sample and not self._of_listings:
             self._places[_mark(page)] = _place_of(records)
         may_be_box = records and not wrappers and sum(len(r.text) for r in records if PHOTO in r.data) < MAX_BOX
-        if may_be_box and (layout := records[0].layout) and self._is_box(layout, page, sample):
+        if may_be_box and (layout := records[0].layout) and self._is_box(layout, len(records), page, sample):
             return None
         ads = site.ads(page, records, wrappers)
         wrapped = sum(any(hit.text for n, hit in ad.card.hits.items() if n in wrappers) for ad in ads)

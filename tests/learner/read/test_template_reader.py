@@ -90,3 +90,10 @@ def test_a_searchs_two_hits_go_before_a_box_of_popular_ads(shipped):
     popular = cards(300, 10).replace("class=", "class=top-")
     page = f"<h1>Furniture</h1><p>2 results</p><div>{cards(200, 2)}</div><h2>Popular</h2><ul>{popular}</ul>"
     assert rows_by_page(shipped["goods"], [page]) == [2]
+
+
+def test_short_searches_under_a_long_preface_do_not_make_a_box_of_the_list(shipped):
+    def search(first, count):
+        return f"<h1>Furniture</h1><p>{SENTENCE * 8}</p><div class=more>{cards(first, count)}</div>"
+
+    assert rows_by_page(shipped["goods"], [search(100, 20), search(200, 3), search(300, 4)]) == [20, 3, 4]
