@@ -132,8 +132,9 @@ def _is_button(owner: Node) -> bool:
 
 def _continues(last: _Part, text: str, owner: Node, gap: int) -> bool:
     """Whether a text goes on from the part before: emphasis in a sentence, or a number's sign or unit."""
-    if len(last.text) <= 3 and text[0].isdigit() and (is_currency(last.text[-1]) or last.text in _CURRENCY_CODES):
-        return gap < LINE or _BARE_NUMBER(text) is not None
+    if len(last.text) <= 3 and text[0].isdigit() and _is_sign(last.text):
+        # On a line of its own, a currency may as well close the amount before it.
+        return gap < LINE or (owner.parent.start == last.start and _BARE_NUMBER(text) is not None)
     if gap >= LINE or len(last.text) > 5000:
         return False
     if owner is last.owner or (owner.kind in FORMATTING and owner.parent is last.owner and owner.tag != "small"):
@@ -154,6 +155,10 @@ def _continues(last: _Part, text: str, owner: Node, gap: int) -> bool:
     if _HIGHLIGHTING[owner.classes] or _HIGHLIGHTING[last.owner.classes]:
         return owner.parent is last.owner or last.owner.parent is owner
     return len(text) <= 3 and not text[0].isdigit() and bool(_BARE_NUMBER(last.text)) and _is_unit(text)
+
+
+def _is_sign(text: str) -> bool:
+    return text in _CURRENCY_CODES or (is_currency(text[-1]) and not has_digit(text))
 
 
 def _around(node: Node, tags: Container[str], depth: int = 3) -> Node | None:

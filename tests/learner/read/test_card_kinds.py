@@ -225,3 +225,14 @@ def test_the_city_of_most_ads_is_no_label(values):
     towns = ["London", "London", "Leeds", "London", "Bristol"]
     page = headed(lambda n: f"<p><span class=a>{towns[n]}</span><span class=b>{n + 2} days ago</span></p>", titles=JOBS)
     assert values("jobs", "location", page) == towns
+
+
+@pytest.mark.parametrize(
+    "inside",
+    [
+        "<div><p class=a>9{n}</p><p class=b>EUR</p></div><p class=c>201{n}</p>",
+        "<i class=a>9{n}€</i> <i class=c>201{n}</i>",
+    ],
+)
+def test_a_currency_after_its_amount_takes_no_later_number(values, inside):
+    assert values("goods", "price", headed(lambda n: inside.format(n=n))) == [90 + n for n in EACH]
