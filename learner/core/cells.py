@@ -9,6 +9,7 @@ from typing import NamedTuple
 from learner.core.abbreviations import is_child, root
 from learner.core.common import FUNCTION_WORDS, NEGATORS, english, language, language_codes, wording
 from learner.core.fields import NO, YES, Field, Source, Unit
+from learner.core.folding import has_alphanumeric
 from learner.core.numbers import Number, Value
 from learner.core.tokens import BREAK, DIGITS, JOINERS, UPPER, Token, is_currency, key_of, key_parts, tokenise
 
@@ -24,7 +25,6 @@ _DATE = re.compile(
 ).fullmatch
 _NEGATIVE = re.compile(r"(?:[-−–][$€£¥]?|[$€£¥] ?[-−])[0-9]").match
 _NO_PLACEHOLDER = re.compile(r"\d|[^\W_].{23}").search
-_ALPHANUMERIC = re.compile(r"[^\W_]").search
 
 
 class Amount(NamedTuple):
@@ -43,7 +43,7 @@ class Amount(NamedTuple):
 
 
 def is_placeholder(text: str) -> bool:
-    return not _ALPHANUMERIC(text) or key_of(text) in PLACEHOLDERS
+    return not has_alphanumeric(text) or key_of(text) in PLACEHOLDERS
 
 
 def read_cell(

@@ -7,6 +7,7 @@ from typing import Literal
 from learner.core.numbers import Value, tidy
 
 has_digit = re.compile(r"\d").search
+has_alphanumeric = re.compile(r"[^\W_]").search
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 

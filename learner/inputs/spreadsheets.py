@@ -20,6 +20,7 @@ from learner.core.common import wording
 from learner.core.decoding import decode
 from learner.core.errors import UserError
 from learner.core.fields import NO, YES
+from learner.core.folding import has_alphanumeric
 from learner.core.numbers import unmistakable
 from learner.inputs.documents import Document, distinct_names
 
@@ -33,7 +34,6 @@ _EXPONENT = re.compile(r"-?[0-9](?:[.,][0-9]+[eE][+-]?|[eE][+-])[0-9]{1,2}")
 _ERROR = re.compile(r"#[¡¿]?[^\W\d][\w/]*[!?]|#N[/.]?[ABDV]|#{3,}|Err:\d{3}")
 # With a sign or a unit, but no multiplier: "1.5k" says nothing of "12.500".
 _LONE_NUMBER = re.compile(r"(\D{0,4})([0-9]+(?:[.,'’\s][0-9]+)*)((?!\s?[kK]\b|[mM]\b)(?:[^\d.,]\D{0,7}[23]?)?)")
-_ALPHANUMERIC = re.compile(r"[^\W_]").search
 _GROUP = re.compile(r"[1-9][0-9]{0,2}")
 # Of a number format, what is shown as it stands: [$€-407], "km", \€ and a bare sign. Colours and padding are not.
 _FORMAT_PART = re.compile(r'\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|"([^"]*)"|\\(.)|([$€£¥%])')
@@ -136,7 +136,7 @@ def cell_text(value: object) -> str:
 
 def _filled(rows: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
     """Without empty rows, and rules of dashes."""
-    return ((number, cells) for number, row in rows if any(map(_ALPHANUMERIC, cells := list(map(_cleaned, row)))))
+    return ((number, cells) for number, row in rows if any(map(has_alphanumeric, cells := list(map(_cleaned, row)))))
 
 
 def _header(rows: list[NumberedRow]) -> NumberedRow:

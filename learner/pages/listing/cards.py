@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from learner.core.cells import joins_range, opens_with_period
 from learner.core.common import language, markup, wording
-from learner.core.folding import has_digit
+from learner.core.folding import has_alphanumeric, has_digit
 from learner.core.memo import Memo
 from learner.core.places import size_of_place
 from learner.core.tokens import is_currency
@@ -25,7 +25,6 @@ NAME_DEPTH = 6
 HEADING_DEPTH = 5
 TITLE_SHARE = 0.75  # Of the longest linked texts' length, what earlier ones need to be the titles.
 
-_HAS_CONTENT = re.compile(r"[^\W_]").search
 _STARTS_AS_AMOUNT = re.compile(r"[~$£€¥₹]? ?\d").match
 # A year before a name, or a count before two long words, opens a title: "2004 Camry", "2 Bedroom Flat".
 _OPENS_TITLE = r"\d+(?:st|nd|rd|th) [A-Z]|(?:19|20)\d\d (?:[A-Z][a-z]{3}|[A-Z]\S* [A-Z])|\d [A-Z]\w{2,} [A-Z]\w{2}"
@@ -101,7 +100,7 @@ def _parts(outline: Outline, block: Region) -> list[_Part]:
                 last.owner = owner
         elif parts and (text[0].isdigit() or text[1:2].isdigit()) and _ends_amount(parts, outline, at):
             continue
-        elif (_HAS_CONTENT(text) or is_currency(text)) and (", " in text or not _is_button(owner)):
+        elif (has_alphanumeric(text) or is_currency(text)) and (", " in text or not _is_button(owner)):
             parts.append(_Part(text, owner, at, at + 1))
     return parts
 
@@ -117,7 +116,8 @@ def _ends_amount(parts: list[_Part], outline: Outline, at: int) -> bool:
         first.text += f".{text}" if "." not in first.text else f",{text}"
     elif _PLAIN_AMOUNT(first.text) and _PLAIN_AMOUNT(text) and joins_range(outline.texts[at - 1]):
         first.text += f" - {text}"
-        del parts[len(parts) - (parts[-1] is not first) :]
+        if parts[-1] is not first:
+            parts.pop()  # The word between the two ends.
     else:
         return False
     first.end = at + 1
@@ -171,7 +171,7 @@ def _around(node: Node, tags: Container[str], depth: int = 3) -> Node | None:
 
 
 def _is_unit(text: str) -> bool:
-    return bool(_HAS_CONTENT(text)) or is_currency(text[0])
+    return bool(has_alphanumeric(text)) or is_currency(text[0])
 
 
 def _named(block: Region, parts: list[_Part], usual: set[str], title: _Part | None) -> list[_Part]:
@@ -184,8 +184,9 @@ def _named(block: Region, parts: list[_Part], usual: set[str], title: _Part | No
             part.name, part.is_labelled = TITLE, True
             named.append(part)
         elif after and len(after.text) <= MAX_LABEL and _is_rate(part, after):
-            named.append(_Part(f"{part.text} {after.text}", part.owner, part.start, after.end))
-            named[-1].name, skip = _markup_name(part.owner, block), True
+            name = _markup_name(part.owner, block)
+            named.append(_Part(f"{part.text} {after.text}", part.owner, part.start, after.end, name))
+            skip = True
         elif after and after is not title and (pair := _paired(part, after, usual)):
             named.append(pair)
             skip = True
@@ -258,11 +259,9 @@ def _paired(first: _Part, second: _Part, usual: set[str]) -> _Part | None:
             return None
         is_bare = _BARE_NUMBER(first.text)
         if _is_usual_word(second, usual) and (is_bare or (first.owner.tag, second.owner.tag) == ("dd", "dt")):
-            first.text, first.name, first.is_labelled = (
-                first.text + f" {second.text}" * bool(is_bare),
-                second.text,
-                True,
-            )
+            if is_bare:
+                first.text += f" {second.text}"
+            first.name, first.is_labelled = second.text, True
             return first
         is_marked = box.tag == "tr" or is_label(first.text, classes=first.owner.classes)
         # Most ads of a search may be in one city, which is then no label of the date beside it.

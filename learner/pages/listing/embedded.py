@@ -43,9 +43,10 @@ def attach(page: Page, records: Sequence[Record], plan: DataPlan) -> None:
                 records[match[0]].data = cells | records[match[0]].data
                 keys.update(match[1])
                 names.update(row)
-        to_keys = {step for key in keys for step in found.steps_to(key)}
-        for name in names:
-            plan.note(UNSEEN + name, found.place, found.steps_to(name) | to_keys)
+        if plan.steps is None:
+            to_keys = {step for key in keys for step in found.steps_to(key)}
+            for name in names:
+                plan.note(UNSEEN + name, found.place, found.steps_to(name) | to_keys)
 
 
 def _matching(lists: list[ThingList], index: dict[str, int], records: int) -> list[ThingList]:

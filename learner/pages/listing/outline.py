@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from operator import attrgetter
 
 from learner.core.common import markup
 from learner.core.memo import Memo
@@ -23,19 +22,16 @@ class ListOutline(Outline):
         super().__init__(top)
         bits, kept = _Bits(), list[Node]()
         # By depth, the children of the element that is yet to end there, and their shape.
-        deepest = 2 + max(map(attrgetter("depth"), self.nodes))
+        deepest = 2 + max(node.depth for node in self.nodes)
         children, shapes = [list[Node]() for _ in range(deepest)], [0] * deepest
         for node in self.nodes:
-            depth, has_text = node.depth, node.end > node.start
-            if has_text or children[depth] or node.tag in _KEPT_EMPTY or depth == 1:
+            depth, tag, has_text = node.depth, node.tag, node.end > node.start
+            if has_text or children[depth] or tag in _KEPT_EMPTY or depth == 1:
                 node.classes = classes = node.element.get("class") or ""
-                node.kind = kind = _KINDS[node.tag, classes] if classes else node.tag
-                if own := children[depth]:
-                    shape, node.children, children[depth], shapes[depth] = shapes[depth], own, [], 0
-                else:
-                    shape, node.children = 0, []
-                node.shape = shape = shape | bits[kind] if has_text else 0
-                shapes[depth - 1] |= shape
+                node.kind = kind = _KINDS[tag, classes] if classes else tag
+                node.children, children[depth] = children[depth], []
+                node.shape, shapes[depth] = shapes[depth] | bits[kind] if has_text else 0, 0
+                shapes[depth - 1] |= node.shape
                 children[depth - 1].append(node)
                 kept.append(node)
         self.nodes, self.top.parent = kept, self.top
