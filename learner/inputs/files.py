@@ -26,7 +26,7 @@ from learner.inputs.spreadsheets import cell_text, csv_rows, xlsx_rows
 # Told about each bad line or file; reading then goes on with the next.
 Report = Callable[[str], None]
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
-_open_plain = partial(open, buffering=1 << 20)  # A line of a page is far longer than the default buffer.
+_open_plain = partial(open, buffering=1 << 24)  # A line that outruns the buffer is searched byte by byte.
 _TYPES = {
     "text": str,
     "html": str,

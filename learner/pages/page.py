@@ -51,13 +51,26 @@ class Page:
 
     @cached_property
     def root(self) -> Element:
-        """The tree, without comments or what a reader never sees. A page nested too deep is a `UnreadableError`."""
+        """The tree, without comments or what a reader never sees. A page nested too deep is an `UnreadableError`."""
+        return self._parsed[0]
+
+    @property
+    def is_parsed(self) -> bool:
+        return "_parsed" in vars(self)
+
+    @property
+    def scripts(self) -> list[Element]:
+        return self._parsed[1]
+
+    @cached_property
+    def _parsed(self) -> tuple[Element, list[Element]]:
         root = whole_tree(self.html, self.url)
+        scripts = list(root.iter("script"))
         for picture in root.iterfind(".//noscript/img[@src]"):  # It stands in for one that a script would load.
             for box in islice(picture.iterancestors(), 1, 2):
                 box.set(LAZY_PICTURE, CONTROLS.sub("", picture.get("src", "")))
         etree.strip_elements(root, *UNSEEN, with_tail=False)
-        return root
+        return root, scripts
 
     @cached_property
     def body(self) -> Element:

@@ -70,7 +70,7 @@ class ThingList:
 def thing_lists(page: Page) -> list[ThingList]:
     if page.syntax == "json":
         return list(_lists_in(parse_json(page.html.lstrip("\ufeff")), {}))
-    return _in_markup(page) + [each for value in script_values(page.html) for each in _lists_in(value, {})]
+    return _in_markup(page) + [each for value in script_values(page) for each in _lists_in(value, {})]
 
 
 def lists_at(page: Page, places: Mapping[ListPlace, Container[str]]) -> list[ThingList]:
@@ -79,7 +79,7 @@ def lists_at(page: Page, places: Mapping[ListPlace, Container[str]]) -> list[Thi
     found = _in_markup(page) if len(paths) < len(places) else []
     if paths:
         words, ways = {path.rpartition(".")[2] for path in paths}, {"", *(step for p in paths for step in steps_to(p))}
-        found += [each for value in script_values(page.html, words) for each in _lists_in(value, {}, ways=ways)]
+        found += [each for value in script_values(page, words) for each in _lists_in(value, {}, ways=ways)]
     return [replace(each, only=places[each.place]) for each in found if each.place in places]
 
 

@@ -4,18 +4,17 @@ import json
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 
 import orjson
+
+from learner.pages.page import Page
 
 MIN_LITERAL = 150  # Characters. A shorter script sets a flag or a token.
 MAX_LITERALS = 40  # Tried in one script.
 MAX_ROWS = 4000  # Of Next.js's stream.
 MAX_VALUES = 300_000  # Restored from one Nuxt payload, whose references could otherwise multiply without bound.
 
-_SCRIPT_OR_COMMENT = re.compile(r"<(?:!--|script\b([^<>]{0,2000})>)", re.IGNORECASE)
-_SCRIPT_END = re.compile(r"</script", re.IGNORECASE)
 _WRAPPING = re.compile(
     r"^\s*(?:<!--|(?://|/\*)?\s*<!\[CDATA\[(?:\s*\*/)?)|(?:-->|(?://|/\*)?\s*\]\]>(?:\s*\*/)?|;)\s*$"
 )
@@ -27,18 +26,6 @@ _NUXT_FUNCTION = re.compile(r"__NUXT__\s*=\s*\(function\s*\(([\w$,\s]*)\)\s*\{.*
 _DECODER = json.JSONDecoder(strict=False)
 
 
-def scripts_of(html: str) -> Iterator[tuple[str, str]]:
-    """Each script's attributes and source. One inside a comment is none."""
-    at = 0
-    while opening := _SCRIPT_OR_COMMENT.search(html, at):
-        if opening[1] is None:
-            at = html.find("-->", opening.end() - 2) + 1 or len(html)
-        else:
-            closing = _SCRIPT_END.search(html, opening.end())
-            at = closing.start() if closing else len(html)
-            yield opening[1], html[opening.end() : at]
-
-
 def parse_json(source: str) -> Any:
     """None where it is broken, which costs only itself."""
     with suppress(orjson.JSONDecodeError):
@@ -48,30 +35,33 @@ def parse_json(source: str) -> Any:
     return None
 
 
-@lru_cache(maxsize=1)  # Several readers ask for the same page's in turn.
-def json_ld(html: str) -> list[Any]:
-    blocks = scripts_of(html) if "ld+json" in html else ()
-    return [parse_json(source) for attributes, source in blocks if "ld+json" in attributes]
+def json_ld(page: Page) -> list[Any]:
+    blocks = (script for script in page.scripts if "ld+json" in script.get("type", "").lower())
+    return [parse_json(script.text or "") for script in blocks]
 
 
-def script_values(html: str, words: Collection[str] = ("",)) -> Iterator[Any]:
+def script_values(page: Page, words: Collection[str] = ("",)) -> Iterator[Any]:
     """All but JSON-LD, of the scripts that have one of the `words`."""
     flight = []
-    for attributes, source in scripts_of(html):
+    for script in page.scripts:
+        kind = script.get("type", "").lower()
+        if "ld+json" in kind or not (source := script.text):
+            continue
         if pushed := _FLIGHT.search(source, 0, 200):
             flight.append(_literal(source, pushed.end())[0] or "")
-        elif len(source) < MIN_LITERAL or "ld+json" in attributes or not any(word in source for word in words):
+        elif len(source) < MIN_LITERAL or not any(word in source for word in words):
             continue
-        elif "json" in attributes.lower():
+        elif "json" in kind:
             value = parse_json(source)
-            yield _restored(value) if "NUXT" in attributes.upper() and isinstance(value, list) else value
+            is_nuxt = "NUXT" in str(script.items()).upper() and isinstance(value, list)
+            yield _restored(value) if is_nuxt else value
         elif function := _NUXT_FUNCTION.search(source):
             yield _called(source, function)
         else:
             yield from _literals(source, _LITERAL, MAX_LITERALS)
     # Next.js cuts its stream of rows anywhere.
-    rows = "".join(flight).split("\n")
-    yield from _literals("\n".join(row for row in rows if any(word in row for word in words)), _FLIGHT_ROW, MAX_ROWS)
+    rows = (row for row in "".join(flight).split("\n") if any(word in row for word in words))
+    yield from _literals("\n".join(rows), _FLIGHT_ROW, MAX_ROWS)
 
 
 def _literals(source: str, opening: re.Pattern[str], most: int) -> Iterator[Any]:

@@ -1,5 +1,7 @@
 """What a page says of its subject in JSON-LD and microdata."""
 
+from functools import lru_cache
+
 from learner.core.common import table
 from learner.core.fields import Cells
 from learner.pages.embedded.scripts import json_ld
@@ -33,8 +35,9 @@ def structured_data(page: Page) -> Cells:
     return found
 
 
+@lru_cache(maxsize=1)  # Several readers ask for the same page's in turn.
 def json_ld_things(page: Page) -> list[Thing]:
-    tops = (top for block in json_ld(page.html) for top in things_in(block))
+    tops = (top for block in json_ld(page) for top in things_in(block))
     return [thing for top in tops for thing in things_in(top.get("@graph")) or [top]]
 
 

@@ -38,8 +38,8 @@ class OfferLayout:
 
     def match(self, page: Page) -> Offer | None:
         """Reads as little of the page as gives the same offer as all of it."""
-        stop, is_parsed = self.window.stop, "root" in vars(page)
-        if not is_parsed and (part := self.window.cut(page)):
+        stop = self.window.stop
+        if not page.is_parsed and (part := self.window.cut(page)):
             view = Lines(part, self.skipped, stop)
             if view.stopped or stop is None:
                 return self.read(view)
