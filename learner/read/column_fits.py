@@ -186,6 +186,8 @@ def _is_caption(field: Field) -> bool:
 
 def _fits(field: Field, column: Column, knowledge: Knowledge, locale: Locale, source: Source) -> Iterator[Fit]:
     named, usual = header_match(field, column.header), knowledge.ranges.get(field.name)
+    if source is Source.FACTS and _is_caption(field) and not named:
+        return
     is_year = field.type == "number" and (field.concept == "year" or bool(usual and is_calendar(usual.low, usual.high)))
     for is_inside in _manners(field, column, named):
         reader = ColumnReader(field, column, locale, source, knowledge.values.get(field.name, {}), is_year, is_inside)

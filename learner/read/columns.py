@@ -101,8 +101,7 @@ class Columns:
         match = 0.0 if fit.column.is_unseen else header_match(self._declared[fit.field.name], fit.column.header)
         is_named = match == ALIAS or (self._is_headed and not fit.column.is_unseen and fit.named >= OWN_NAME)
         is_settled = is_named and fit.readable >= READABLE and fit.column.half is None and not fit.reader.is_inside
-        is_unnamed_caption = self._is_headed and fit.kind in CAPTIONS and not fit.named
-        if is_unnamed_caption and (self.source is Source.FACTS or not fit.looks_the_caption):
+        if self._is_headed and fit.kind in CAPTIONS and not fit.named and not fit.looks_the_caption:
             return -BY_RULE
         score = shared_weights().score(GROUP, fit.features)
         if is_settled:

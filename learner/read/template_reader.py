@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 from math import ceil
+from statistics import median_low
 from typing import NamedTuple
 
 from learner.kb.folder import KnowledgeBase
@@ -16,6 +17,7 @@ from learner.pages.listing.record import PHOTO, UNSEEN, Record
 from learner.pages.listing.records import find_records
 from learner.pages.page import Page
 from learner.pages.series.learning import MANY_PAGES
+from learner.pages.series.texts import Texts
 from learner.pages.shapes import likeness, shape_of
 from learner.read.ad import Ad, Sighting
 from learner.read.column_fits import CAPTIONS
@@ -26,7 +28,8 @@ from learner.read.wrappers import fits
 
 logger = logging.getLogger(__name__)
 TELLING_ADS = 30  # Enough of a page's records to tell whether it is a listing.
-TELLING_FACTS = 3
+TELLING_FACTS, LEAST_FACTS = 3, 2
+TELLING_PAGES = 5  # A list that is the main one on so many pages in a row is no box.
 TWINS = 0.8  # The likeness in shape of two ads' pages, which a listing on the same template does not reach.
 MAX_BOX = 4000  # Characters in records with a photo.
 BOXED = 1 / 3  # So many pages with a list as a mere box, for each that it leads, show that it is one on all.
@@ -59,7 +62,16 @@ class TemplateReader:
             self._listed |= {_mark(page): self._listing(page, sample) for page in sample[1:]}
         details = [page for page in sample if not self._listed.get(_mark(page))]
         self._template = site.study(details) if details else None
-        self._shapes = [shape_of(page) for page in details] if len(details) == len(sample) >= MANY_PAGES else []
+        self._shapes = [shape_of(page) for page in details] if len(sample) >= MANY_PAGES else []
+        rows = self._template.sample.rows if self._template and self._template.sample else []
+        # So many facts tell an ad's page.
+        self._facts = min(TELLING_FACTS, max(LEAST_FACTS, median_low(map(len, rows or [{}]))))
+        listings = [page for page in sample if page not in details]
+        if 2 * len(details) > len(sample) and all(map(self._has_own_facts, listings)):
+            self._boxes |= {self._main_place(page): True for page in listings}
+            self._listed, self._of_listings = dict.fromkeys(self._listed), None
+        else:
+            self._shapes = []
         self._report(site)
 
     def __call__(self, page: Page) -> PageAds:
@@ -69,7 +81,7 @@ class TemplateReader:
             ad = site.completed(Ad(), page, template)
             seen = ad.page or Sighting()
             hits = sum(bool(hit.text) for hit in seen.hits.values())
-            if hits >= self._telling if self._telling else len(seen.cells) >= TELLING_FACTS:
+            if hits >= self._telling if self._telling else len(seen.cells) >= self._facts:
                 return PageAds([ad], site.columns)
         if listing := self._listed.pop(mark) if mark in self._listed else self._listing(page):
             return listing
@@ -87,10 +99,20 @@ class TemplateReader:
         shape = shape_of(page) if self._shapes else frozenset()
         return any(likeness(shape, other) >= TWINS for other in self._shapes)
 
+    def _has_own_facts(self, page: Page) -> bool:
+        """Whether a page that passed for a listing shows, beside its list, what the ads' own pages do."""
+        listing = self._listed[_mark(page)]
+        if not listing or self._site.taught(LISTING, page) or next_page(page):
+            return False
+        listed = "\n".join(ad.card.text for ad in listing.ads)
+        facts = self._site.model.series.shown(Texts(page)).values()
+        return sum(fact not in listed for fact in facts) >= self._facts
+
     def _is_box(self, layout: ListLayout, length: int, page: Page, sample: Sequence[Page]) -> bool:
         """A list is judged by what else its page says, so a box of other ads may win on a page that says little."""
         if layout.where not in self._boxes and not self._of_listings and len(sample) > 1 and not next_page(page):
-            others = [each for each in sample if self._main_place(each) != layout.where]
+            always_leads = all(self._main_place(each) == layout.where for each in sample[:TELLING_PAGES])
+            others = [] if always_leads else [each for each in sample if self._main_place(each) != layout.where]
             # A short search is small beside its page too, but a box is about as long on every page.
             least = max(2, length // 2)
             boxed = (each for each in others if _place_of(find_records(each, layout)[least:]) == layout.where)

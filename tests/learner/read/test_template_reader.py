@@ -97,3 +97,20 @@ def test_short_searches_under_a_long_preface_do_not_make_a_box_of_the_list(shipp
         return f"<h1>Furniture</h1><p>{SENTENCE * 8}</p><div class=more>{cards(first, count)}</div>"
 
     assert rows_by_page(shipped["goods"], [search(100, 20), search(200, 3), search(300, 4)]) == [20, 3, 4]
+
+
+def test_a_list_that_one_ads_page_has_beside_its_facts_gives_no_rows(shipped):
+    pages = [own_page(n, 1, others=cards(200) * (n in (4, 13))) for n in range(15)]
+    assert rows_by_page(shipped["goods"], pages[4:5]) == [8]  # Alone, it cannot be told.
+    assert rows_by_page(shipped["goods"], pages) == [1] * 15
+
+
+def test_a_listing_among_its_ads_pages_stays_one_though_its_cards_show_the_same_facts(shipped):
+    listing = "".join(
+        f"<div class=card><h3><a href=/ad/{n}>Walnut cabinet {n}</a></h3><p class=price>${300 + n}</p>"
+        f"<dl><dt>Lot<dd>{100 + n}<dt>Width<dd>{40 + n} cm<dt>Weight<dd>{5 + n} kg</dl></div>"
+        for n in range(8)
+    )
+    frame = "".join(f"<i class=part-{letter}></i>" for letter in "abcdefghijklmnopqrstuvwxyz")
+    pages = [frame + (f"<h1>Furniture</h1><div>{listing}</div>" if n == 4 else own_page(n, 3)) for n in range(10)]
+    assert rows_by_page(shipped["goods"], pages) == [1, 1, 1, 1, 8, 1, 1, 1, 1, 1]
