@@ -72,7 +72,7 @@ class Command(ScrapyCommand):
         opts.profile = None
 
     def run(self, args: list[str], opts: Namespace) -> None:
-        collect_less_often(100_000)
+        collect_less_often(1_000_000)
         try:
             self.execute(opts)
             sys.stdout.flush()

@@ -8,7 +8,7 @@ from zlib import crc32
 from crawler.store.display import IMAGE, TITLE
 from crawler.store.layout import Row, StoredField, TableLayout, ad_of
 from crawler.store.timeline import present, price_of
-from learner.core.folding import fold, plain
+from learner.core.folding import IDEOGRAPHS, fold, plain
 
 MIN_LETTERS = 80  # A shorter text, such as "2012 Kia Rio, auto, $5,000", can be written twice by chance.
 MAX_WORDS = 600  # Of a text, that are compared.
@@ -22,7 +22,7 @@ FAR, NEAR = 0.6, 0.9
 MIN_AGREEING = 3  # Fields besides the price.
 # A street address, or a code such as a vehicle's serial number.
 _IDENTIFIER = re.compile(r"\d\S*(?: [^\W\d]\S*){2,}|(?=.*\d{4})(?=.*[^\W\d])\w{10,}$")
-_LETTERS = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\d_]+")
+_LETTERS = re.compile(rf"[{IDEOGRAPHS}]|[^\W\d_]+")
 _ONLY_WORDS = re.compile(r"(?:[^\W\d]\w*+\W*+)+").fullmatch
 _WORDS = re.compile(rf"\d+(?:[,.'\s]\d{{3}}(?!\d))*|{_LETTERS.pattern}")
 

@@ -10,7 +10,7 @@ import numpy as np
 from learner.ads.batch import BAND_NAMES, TokenBatch
 from learner.ads.candidates import MEANING, VALUE, Candidates, CandidateTable
 from learner.core.arrays import Flags, Ints, firsts, is_among
-from learner.core.cells import marks_beside
+from learner.core.cells import RANGE_WIDTH, marks_beside
 from learner.core.common import any_of
 from learner.core.fields import Field, Unit
 from learner.core.languages import prose_languages, spoken
@@ -18,7 +18,6 @@ from learner.core.numbers import tidy
 from learner.core.tokens import key_of
 
 PRICE = "price"
-RANGE_WIDTH = 5
 REACH = 8  # Tokens within which two things are said together.
 
 

@@ -1,17 +1,19 @@
 """The tokens of many ads, end to end, as columns."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import chain, repeat
+from functools import cache, cached_property
+from itertools import chain, compress, count, islice, repeat
+from operator import attrgetter, is_not
 from typing import TypeVar
 
 import numpy as np
 
 from learner.ads.corpus_counts import CorpusCounts
-from learner.core.arrays import Flags, Ints, IntTable, Numbering
-from learner.core.languages import BANDS, RARE, Language, language_of, spoken
+from learner.core.arrays import Flags, Ints, IntTable, Numbering, column
+from learner.core.languages import BANDS, COMMON_WORDS, RARE, Language, language_of, spoken
 from learner.core.memo import Memo
-from learner.core.tokens import BREAK, DELIMITER, DIGITS, LOWER, TAG, TITLE, UPPER, WORD_SHAPES, Token, is_currency
+from learner.core.tokens import BREAK, DELIMITER, DIGITS, LOWER, TAG, TITLE, UPPER, Token, is_currency
 
 T = TypeVar("T")
 # The word shapes come first, so that `shape <= IS_UPPER` means a word.
@@ -42,13 +44,13 @@ _LISTED_ROLES = {
     HEDGE: "hedges",
 }
 BAND_NAMES = ("", *BANDS, RARE)
-_BAND_NUMBERS = {band: number for number, band in enumerate(BAND_NAMES)}
 DASHES = frozenset("-–—~")
 MAX_AMOUNT = 1e12
+_PARTS = attrgetter("text", "key", "word", "shape", "glued", "number")
 
 
-def hundredths(number: float) -> int:
-    return round(100 * max(-MAX_AMOUNT, min(number, MAX_AMOUNT)))
+def hundredths(numbers: Iterable[float]) -> Ints:
+    return np.rint(100 * np.fromiter(numbers, float).clip(-MAX_AMOUNT, MAX_AMOUNT)).astype(np.int64)
 
 
 class Vocabulary:
@@ -69,44 +71,57 @@ class Vocabulary:
         self.rows.append((names[BREAK], names[BREAK], 0, 0, 0, 0))
         self.looks.append((IS_BREAK, 0, 0, 0))
         self.ids_of = Memo[frozenset[str], Ints](lambda words: names.ids(sorted(words)))
-        self.of_language = Memo[str, _Pieces](lambda code: _Pieces(self, spoken(code)))
+        self._numbers: dict[str, defaultdict[str, int]] = {}
 
-    def add(self, piece: str, language: Language, roles: int) -> int:
-        token, names = self._read(piece, language), self.names
-        self.tokens.append(token)
-        amount = band = 0
-        if token.number is not None:
-            roles, amount = roles | IS_NUMBER, hundredths(token.number)
-        if token.shape in WORD_SHAPES:
-            roles |= ORDINARY * self.corpus.is_ordinary(token.key, language)
-            band = _BAND_NUMBERS[language.band(token.key)]
-        elif token.shape == DELIMITER:
-            roles |= SIGN * is_currency(token.text) | RANGE_LINK * (token.text in DASHES)
-        key = names[token.key]
-        word = key if token.word is token.key else names[token.word]
-        self.rows.append((word, key, self._symbol_of(token), len(piece), len(token.text), amount))
-        self.looks.append((SHAPES[token.shape], token.glued, band, roles))
-        return len(self.tokens) - 1
+    def numbered(self, texts: Sequence[str], codes: Sequence[str]) -> Ints:
+        """The pieces of all the texts, each in its language and after a boundary."""
+        found, ads = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+        for code in dict.fromkeys(codes):
+            is_own = column(code.__eq__, codes)
+            found.append(self._numbered(compress(texts, is_own), spoken(code)))
+            ads.append(np.flatnonzero(is_own)[np.cumsum(found[-1] == 0) - 1])
+        return np.concatenate(found)[np.argsort(np.concatenate(ads), kind="stable")]
 
-
-class _Pieces(dict[str, int]):
-    """One language's part of a vocabulary."""
-
-    def __init__(self, vocabulary: Vocabulary, language: Language) -> None:
-        super().__init__({"": 0})
-        self._vocabulary, self._language = vocabulary, language
-        self._roles: dict[str, int] = {}
-        for role, kind in _LISTED_ROLES.items():
-            for word in language.spellings(kind):
-                self._roles[word] = self._roles.get(word, 0) | role
-
-    def __missing__(self, piece: str) -> int:
-        number = self[piece] = self._vocabulary.add(piece, self._language, self._roles.get(piece.strip().lower(), 0))
-        return number
-
-    def numbered(self, text: str) -> Iterator[int]:
+    def _numbered(self, texts: Iterable[str], language: Language) -> Ints:
         # No token is empty, so the empty piece can stand for the boundary.
-        return map(self.__getitem__, chain(("",), self._language.pieces_of(text)))
+        numbers = self._numbers.setdefault(language.code, defaultdict(None, {"": 0}))
+        numbers.default_factory, known = count(len(self.tokens)).__next__, len(numbers)
+        pieces = chain.from_iterable(chain(("",), language.pieces_of(text)) for text in texts)
+        ids = np.fromiter(map(numbers.__getitem__, pieces), np.int64)
+        if new := list(islice(reversed(numbers), len(numbers) - known)):
+            self._add(new[::-1], language)
+        return ids
+
+    def _add(self, pieces: list[str], language: Language) -> None:
+        """A column at a time, which spares most of the calls that a piece at a time would take."""
+        tokens = list(map(self._read, pieces, repeat(language)))
+        self.tokens += tokens
+        texts, keys, words, shapes, glued, numbers = zip(*map(_PARTS, tokens), strict=True)
+        shape = column(SHAPES.__getitem__, shapes)
+        is_word, is_delimiter = shape <= IS_UPPER, shape == SHAPES[DELIMITER]
+        roles = column(_roles_in(language).get, map(str.lower, texts), repeat(0))
+        roles |= IS_NUMBER * column(is_not, numbers, repeat(None))
+        roles[is_word] |= ORDINARY * column(self.corpus.is_ordinary, compress(keys, is_word), repeat(language))
+        roles[is_delimiter] |= column(_roles_of_mark, compress(texts, is_delimiter))
+        ranks = column(language.rank.get, keys, repeat(COMMON_WORDS))
+        bands = is_word * (1 + np.searchsorted(list(BANDS.values()), ranks, side="right"))
+        key, word = self.names.ids(chain.from_iterable(zip(keys, words, strict=True))).reshape(-1, 2).T
+        amounts = hundredths([number or 0 for number in numbers])
+        self.rows.extend([word, key, column(self._symbol_of, tokens), column(len, pieces), column(len, texts), amounts])
+        self.looks.extend([shape, column(int, glued), bands, roles])
+
+
+@cache
+def _roles_in(language: Language) -> dict[str, int]:
+    roles: dict[str, int] = {}
+    for role, kind in _LISTED_ROLES.items():
+        for word in language.spellings(kind):
+            roles[word] = roles.get(word, 0) | role
+    return roles
+
+
+def _roles_of_mark(text: str) -> int:
+    return SIGN * is_currency(text) | RANGE_LINK * (text in DASHES)
 
 
 class TokenBatch:
@@ -118,8 +133,7 @@ class TokenBatch:
     def __init__(self, texts: Sequence[str], vocabulary: Vocabulary) -> None:
         self.vocabulary, self.names = vocabulary, vocabulary.names
         self.languages = list(map(language_of, texts, repeat(vocabulary.corpus.language)))
-        ads = map(_Pieces.numbered, map(vocabulary.of_language.__getitem__, self.languages), texts)
-        self.ids: Ints = np.fromiter(chain(chain.from_iterable(ads), repeat(0, MARGIN)), np.int64)
+        self.ids: Ints = np.append(vocabulary.numbered(texts, self.languages), [0] * MARGIN)
         self.word, self.key, self.symbol, self._width, self.size, self.amount = vocabulary.rows.columns(self.ids)
         self.shape, glued, self.band, roles = vocabulary.looks.columns(self.ids)
         self.glued: Flags = glued == 1

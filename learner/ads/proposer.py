@@ -116,8 +116,8 @@ class Proposer:
 
     def _matches(self, batch: TokenBatch) -> CandidateTable:
         at, endings = self._matcher.scan(batch.symbol)
-        for ending in self._matcher.endings[len(self._endings) :]:
-            self._add(ending)
+        if new := self._matcher.endings[len(self._endings) :]:
+            self._add(new)
         start, low, high = self._checks.columns(endings)
         amounts = batch.amount[at + start]
         at, endings = (column[(low <= amounts) & (amounts <= high)] for column in (at, endings))
@@ -142,13 +142,16 @@ class Proposer:
         meanings, rows = look_up_small(self._meaning_of, values), np.flatnonzero(kept)
         return np.stack([column[rows] for column in (form, values, meanings, at, start, end, at + length)])
 
-    def _add(self, ending: Ending) -> None:
-        way = NUMBER if (bounds := ending.bounds) else min(ending.depends_on, IN_PLACE)
-        value = self._numbered(ending, ending.value_alone(self._vocabulary.tokens[0])) if way == FIXED else 0
-        form = self.forms.add_ending(ending)
-        self._endings.append((form, ending.start, ending.end, ending.length, value, way, ending.has_exceptions))
-        low, high = bounds or (0, MAX_AMOUNT)
-        self._checks.append((ending.start, hundredths(low), hundredths(high)))
+    def _add(self, endings: list[Ending]) -> None:
+        checks = []
+        for ending in endings:
+            way = NUMBER if (bounds := ending.bounds) else min(ending.depends_on, IN_PLACE)
+            value = self._numbered(ending, ending.value_alone(self._vocabulary.tokens[0])) if way == FIXED else 0
+            form = self.forms.add_ending(ending)
+            self._endings.append((form, ending.start, ending.end, ending.length, value, way, ending.has_exceptions))
+            checks.append((ending.start, *(bounds or (0, MAX_AMOUNT))))
+        starts, lows, highs = zip(*checks, strict=True)
+        self._checks.extend([np.array(starts), hundredths(lows), hundredths(highs)])
 
     def _number(self, token: int) -> int:
         number = self._vocabulary.tokens[token].number

@@ -1,6 +1,6 @@
 """Small tools for reading many ads at once as columns of numbers, which is several times faster than one by one."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -28,7 +28,7 @@ class Numbering(dict[Value, int]):
         return number
 
     def ids(self, names: Iterable[Value]) -> Ints:
-        return np.fromiter(map(self.__getitem__, names), np.int64)
+        return column(self.__getitem__, names)
 
     def of(self, ids: Ints) -> list[Any]:
         return list(map(self.values_by_id.__getitem__, ids.tolist()))
@@ -44,15 +44,28 @@ class IntTable:
     def __len__(self) -> int:
         return self._size + len(self._new) // len(self._columns)
 
+    def extend(self, columns: Sequence[Ints]) -> None:
+        self._settle()
+        self._write(np.array(columns))
+
     def columns(self, rows: Ints) -> list[NDArray[Any]]:
+        self._settle()
+        return [each.take(rows) for each in self._columns]
+
+    def _settle(self) -> None:
         if self._new:
-            size = len(self)
-            if size > self._columns.shape[1]:
-                self._columns = np.pad(self._columns, ((0, 0), (0, size)))
-            self._columns[:, self._size : size] = np.array(self._new, np.int64).reshape(size - self._size, -1).T
-            self._size = size
+            self._write(np.array(self._new, np.int64).reshape(-1, len(self._columns)).T)
             self._new.clear()
-        return [column.take(rows) for column in self._columns]
+
+    def _write(self, columns: Ints) -> None:
+        size = self._size + columns.shape[1]
+        if size > self._columns.shape[1]:
+            self._columns = np.pad(self._columns, ((0, 0), (0, size)))
+        self._columns[:, self._size : size], self._size = columns, size
+
+
+def column(function: Callable[..., object], *arguments: Iterable[object]) -> Ints:
+    return np.fromiter(map(function, *arguments), np.int64)
 
 
 def look_up(memo: Mapping[int, int], keys: Ints) -> Ints:

@@ -4,13 +4,14 @@ import re
 from functools import cache
 
 from learner.core.common import language, language_codes
+from learner.core.folding import IDEOGRAPHS, runs_of_letters
 
-_WORDS = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+").findall
+_APART = re.compile(f"([{IDEOGRAPHS}])").split
 
 
 def spaced(text: str) -> str:
     """Its words in lower case, with single spaces. A character of an unspaced script is a word."""
-    return " ".join(_WORDS(text.casefold()))
+    return " ".join(runs_of_letters((text if text.isascii() else " ".join(_APART(text))).casefold()))
 
 
 @cache

@@ -7,15 +7,14 @@ from functools import cache, lru_cache
 
 from learner.core.common import NUMBER_WORDS, english
 from learner.core.errors import UnreadableError
-from learner.core.folding import fold
+from learner.core.folding import IDEOGRAPHS, fold
 from learner.core.memo import Memo
 from learner.core.numbers import NUMBER, Number, read_number
 
 MAX_CHARACTERS = 1_000_000
 
 _UPPER = "A-ZÀ-ÖØ-ÞЀ-ЯҐ" + "".join(filter(str.isupper, map(chr, range(0x100, 0x180))))
-_UNSPACED_SCRIPTS = "\u3040-\u30ff\u3400-\u9fff"  # One token a character.
-_LOWER = rf"(?:[^\W\d_²³{_UPPER}{_UNSPACED_SCRIPTS}]|[\u0300-\u036f])"  # An accent may follow its letter.
+_LOWER = rf"(?:[^\W\d_²³{_UPPER}{IDEOGRAPHS}]|[\u0300-\u036f])"  # An accent may follow its letter.
 # A change of case ends a word, which parts "seatsManual" where a site lost its line breaks.
 _WORD = rf"[{_UPPER}]?{_LOWER}+|[{_UPPER}]+s?(?!{_LOWER})"
 _TAG = r"</?[A-Za-z][^<>\n]{0,200}>"
@@ -56,7 +55,7 @@ class Token:
         return f"Token({self.piece!r})"
 
 
-_token_of = Memo(Token).__getitem__
+_token_of = Memo(Token, 50_000).__getitem__
 
 
 def check_length(text: str, where: str = "") -> None:
@@ -102,7 +101,7 @@ def key_parts(text: str) -> list[str]:
     return [key for key in keys if key not in JOINERS] or keys
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=20_000)
 def key_of(text: str) -> str:
     """One form for "Land Cruiser", "LANDCRUISER" and "land-cruiser"."""
     return "".join(key_parts(text))

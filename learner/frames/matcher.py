@@ -6,7 +6,7 @@ of a token does not depend on how many frames and list values there are.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, compress, pairwise, starmap
+from itertools import accumulate, chain, compress, pairwise, repeat, starmap
 from math import inf
 from typing import NamedTuple
 
@@ -199,6 +199,7 @@ class Matcher:
         first = [thread for frame in self._frames for thread in _onward(_Thread(frame, ()), 0)]
         self._states = [_state([], 0), _state(first, 0)]
         self._state_of: dict[tuple[object, ...], int] = {}
+        self._first_ending: dict[tuple[object, ...], int] = {}
         # For each state, the range of `endings` that it reaches, and whether it goes on.
         self._reached, self._first = IntTable(3), IntTable(1)
         self._reached.append([0] * 6)
@@ -280,9 +281,9 @@ class Matcher:
     def _step(self, state: int, symbol: int) -> int:
         (current, waiting, depth), (token, slots) = self._states[state], self._examples[symbol]
         if not depth or token.key not in _PASSED:
-            if not (awaited := waiting.keys() & slots):
+            if slots.isdisjoint(waiting):
                 return 0
-            current = [current[number] for number in sorted([n for slot in awaited for n in waiting[slot]])]
+            current = [current[n] for n in sorted(chain.from_iterable(map(waiting.get, slots, repeat(()))))]
         # Of threads with the same future the first is kept, so ambiguous frames cannot multiply them.
         threads: dict[object, _Thread] = {}
         endings: dict[_Compiled, tuple[Filled, ...]] = {}
@@ -296,16 +297,13 @@ class Matcher:
         if not threads and not endings:
             return 0
         # Many tokens lead to the same state, as numbers do that are also part of some name.
-        same = (
-            depth,
-            *endings.items(),
-            *((future, t.filled, t.start) for future, t in threads.items()),
-            self._has_runs and token,
-        )
+        ended = tuple(endings.items())
+        same = (depth, ended, *[(future, t.filled, t.start) for future, t in threads.items()], self._has_runs and token)
         if same not in self._state_of:
             self._state_of[same] = len(self._states)
-            self._reached.append((len(self.endings), len(endings), bool(threads)))
-            self.endings += starmap(Ending, endings.items())
+            if (first := self._first_ending.setdefault(ended, len(self.endings))) == len(self.endings):
+                self.endings += starmap(Ending, ended)
+            self._reached.append((first, len(ended), bool(threads)))
             self._states.append(_state(list(threads.values()), depth + 1))
         return self._state_of[same]
 

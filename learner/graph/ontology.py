@@ -16,6 +16,7 @@ from rdflib import RDFS, Graph, Literal, URIRef
 
 from learner.core.decoding import decode
 from learner.core.errors import UserError
+from learner.core.folding import plain
 from learner.graph.reasoner.axioms import read_axioms
 from learner.graph.reasoner.reasoner import Reasoner
 from learner.graph.reasoner.vocabulary import local_name
@@ -158,4 +159,4 @@ def _check_expansion(content: bytes) -> None:
 
 
 def _loosely(name: str) -> str:
-    return re.sub(r"[\W_]+", "", local_name(name).casefold())
+    return plain(local_name(name), "NFKC")

@@ -51,7 +51,8 @@ def row_nodes(
 
 
 def _label(row: Mapping[str, Any], columns: Sequence[str]) -> str:
-    """An ad's first line is its title. A table row has none, so its first values name it."""
-    title = "" if row.get("source") == "tabular" else (row.get("text") or "").strip().partition("\n")[0]
-    title = title or " ".join(islice((str(row[c]) for c in columns if row.get(c) is not None), 3)) or str(row["id"])
+    """Its title, else an ad's first line. A table row has none, so its first values name it."""
+    line = "" if row.get("source") == "tabular" else (row.get("text") or "").strip().partition("\n")[0]
+    values = islice((str(row[column]) for column in columns if row.get(column) is not None), 3)
+    title = str(row.get("title") or line or " ".join(values) or row["id"])
     return title if len(title) <= LONGEST_LABEL else title[: LONGEST_LABEL - 1] + "…"

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from learner.core.common import wording
+from learner.core.folding import IDEOGRAPHS
 from learner.core.numbers import NUMBER, Number, read_number
 from learner.core.phrases import said_in
 from learner.core.tokens import is_currency
@@ -31,9 +32,7 @@ COUNTS_IN, LEAST_PAIRS = 0.25, 2  # A counter moves in this share of the ads tha
 DEEPEST_CUT = 0.5
 SAME_BREATH = 5  # Words between an old price and the new one.
 PRICE, EDGE, CELL = "¤", "¶", "|"
-_PIECES = re.compile(
-    rf"((?=[0-9])(?:{NUMBER})|\d+)|([\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+)|([^\w\s.,:;!?()-])"
-).finditer
+_PIECES = re.compile(rf"((?=[0-9])(?:{NUMBER})|\d+)|([{IDEOGRAPHS}]|[^\W\d_{IDEOGRAPHS}]+)|([^\w\s.,:;!?()-])").finditer
 _DATE = r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d\d?:\d\d"
 
 

@@ -19,7 +19,7 @@ from crawler.store.filters.syntax import WORDS, FilterTerm, parse
 from crawler.store.layout import StoredField
 from learner.core.errors import UserError
 from learner.core.fields import Field
-from learner.core.folding import fold, plain
+from learner.core.folding import IDEOGRAPHS, fold, plain
 from learner.core.tokens import key_of
 from learner.core.urls import site_key, site_of
 from learner.kb.folder import KnowledgeBase
@@ -27,7 +27,7 @@ from learner.kb.folder import KnowledgeBase
 SITE, FIRST_SEEN = "site", "first_seen"
 MAX_LOOSE_WORDS = 4
 _PARTS = re.compile(r"\d+|[^\W\d_]+").findall
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]").search
+_UNSPACED = re.compile(f"[\u0e00-\u0eff{IDEOGRAPHS}\uac00-\ud7af]").search
 _AGE = re.compile(r"(?i)(\d{1,4})(h|d|w)").fullmatch
 _DAYS_IN = {"h": 1 / 24, "d": 1, "w": 7}
 

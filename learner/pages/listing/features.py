@@ -8,6 +8,7 @@ from math import exp, log, pow
 from statistics import fmean, median
 
 from learner.core.common import markup
+from learner.core.folding import IDEOGRAPHS
 from learner.core.weights import Weights
 from learner.pages.listing.links import has_id, own_hrefs, site_part
 from learner.pages.listing.outline import Region, likeness
@@ -28,7 +29,7 @@ MIN_AD_WORDS = 4
 MIN_TITLE_WORDS = 3  # A bare link of fewer words is a menu's.
 
 _EDITORIAL = re.compile(rf"(?<![a-z]){markup('editorial')}(?![a-z])").search
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]").findall
+_UNSPACED = re.compile(f"[\u0e00-\u0e7f{IDEOGRAPHS}]").findall
 _COUNTED = re.compile(r".{1,60}\((?!(?:19|20)\d\d\))[\d.,]+\)", re.DOTALL).fullmatch  # A filter's "Diesel (207)".
 
 

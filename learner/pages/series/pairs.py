@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from learner.core.folding import has_alphanumeric
 from learner.pages.markup import COLONS
 
 MAX_NAME = 60
@@ -15,7 +16,6 @@ Sign = Literal["colon", "inline", "tag", "heading", "before", "after", "above", 
 MARKED: frozenset[Sign] = frozenset({"colon", "inline", "tag"})
 
 _LETTER = re.compile(r"[^\W\d_]")
-_NOISE = re.compile(r"[\W_]+")
 
 
 class Pair(NamedTuple):
@@ -42,4 +42,4 @@ def is_figure(text: str) -> bool:
 
 
 def has_content(text: str) -> bool:
-    return not _NOISE.fullmatch(text or " ") or text in ("✓", "✔", "✗", "✘") or text.startswith(tuple("★$€£¥"))
+    return bool(has_alphanumeric(text)) or text in ("✓", "✔", "✗", "✘") or text.startswith(tuple("★$€£¥"))

@@ -6,11 +6,10 @@ from functools import cached_property, reduce
 from itertools import accumulate
 from typing import NamedTuple
 
-from learner.core.folding import plain
+from learner.core.folding import NOT_ALPHANUMERIC, plain
 from learner.pages.outline import Outline, role_of, text_of
 from learner.pages.page import BLOCKS, Element, Page
 
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 # Chinese and Japanese have no spaces, so only other scripts need a boundary around a value.
 _LETTER = r"[^\W\d_\u2e80-\u9fff]"
 NEARLY = 60  # Percent likeness from which a text is worth suggesting.
@@ -113,7 +112,7 @@ def span_of(value: str, text: str) -> tuple[int, int] | None:
     if plain(value) == plain(text):
         start = text.find(value)
         return (start, start + len(value)) if start >= 0 else (0, len(text))
-    characters = _NOT_ALPHANUMERIC.sub("", value)
+    characters = NOT_ALPHANUMERIC.sub("", value)
     if not characters:
         return None
     before = r"(?<!\d)(?<!\d[.,])" if characters[0].isdigit() else f"(?<!{_LETTER})"
