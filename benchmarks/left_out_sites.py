@@ -14,14 +14,12 @@ from tldextract import TLDExtract
 
 from crawler.terminal import emit
 from learner.api import KnowledgeBase, extract, read_documents
-from learner.core.weights import Rivals
+from learner.core.weights import Rivals, shared_weights
 from learner.kb.atomic import write_file
 from learner.learn.shipped.columns import column_choices, fit_columns
 from learner.learn.shipped.corpus import Corpus
 from learner.learn.shipped.listings import labelled_listings
 from learner.learn.shipped.lists import ListChoices, fit_lists, list_choices
-from learner.pages.listing import features, links
-from learner.read import columns
 
 _PARTS_OF_HOST = TLDExtract(suffix_list_urls=(), cache_dir=None)
 
@@ -47,8 +45,8 @@ def main(corpus: Corpus, kept: Path, kb: KnowledgeBase, files: list[str]) -> Non
         others = [each for each in choices if each[0] != owner_of(document.url)]
         of_lists, of_links = fit_lists([lists for _, lists, _ in others])
         of_columns = fit_columns([rivals for *_, own in others for rivals in own])
-        for module, weights in ((features, of_lists), (links, of_links), (columns, of_columns)):
-            module.shared_weights().update(weights)
+        for name, weights in {"lists": of_lists, "links": of_links, "columns": of_columns}.items():
+            shared_weights(name).update(weights)
         emit(record.as_line(kb.fields) for record in extract(kb, [document]))
 
 

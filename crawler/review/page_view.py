@@ -13,7 +13,7 @@ from lxml import etree
 from crawler.review.highlights import CharSpan
 from learner.core.errors import UserError
 from learner.pages.outline import is_hidden, text_of
-from learner.pages.page import BLOCKS, Element, Page
+from learner.pages.page import BLOCKS, Element, Page, raw_text
 from learner.pages.wrappers.wrapper import Match
 
 _SHOWN_TAGS = (BLOCKS - {"details", "fieldset", "form", "summary"}) | {"a", "b", "em", "i", "small", "span", "strong"}
@@ -100,6 +100,6 @@ class PageView:
 
 def _hidden_in(body: Element) -> set[Element]:
     """A part that holds most of the page is one that a script would have shown."""
-    size = len("".join(map(str, body.itertext())))
+    size = len(raw_text(body))
     marked = (each for each in body.xpath(".//*[@hidden or @style]") if is_hidden(each))
-    return {each for each in marked if 2 * len("".join(map(str, each.itertext()))) < size}
+    return {each for each in marked if 2 * len(raw_text(each)) < size}

@@ -23,6 +23,7 @@ from learner.core.tokens import check_length
 from learner.core.urls import site_of, without_login
 from learner.kb.domain import Site
 from learner.kb.folder import KnowledgeBase
+from learner.kb.rejections import REJECTED
 from learner.pages.kinds import Kind, kind_of
 from learner.pages.listing.reach import stated_total
 from learner.pages.page import Page
@@ -228,7 +229,7 @@ class SiteRun:
         tables = {
             kind: {n: [w.as_table() for w in some] for n, some in each.items()} for kind, each in wrappers.items()
         }
-        return digest(tables, str(self.kb.model.files.get("rejected.json")))
+        return digest(tables, str(self.kb.model.files.get(REJECTED)))
 
     def _stored_texts(self, links: Sequence[str]) -> list[dict[str, str]]:
         stored = self.known.rows(keys := [self.known.key_at(link) or "" for link in links])

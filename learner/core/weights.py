@@ -1,6 +1,7 @@
 """The one linear model. A score is in log-odds: a candidate that scores 0 is as likely right as not."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Self
 
 from learner.core.common import FOLDER
@@ -45,11 +46,6 @@ class Weights(dict[str, dict[str, dict[str, float]]]):
         return weights
 
     @classmethod
-    def shared(cls, name: str) -> Self:
-        """One of those that `make kb` fits for all domains."""
-        return cls.from_tsv((FOLDER / "weights" / f"{name}.tsv").read_text(encoding="utf-8"))
-
-    @classmethod
     def sum_of(cls, *layers: "Weights", scale: float = 1.0) -> Self:
         total = cls()
         for layer in layers:
@@ -81,3 +77,9 @@ class Weights(dict[str, dict[str, dict[str, float]]]):
         for key, move in zip(column_of, most_likely(matrix, np.zeros(len(right)), right, groups, 500), strict=True):
             weights.add(group, *key, float(move) * deviation)
         return weights
+
+
+@cache
+def shared_weights(name: str) -> Weights:
+    """One of those that `make kb` fits for all domains."""
+    return Weights.from_tsv((FOLDER / "weights" / f"{name}.tsv").read_text(encoding="utf-8"))

@@ -18,6 +18,7 @@ from learner.kb import model as formats
 from learner.kb.atomic import read_folder, write_file, write_folder
 from learner.kb.domain import Domain, read_domain, write_domain
 from learner.kb.model import Model
+from learner.kb.rejections import Rejection, load_rejections
 from learner.kb.taught import append_taught, read_taught, write_taught
 from learner.kb.taught_sites import TaughtSites, load_sites
 
@@ -70,6 +71,10 @@ class KnowledgeBase:
     @cached_property
     def taught_sites(self) -> TaughtSites:
         return load_sites(self.model.files)
+
+    @cached_property
+    def rejections(self) -> list[Rejection]:
+        return load_rejections(self.model.files)
 
     @cached_property
     def readable_fields(self) -> list[Field]:

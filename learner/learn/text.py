@@ -29,7 +29,7 @@ from learner.core.languages import language_of, spoken
 from learner.core.numbers import Number
 from learner.core.progress import Progress
 from learner.core.tokens import key_of
-from learner.core.weights import Weights
+from learner.core.weights import Weights, shared_weights
 from learner.frames.induction import Induced, induce, numbers_in
 from learner.inputs.documents import Document
 from learner.kb.model import EXAMPLES, Model, write_counts
@@ -53,7 +53,7 @@ def learn_text(
     progress: Progress,
     shared: Weights | None = None,
 ) -> Model:
-    learning = TextLearning(fields, base, taught, Weights.shared("ads") if shared is None else shared)
+    learning = TextLearning(fields, base, taught, shared_weights("ads") if shared is None else shared)
     notes += [f"{site}: no column matches a field; add its headers to domain.toml" for site in learning.unmatched_sites]
     learning.study(progress)
     progress("fitting weights", 0.85)

@@ -30,8 +30,10 @@ def cells_in_titles(titles: Sequence[str]) -> list[Cells]:
     ]
     names = Counter(name[0] for name in {tuple(map(fold, words[:3])) for words in openings if words})
     seconds: dict[str, Counter[str]] = defaultdict(Counter)
-    for first, second, *_ in filter(None, openings):
+    thirds: dict[str, set[str]] = defaultdict(set)
+    for first, second, *rest in filter(None, openings):
         seconds[fold(first)][fold(second)] += 1
+        thirds[fold(first)].update(map(fold, rest[:1]))
     shared = sum(following.total() for first, following in seconds.items() if names[first] > 1)
     # An ordinary word that opens every title, as "Hotel" may, says what the things are.
     is_their_kind = len(seconds) == 1 and is_common_word(next(iter(seconds)))
@@ -39,14 +41,17 @@ def cells_in_titles(titles: Sequence[str]) -> list[Cells]:
         return [{} for _ in titles]
     years = [_YEAR.search(title) for title in titles]
     is_dated = sum(map(bool, years)) >= DATED * len(titles)
+    # "Santa" is never without "Cruz", and several names follow the two. After "Samsung Galaxy" come codes.
+    half_names = {
+        first
+        for first, later in thirds.items()
+        if len(seconds[first]) == 1 and sum(map(str.isalpha, later)) > max(1, len(later) / 2)
+    }
     rows = []
     for words, year in zip(openings, years, strict=True):
         row = {YEAR: year[0]} if year and is_dated else {}
         if words:
-            # "Santa" is never without "Cruz", and several names follow the two. After "Samsung Galaxy" come codes.
-            thirds = {fold(other[2]) for other in openings if other[2:] and fold(other[0]) == fold(words[0])}
-            are_names = sum(map(str.isalpha, thirds)) > max(1, len(thirds) / 2)
-            size = 2 if len(seconds[fold(words[0])]) == 1 and are_names and words[2:] else 1
+            size = 2 if fold(words[0]) in half_names and words[2:] else 1
             row |= {BRAND: " ".join(words[:size]), MODEL: " ".join(words[size : size + MODEL_WORDS])}
         rows.append(row)
     return rows

@@ -174,3 +174,8 @@ def without_fragment(url: str) -> str:
     """A route stays, unless the path has a page of its own that the route only dresses."""
     address, mark, fragment = url.partition("#")
     return url if (mark + fragment).startswith(ROUTES) and fragment.strip("!/")[:1] not in ("", "?") else address
+
+
+def raw_text(element: Element, between: str = "", most: int | None = None) -> str:
+    """Its first text nodes as the source has them. It is quick, but knows nothing of lines."""
+    return between.join(islice(element.itertext(), most))

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import combinations, islice, product, starmap
 from math import exp, log1p
 
 from learner.core.fields import Cells, Field, Source, Units
 from learner.core.hashing import digest
 from learner.core.locales import Locale
-from learner.core.weights import Weights
+from learner.core.weights import shared_weights
 from learner.kb.model import Knowledge
 from learner.pages.listing.cards import TITLE
 from learner.read.column import Column, columns_of
@@ -23,11 +23,6 @@ CLEAR_LEAD = 1.0  # In log-odds, by which such a column must beat one that contr
 BY_RULE = 100.0
 MAX_STAND_INS = 3
 NO_LOCALE = Locale()
-
-
-@cache
-def shared_weights() -> Weights:
-    return Weights.shared("columns")
 
 
 class Columns:
@@ -103,7 +98,7 @@ class Columns:
         is_settled = is_named and fit.readable >= READABLE and fit.column.half is None and not fit.reader.is_inside
         if self._is_headed and fit.kind in CAPTIONS and not fit.named and not fit.looks_the_caption:
             return -BY_RULE
-        score = shared_weights().score(GROUP, fit.features)
+        score = shared_weights("columns").score(GROUP, fit.features)
         if is_settled:
             return score + BY_RULE * (1 + match)
         return log1p(exp(score)) if fit.is_evident else score  # Over 0, in the same order.
@@ -138,7 +133,7 @@ class Columns:
             return False
         if (agreement := fit.agreement(first)) is None and fit.kind not in CAPTIONS:
             whole = {name: 1.0 for name in fit.features if name.endswith("coverage")}
-            return self._scores[fit] > 0 or shared_weights().score(GROUP, fit.features | whole) > 0
+            return self._scores[fit] > 0 or shared_weights("columns").score(GROUP, fit.features | whole) > 0
         is_hidden_money = bool(fit.field.currency) and fit.column.is_unseen and not first.column.is_unseen
         # A caption may be worded otherwise, and a photo be of another size.
         is_alike = agreement is None or agreement >= AGREE or fit.kind == "image"

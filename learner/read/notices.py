@@ -12,7 +12,7 @@ from msgspec import Struct
 from learner.core.folding import has_digit
 from learner.core.phrases import said_in, spaced
 from learner.pages.listing.cards import TITLE
-from learner.pages.page import Page
+from learner.pages.page import Page, raw_text
 from learner.read.ad import Ad
 
 STILL_ITS_PAGE = 0.4  # The share of its pairs of words that an ad keeps through any edit.
@@ -48,13 +48,13 @@ class Shown:
 
     def __init__(self, page: Page, has_moved: bool = False) -> None:
         self.page, self.has_moved = page, has_moved
-        self.text = spaced(" ".join(map(str, page.root.itertext())))
+        self.text = spaced(raw_text(page.root, " "))
         self.fingerprint = crc32(self.text.encode(errors="replace"))
 
     @cached_property
     def headings(self) -> str:
         found = self.page.root.iter("title", "h1", "h2")
-        return spaced(" ".join(str(text) for heading in found for text in heading.itertext()))
+        return spaced(" ".join(raw_text(heading, " ") for heading in found))
 
     def keeps(self, words: str) -> bool:
         """Whether much of an earlier text is still there. Its figures may all have changed."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from learner.core.fields import Source
 from learner.core.folding import plain
 from learner.kb.folder import KnowledgeBase
-from learner.kb.rejections import Rejection, load_rejections
+from learner.kb.rejections import Rejection
 from learner.pages.outline import text_of
 from learner.pages.page import Page
 from learner.read.ad import Ad, Hit
@@ -15,7 +15,7 @@ _EMPTY = Hit(Source.CORRECTION, "rejected", "")
 
 def rejected_on_cards(kb: KnowledgeBase, ads: list[Ad]) -> list[Ad]:
     """The same ads, each with an empty hit for what was rejected on it."""
-    if rejections := load_rejections(kb.model.files):
+    if rejections := kb.rejections:
         for ad, own in zip(ads, by_record(rejections, [(ad.link, ad.card.text) for ad in ads]), strict=True):
             ad.card.hits = ad.card.hits | {each.field: _EMPTY for each in own}
     return ads
@@ -23,10 +23,10 @@ def rejected_on_cards(kb: KnowledgeBase, ads: list[Ad]) -> list[Ad]:
 
 def rejected_on_page(kb: KnowledgeBase, page: Page) -> dict[str, Hit]:
     """For one ad's own page."""
-    if not (rejections := load_rejections(kb.model.files)):
+    if not kb.rejections:
         return {}
     link = Rejection.of("", "", page.url, "").link
-    if not (rejections := [each for each in rejections if each.link == link]):
+    if not (rejections := [each for each in kb.rejections if each.link == link]):
         return {}
     return {each.field: _EMPTY for each in by_record(rejections, [(page.url, text_of(page.body))])[0]}
 

@@ -28,9 +28,10 @@ from learner.pages.outline import text_of
 from learner.pages.page import Page
 from learner.pages.series.learning import MANY_PAGES, learn_series
 from learner.pages.series.texts import Texts
+from learner.pages.wrappers.opening import Opening
 from learner.pages.wrappers.profiles import Profile
 from learner.pages.wrappers.rows import WrappedRecord, read_rows
-from learner.pages.wrappers.wrapper import Wrapper, first_value
+from learner.pages.wrappers.wrapper import Wrapper
 from learner.read.ad import Ad, Hit, Sighting
 from learner.read.deals import note_deals
 from learner.read.headers import header_match
@@ -67,6 +68,8 @@ class DetailTemplate:
     sample: _Sample | None = None
     # A heading or a photo that different ads' pages share is the site's.
     usual: frozenset[str] = frozenset()
+    # Set where wrappers are all that reads its pages.
+    opening: Opening | None = None
 
 
 class SiteReader:
@@ -174,6 +177,8 @@ class SiteReader:
             offers.forget_redesigned(pages)
             offers.learn(pages)
             model.offers = offers.layouts
+        elif not template.reads_facts and len(pages) >= SAMPLE_PAGES:
+            template.opening = Opening(template.transferred | template.wrappers, pages[0])
         return template
 
     def completed(self, ad: Ad, page: Page, template: DetailTemplate) -> Ad:
@@ -191,13 +196,12 @@ class SiteReader:
         return replace(ad.with_page(seen, html), locale=self.model.locale)
 
     def hits_on(self, page: Page, template: DetailTemplate) -> dict[str, Hit]:
-        values = {}
-        for name, alternatives in (template.transferred | template.wrappers).items():
-            if value := first_value(alternatives, page):
-                # A counted position gives a neighbour's value on a page that lacks a row.
-                is_doubtful = name not in self.selectors and (value[1].counts or value[1] is not alternatives[0])
-                if not is_doubtful or template.profiles.get(name, Profile([])).likeness.admits(value[0]):
-                    values[name] = value
+        wrappers, values = template.transferred | template.wrappers, {}
+        for name, (text, wrapper) in (template.opening or Opening(wrappers)).values(page).items():
+            # A counted position gives a neighbour's value on a page that lacks a row.
+            is_doubtful = name not in self.selectors and (wrapper.counts or wrapper is not wrappers[name][0])
+            if not is_doubtful or template.profiles.get(name, Profile([])).likeness.admits(text):
+                values[name] = text, wrapper
         return self._hits(template.wrappers, values) | rejected_on_page(self.kb, page)
 
     def _hits(self, reserved: Wrappers, values: Mapping[str, tuple[str, Wrapper]]) -> dict[str, Hit]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 from learner.core.cells import joins_range, opens_with_period
@@ -183,7 +184,7 @@ def _named(block: Region, parts: list[_Part], usual: set[str], title: _Part | No
         elif part is title:
             part.name, part.is_labelled = TITLE, True
             named.append(part)
-        elif after and len(after.text) <= MAX_LABEL and _is_rate(part, after):
+        elif after and (after.text[0].islower() or after.text[0] == "/") and _is_rate(part, after):
             name = _markup_name(part.owner, block)
             named.append(_Part(f"{part.text} {after.text}", part.owner, part.start, after.end, name))
             skip = True
@@ -194,7 +195,8 @@ def _named(block: Region, parts: list[_Part], usual: set[str], title: _Part | No
             is_named = named and named[-1].end == part.start and part.owner.parent is named[-1].owner
             name = OFFERED_BY if is_named and _OFFERED_BY(named[-1].text) else _markup_name(part.owner, block)
             for text in _facts_in(part.text):
-                piece = _Part(text.strip("·•|, "), part.owner, part.start, part.end, name)
+                piece = part if text is part.text else _Part(text, part.owner, part.start, part.end)
+                piece.text, piece.name = text.strip("·•|, "), name
                 if len(text) < 80 and (found := split_label(text)) and found[1]:
                     (piece.name, piece.text), piece.is_labelled = found, True
                 if piece.text:
@@ -204,8 +206,8 @@ def _named(block: Region, parts: list[_Part], usual: set[str], title: _Part | No
 
 def _is_rate(amount: _Part, period: _Part) -> bool:
     """Without its "per month", an instalment would pass for a price."""
-    is_priced = _PLAIN_AMOUNT(amount.text) and not _BARE_NUMBER(amount.text) and not has_digit(period.text[0])
-    return bool(is_priced) and (period.text[0] == "/" or period.text[0].islower()) and opens_with_period(period.text)
+    is_priced = len(period.text) <= MAX_LABEL and _PLAIN_AMOUNT(amount.text) and not _BARE_NUMBER(amount.text)
+    return bool(is_priced) and opens_with_period(period.text)
 
 
 def _facts_in(text: str) -> list[str]:
@@ -310,29 +312,23 @@ def _markup_name(owner: Node, block: Region) -> str:
 
 def _tell_apart(cards: list[list[_Part]]) -> None:
     """Gives a card's parts of one name a name each, the same as in the other cards even where one is missing."""
-    crowded = set[str]()
-    for card in cards:
-        if len({part.name for part in card}) < len(card):
-            crowded.update(name for name, parts in _by_name(card).items() if len(parts) > 1)
-    for card in cards:
+    vague = _crowded(cards) | {name for name in {p.name for card in cards for p in card} if name.startswith(TEXT)}
+    for part in [part for card in cards for part in card if part.name in vague]:
+        if not part.is_labelled and len(part.text) < 30 and (quantity := _QUANTITY(part.text)):
+            part.name = f"{part.name} {quantity[1] or quantity[2].lower().removesuffix('s') or 'number'}"
+    columns = {name: defaultdict[int, list[_Part]](list) for name in _crowded(cards)}
+    for number, card in enumerate(cards):
         for part in card:
-            is_vague = part.name in crowded or part.name.startswith(TEXT)
-            if is_vague and not part.is_labelled and len(part.text) < 30 and (quantity := _QUANTITY(part.text)):
-                part.name = f"{part.name} {quantity[1] or quantity[2].lower().removesuffix('s') or 'number'}"
-    columns: dict[str, list[list[_Part]]] = defaultdict(list)
-    for card in cards:
-        for name, parts in _by_name(card).items():
-            columns[name].append(parts)
+            if part.name in columns:
+                columns[part.name][number].append(part)
     for name, rows in columns.items():
-        if (width := max(map(len, rows))) > 1:
-            _number(name, rows, width)
+        _number(name, list(rows.values()), max(map(len, rows.values())))
 
 
-def _by_name(card: list[_Part]) -> dict[str, list[_Part]]:
-    found: dict[str, list[_Part]] = defaultdict(list)
-    for part in card:
-        found[part.name].append(part)
-    return found
+def _crowded(cards: list[list[_Part]]) -> set[str]:
+    """The names that some card has more than once. Most cards have the same names as others."""
+    namings = {tuple(map(attrgetter("name"), card)) for card in cards}
+    return {name for names in namings for name, count in Counter(names).items() if count > 1}
 
 
 def _number(name: str, rows: list[list[_Part]], width: int) -> None:

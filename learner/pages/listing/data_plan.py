@@ -26,6 +26,9 @@ class DataPlan:
     def looks_in(self, origin: Origin) -> bool:
         return self.steps is None or origin in self.steps
 
+    def steps_in(self, origin: Origin) -> set[str] | None:
+        return None if self.steps is None else self.steps.get(origin)
+
     def note(self, name: str, origin: Origin, steps: Iterable[str] = ()) -> None:
         if self.steps is None:
             self._origins[name].setdefault(origin, set()).update(steps)

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
 from math import exp, log, pow
 from statistics import fmean, median
 
 from learner.core.common import markup
 from learner.core.folding import IDEOGRAPHS
-from learner.core.weights import Weights
+from learner.core.weights import shared_weights
 from learner.pages.listing.links import has_id, own_hrefs, site_part
 from learner.pages.listing.outline import Region, likeness
 from learner.pages.listing.repetitions import AD_MARK, Repetition
@@ -38,11 +38,6 @@ def weight(outline: Outline, candidate: Repetition) -> float:
     offsets = outline.offsets
     sizes = [min(offsets[block.end] - offsets[block.start], FULL_SIZE) for block in candidate.blocks]
     return sum(sizes) - (0 if candidate.header else max(sizes))
-
-
-@cache
-def shared_weights() -> Weights:
-    return Weights.shared("lists")
 
 
 class ListFeatures:
@@ -132,7 +127,7 @@ class ListFeatures:
 
     def score(self) -> float:
         """The model's odds, on a scale where a list that lacks nothing scores its weight. So that is its ceiling."""
-        weights = shared_weights()
+        weights = shared_weights("lists")
         ideal = sum(max(0, table[""]) for name, table in weights[GROUP].items() if name != SIZE)
         return exp((weights.score(GROUP, self.features()) - ideal) / weights[GROUP][SIZE][""])
 

@@ -1,13 +1,13 @@
 """Each record's own detail link. A link is a record's identity, so a doubtful one is left out."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from itertools import pairwise
 
 from learner.core.common import markup
-from learner.core.weights import Weights
+from learner.core.weights import shared_weights
 from learner.pages.listing.outline import Region
 from learner.pages.markup import HEADINGS
 from learner.pages.outline import LINE, Node, Outline
@@ -18,7 +18,7 @@ COMMON = 0.5  # The share of records that must have a link. A link in the odd ad
 SAME_AD = 0.6  # The share of words in common at which two records with one link are one ad shown twice.
 ROLE_DEPTH = 8
 GROUP = "link"
-_ID = re.compile(r"\d{3}|[/=]\d+(?:$|[/&.])").search
+_ID = re.compile(r"\d(?:\d\d|(?<=[/=].)\d?(?:$|[/&.]))").search
 _ASIDE = re.compile(rf"(?<![a-z]){markup('side_link')}(?![a-z])").search
 _SCRIPTED = re.compile(r"""(?:location(?:\.href)?\s*=|window\.open\()\s*['"]([^'"]+)""")
 
@@ -39,7 +39,7 @@ def own_hrefs(outline: Outline, blocks: Sequence[Region]) -> list[str | None]:
     """Each block's link as the page writes it."""
     usable = roles_in(outline, blocks)
     if len(usable) > 1:
-        usable.sort(key=lambda role: -shared_weights().score(GROUP, link_features(role, len(blocks))))
+        usable.sort(key=lambda role: -shared_weights("links").score(GROUP, link_features(role, len(blocks))))
     if not usable:
         return [_scripted(block) for block in blocks]
     main = usable[0]
@@ -81,7 +81,7 @@ def roles_in(outline: Outline, blocks: Sequence[Region]) -> list[LinkRole]:
     for number, block in enumerate(blocks):
         anchors = outline.links_in(block)
         hrefs = [anchor.element.get("href") or "" for anchor in anchors]
-        counts = Counter(hrefs) if len(hrefs) > 1 else {}
+        repeated = {href for href, following in pairwise(sorted(hrefs)) if href == following}
         # Of several links in one place, the title is the longest.
         for anchor, href in sorted(zip(anchors, hrefs, strict=True), key=lambda link: -outline.size(link[0])):
             if not is_page(href):
@@ -92,7 +92,7 @@ def roles_in(outline: Outline, blocks: Sequence[Region]) -> list[LinkRole]:
             if number not in role.hrefs:
                 role.hrefs[number] = href
                 role.labels.append(outline.text(anchor))
-                role.repeats += counts.get(href, 1) > 1
+                role.repeats += href in repeated
                 role.inside_prose += _is_inside_prose(outline, anchor, block)
     return list(filter(_is_own, roles.values()))
 
@@ -173,11 +173,6 @@ def link_features(role: LinkRole, records: int) -> dict[str, float]:
 
 def has_id(href: str) -> bool:
     return bool(_ID(href))
-
-
-@cache
-def shared_weights() -> Weights:
-    return Weights.shared("links")
 
 
 def _scripted(block: Region) -> str | None:

@@ -93,12 +93,8 @@ def _strays(around: Surroundings, card: _Card, members: list[Node]) -> list[Node
     taken = bytearray(len(outline.texts))
     for node in members:
         taken[node.start : node.end] = b"\1" * (node.end - node.start)
-    for node in reversed(outline.nodes):
-        if (
-            node.tag != tag
-            or taken[node.start : node.start + 1] != b"\0"
-            or not 2 <= node.end - node.start <= 3 * card.texts
-        ):
+    for node in reversed([node for node in outline.nodes if node.tag == tag and node.end - node.start >= 2]):
+        if taken[node.start] or node.end - node.start > 3 * card.texts:
             continue
         is_kin = node.kind in kinds or node.parent in boxes
         if card.likeness(node) < (STRAY_ALIKE if is_kin else NEARLY_ALL) or any(taken[node.start : node.end]):

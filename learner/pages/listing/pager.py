@@ -10,14 +10,14 @@ from xml.sax.saxutils import unescape
 from learner.core.common import markup, wording
 from learner.core.memo import Memo
 from learner.pages.markup import COLONS, as_words
-from learner.pages.page import Element, Page, is_page, without_fragment
+from learner.pages.page import Element, Page, is_page, raw_text, without_fragment
 
 MAX_LABEL_SIZE = 40
 PAGER_DEPTH = 3  # Levels between a page's number and the pager that holds it.
 MAX_PAGER_TEXTS = 400
 
 _NEXT_WORDS, _PAGE_WORDS = wording("next"), wording("page")
-_MORE = re.compile(wording("more")).fullmatch
+says_more = re.compile(wording("more")).fullmatch
 _WORDED = re.compile(rf"(?:(?:{_PAGE_WORDS}) )*(?:{_NEXT_WORDS})(?: (?:{_PAGE_WORDS}|\d+(?: \w+)?))*").fullmatch
 _ARROWS = [">", "›", "❯", "→", "⟩", "〉", "＞", "▶", "►", "▸", "⇒", "->", "»", ">>"]  # Surest first.
 _NUMBER = re.compile(rf"[\[(]?(?:(?:{_PAGE_WORDS}) )*([0-9]{{1,5}})[\]).]?", re.IGNORECASE).fullmatch
@@ -25,7 +25,7 @@ _NAMED_NEXT, _NOT_NEXT, _POINTS_RIGHT, _IN_PAGER, _IN_GALLERY, _CURRENT = (
     re.compile(markup(kind)).search for kind in ("next", "not_next", "points_right", "pager", "gallery", "current")
 )
 _DISABLED = re.compile(rf"(?<!\S){markup('disabled')}(?!\S)").search
-_PAGE_KEY = re.compile(f"{markup('page', 'addresses')}|{wording('page_parameters')}", re.IGNORECASE).fullmatch
+is_page_key = re.compile(f"{markup('page', 'addresses')}|{wording('page_parameters')}", re.IGNORECASE).fullmatch
 _PAGE_SIZE = re.compile(markup("page_size", "addresses"), re.IGNORECASE).search
 _IN_PATH = re.compile(
     rf"(?:{markup('page_in_path', 'addresses')}|{wording('page_parameters')})[-_/:=]?([0-9]{{1,6}})(?![0-9])"
@@ -56,8 +56,8 @@ def says_next(label: str) -> bool:
 
 def _leads(page: Page) -> Iterator[Element]:
     """The links that may lead on, surest first."""
-    for link in page.root.xpath("//link[@rel]|//a[@rel]"):
-        if "next" in link.get("rel").lower().split() and not _is_disabled(link):
+    for link in page.root.iter("link", "a"):
+        if (relation := link.get("rel")) and "next" in relation.lower().split() and not _is_disabled(link):
             yield link
     labels = [(link, label) for link in page.body.iter("a") if len(label := _label(link)) <= MAX_LABEL_SIZE]
     numbered = {link: int(found[1]) for link, label in labels if (found := _NUMBER(label))}
@@ -81,20 +81,20 @@ def _leads(page: Page) -> Iterator[Element]:
     for _, link in sorted(arrows, key=lambda arrow: arrow[0]):
         if not _is_disabled(link) and (_is_in_pager(link, pagers) or (is_alone and _counts_up(page, link))):
             yield link
-    yield from (link for link, label in others if _MORE(label) and _counts_up(page, link))
+    yield from (link for link, label in others if says_more(label) and _counts_up(page, link))
 
 
 def _label(link: Element) -> str:
     if not len(link):
         return " ".join((link.text or "").split())
-    return " ".join(" ".join(map(str, islice(link.itertext(), 8))).split())
+    return " ".join(raw_text(link, " ", 8).split())
 
 
 def _is_worded(link: Element, label: str) -> bool:
     titles = [label, link.get("aria-label"), link.get("title")]
     if not label and len(link):
         titles.append(link[0].get("alt") or link[0].get("title"))
-    if any(says_next(title) for title in titles if title):
+    if any(map(says_next, filter(None, titles))):
         return not _IN_GALLERY(_outer_names(link))
     names = f"{link.get('class', '')} {link.get('id', '')} {next(link.iterancestors()).get('class', '')}"
     if not _NAMES_NEXT[names] or len(label.split()) > 2 or label.startswith(("<", "«", "‹")):
@@ -177,7 +177,7 @@ def _parts(url: str) -> tuple[str, str, dict[str, str]]:
 def _page_numbers(url: str) -> dict[str, int]:
     """The parts of the address that are named as a page number or an offset."""
     _, path, query = _parts(url)
-    found = {key: int(value) for key, value in query.items() if _PAGE_KEY(key) and _DIGITS.fullmatch(value)}
+    found = {key: int(value) for key, value in query.items() if is_page_key(key) and _DIGITS.fullmatch(value)}
     found = {key: value for key, value in found.items() if not _PAGE_SIZE(key)}
     in_path = _IN_PATH(path)
     return found | ({"/": int(in_path[1])} if in_path else {})
@@ -218,6 +218,6 @@ def _goes_on(here: str | None, url: str) -> bool:
 def _drops_search(query: dict[str, str], new_query: dict[str, str], same_path: bool) -> bool:
     """All the search's terms are gone, and nothing, such as a search's number, stands for them."""
     terms, new_terms = (
-        {key for key in each if not _PAGE_KEY(key) and not key.startswith("utm_")} for each in (query, new_query)
+        {key for key in each if not is_page_key(key) and not key.startswith("utm_")} for each in (query, new_query)
     )
     return same_path and bool(terms) and not new_terms

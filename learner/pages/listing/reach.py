@@ -3,14 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote_plus, urlsplit
 
-from learner.core.common import language, language_codes, markup, wording
+from learner.core.common import language, language_codes, markup
 from learner.core.tokens import is_currency
-from learner.pages.listing.pager import says_next
-from learner.pages.page import Element, Page, is_page
+from learner.pages.listing.pager import is_page_key, says_more, says_next
+from learner.pages.page import Element, Page, is_page, raw_text
 
 MAX_CAPTION = 100  # Characters of a text that states a total.
 YEARS = range(1900, 2100)
@@ -45,7 +44,7 @@ def stated_total(page: Page, cards: Sequence[str], least: int) -> int | None:
     """The number of results that a heading, a caption or the page's data states, if it is `least` or more."""
     searched = set(re.findall(r"\d+", unquote_plus("".join(urlsplit(page.url or "")[2:4]))))
     for element in _captions(page):
-        text = " ".join(" ".join(map(str, element.itertext())).split())
+        text = " ".join(raw_text(element, " ").split())
         if len(text) > MAX_CAPTION or not (counts := list(_counts(text))):
             continue
         if not any(text in card or card.partition("\n")[0] in text for card in cards if card):
@@ -89,23 +88,15 @@ def _leads_on(control: Element) -> bool:
 
 def label_of(control: Element) -> str:
     """That of its labels which says "next" or "more"."""
-    texts = ("".join(map(str, control.itertext())), control.get("value", ""), control.get("aria-label", ""))
+    texts = (raw_text(control), control.get("value", ""), control.get("aria-label", ""))
     labels = (" ".join(text.split()) for text in texts if text)
-    return next(
-        (each for each in labels if says_next(each) or _says_more().fullmatch(each.casefold().strip(" .…"))), ""
-    )
-
-
-@cache
-def _says_more() -> re.Pattern[str]:
-    return re.compile(wording("more"))
+    return next((each for each in labels if says_next(each) or says_more(each.casefold().strip(" .…"))), "")
 
 
 def guessed_pagers(page: Page, url: str, size: int) -> list[Pager]:
     """For a first page of `size` ads, likeliest first: the names in its address and its data, then the usual ones."""
-    is_page_name = re.compile(f"(?i){markup('page', 'addresses')}|{wording('page_parameters')}").fullmatch
     settings = _SETTING.findall(f"{url} {page.html}")
-    own = [name for name, value in settings if is_page_name(name) and int(value) in (0, 1, 2, size)]
+    own = [name for name, value in settings if is_page_key(name) and int(value) in (0, 1, 2, size)]
     spoken = page.root.get("lang", "")[:2].lower()
     names = [*own[:5], *PAGE_NAMES[:2], *_page_words(spoken), *OFFSET_NAMES[:2], *PAGE_NAMES, *OFFSET_NAMES]
     names += [word for code in language_codes() for word in _page_words(code)]

@@ -22,6 +22,7 @@ MAX_KINDS = 12  # Kinds kept apart among one parent's children, so that sorting 
 FOLLOWED = 0.7  # The share of leaders that need something after them, for each to start a run.
 MAX_TITLE_TEXTS = 3
 _BOXES = BLOCKS - RULES
+_TITLE_TAGS = HEADINGS | BOLD_TAGS | {"a"}
 MIN_ALONE = 8
 MIN_LIST_SIZE = 50  # Characters, on a page that is not itself tiny.
 _NEVER_RECORDS = frozenset("br button dd dt hr label option th".split()) | HEADINGS
@@ -220,18 +221,18 @@ def _runs_in(outline: Outline, parent: Node, by_tag: dict[str, list[Node]], sing
         if is_title and (len(nodes) > 1 or singles):
             yield Repetition(f"{tag} headed", parent, _led_by(parent, nodes))
         elif (singles or (len(nodes) > 1 and parent.end - parent.start >= 4)) and tag not in RULES and tag != "td":
-            titles = [node for node in nodes if node.end - node.start <= MAX_TITLE_TEXTS and _is_title(node)]
-            for kind in _kinds([node for node in titles if outline.gaps[node.start] >= LINE]):
+            short = [n for n in nodes if n.end - n.start <= MAX_TITLE_TEXTS and outline.gaps[n.start] >= LINE]
+            for kind in _kinds(list(filter(_is_title, short))) if singles or len(short) > 1 else ():
                 if len(kind) > (0 if singles else 1):
                     yield Repetition(f"{kind[0].kind} led", parent, _led_by(parent, kind))
 
 
 def _is_title(node: Node) -> bool:
     """Linked, bold, a heading or named so."""
-    while len(node.children) == 1 and node.tag not in HEADINGS and node.tag not in (*BOLD_TAGS, "a"):
+    while len(node.children) == 1 and node.tag not in _TITLE_TAGS:
         node = node.children[0]
     is_linked = node.link_end > node.link_start
-    return is_linked or node.tag in HEADINGS or node.tag in BOLD_TAGS or "title" in node.classes
+    return is_linked or node.tag in _TITLE_TAGS or "title" in node.classes
 
 
 def _led_by(parent: Node, leaders: list[Node]) -> list[Region]:

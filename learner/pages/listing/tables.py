@@ -10,7 +10,7 @@ from operator import eq
 from learner.core.folding import has_digit
 from learner.inputs.documents import distinct_names
 from learner.pages.outline import is_hidden, text_of
-from learner.pages.page import Element
+from learner.pages.page import Element, raw_text
 
 MAX_COLUMNS = 1000  # The widest span that browsers take.
 MAX_CARRIED = 64  # Cells that reach down from rows above. More would make a small page a huge grid.
@@ -144,7 +144,7 @@ def _texts(line: _Line) -> list[str]:
 
 def _brief(cell: Element) -> str:
     """The start of the cell's text, since a layout cell may hold the whole page."""
-    return " ".join(" ".join(map(str, islice(cell.itertext(), 12))).split())
+    return " ".join(raw_text(cell, " ", 12).split())
 
 
 def _is_marked_header(line: _Line) -> bool:

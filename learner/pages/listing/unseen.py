@@ -37,7 +37,7 @@ def unseen_cells(page: Page, outline: Outline, blocks: Sequence[Region], plan: D
     ]
     found: list[Cells] = [{} for _ in blocks]
     sources: dict[Origin, Iterator[Iterator[tuple[str, str]]]] = {
-        "named texts": (_renamed(outline, block) for block in blocks),
+        "named texts": (_renamed(outline, block, plan) for block in blocks),
         "attributes": map(_attributes, tops),
     }
     for origin, cards in sources.items():
@@ -144,9 +144,9 @@ def _attributes(tops: list[Element]) -> Iterator[tuple[str, str]]:
                 yield f"{UNSEEN}{name!s}", text
 
 
-def _renamed(outline: Outline, block: Region) -> Iterator[tuple[str, str]]:
+def _renamed(outline: Outline, block: Region, plan: DataPlan) -> Iterator[tuple[str, str]]:
     """The text of each small element that markup, or an icon in or before it, names as a known label does."""
-    seen = set[Node]()
+    seen, kinds = set[Node](), plan.steps_in("named texts")
     for owner in outline.owners[block.start : block.end]:
         node = owner
         for _ in range(NAME_REACH):
@@ -157,16 +157,17 @@ def _renamed(outline: Outline, block: Region) -> Iterator[tuple[str, str]]:
             ):
                 break
             seen.add(node)
-            element = node.element
-            icons = [
-                each
-                for each in (element.getprevious(), next(iter(element), None))
-                if each is not None and _is_icon(each)
-            ]
-            names = [value for each in (element, *icons) for name, value in each.items() if _is_naming(name, value)]
-            if labels := _LABELS_IN[" ".join([node.tag, *map(str, names)])]:
+            if (kinds is None or node.kind in kinds) and (labels := _labels_of(node)):
+                plan.note(UNSEEN + labels, "named texts", [node.kind])
                 yield UNSEEN + labels, " ".join(outline.text(node).split())
             node = node.parent
+
+
+def _labels_of(node: Node) -> str:
+    element = node.element
+    icons = [each for each in (element.getprevious(), next(iter(element), None)) if each is not None and _is_icon(each)]
+    names = [value for each in (element, *icons) for name, value in each.items() if _is_naming(name, value)]
+    return _LABELS_IN[" ".join([node.tag, *map(str, names)])]
 
 
 def _is_naming(attribute: object, value: object) -> bool:

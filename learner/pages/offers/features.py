@@ -8,6 +8,7 @@ from itertools import accumulate
 from learner.core.common import wording
 from learner.core.folding import plain
 from learner.pages.offers.lines import Block, Line, Lines
+from learner.pages.page import raw_text
 
 HEADING_RANKS = {"h1": 1.0, "h2": 0.7, "h3": 0.5, "h4": 0.3, "h5": 0.2, "h6": 0.2}
 LEAST_TITLE_SCORE = 0.12
@@ -117,8 +118,7 @@ def _opens_with_link(block: Block, lines: list[Line]) -> bool:
     return (
         block.tag in ("li", "article")
         and any(
-            not "".join(link.itertext()).strip() or link.find("span") is not None
-            for link in block.element.iterfind("*/a[@href]")
+            not raw_text(link).strip() or link.find("span") is not None for link in block.element.iterfind("*/a[@href]")
         )
         and any(heading_rank(line) for line in lines[block.start : block.start + 2])
     )

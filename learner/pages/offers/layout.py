@@ -1,5 +1,6 @@
 """Where the offer sits in one template, as its pages vote."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
@@ -35,9 +36,13 @@ class OfferLayout:
     # Blocks that never held any of the offer, and need not be read.
     skipped: frozenset[int] = frozenset()
     window: Window = field(default_factory=Window)
+    # A word without which a page's source cannot have the description's block.
+    needs: str = ""
 
     def match(self, page: Page) -> Offer | None:
         """Reads as little of the page as gives the same offer as all of it."""
+        if self.needs not in page.html:
+            return None
         stop = self.window.stop
         if not page.is_parsed and (part := self.window.cut(page)):
             view = Lines(part, self.skipped, stop)
@@ -132,11 +137,18 @@ def _learn_layout(
     places = [_lines_at(view, title).index(line) for view in used if (line := titles[view]) is not None]
     layout = OfferLayout(title, description, len(used), shared, mode(places or [0]))
     if len(used) > 1 and description is not None:
+        layout.needs = _needed_word(next(block for block in used[0].blocks if block.path == description))
         layout.fixed = _fixed(used, layout)
         offers = {view: layout.read(view) or Offer(view.page, []) for view in used}
         layout.skipped = _skipped(offers, layout)
         layout.window = _window(offers, layout)
     return layout, used
+
+
+def _needed_word(description: Block) -> str:
+    """From the id that is nearest in its path. One with a digit is no part of a path."""
+    ids = (block.element.get("id", "") for block in description.lineage() if block.parent)
+    return next((word for word in ids if re.fullmatch(r"[A-Za-z_-]+", word)), "")
 
 
 def _depth(block: Block) -> int:

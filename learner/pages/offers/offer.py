@@ -6,7 +6,7 @@ from html import escape
 import nh3
 
 from learner.pages.offers.lines import Line
-from learner.pages.page import Element, Page
+from learner.pages.page import Element, Page, raw_text
 
 _CELLS = ("td", "th")
 _CLEANER = nh3.Cleaner(
@@ -71,7 +71,7 @@ class Offer:
             attributes = {name: value for name in ("colspan", "rowspan") if (value := element.get(name))}
             # Empty cells keep the later ones under their headers.
             for cell in element.itersiblings(*_CELLS, preceding=True):
-                if "".join(cell.itertext()).strip():
+                if raw_text(cell).strip():
                     break
                 before += "<td></td>"
         return before + f"<{tag!s}" + "".join(f' {name}="{escape(value)}"' for name, value in attributes.items()) + ">"

@@ -3,13 +3,14 @@
 import re
 from functools import lru_cache
 
+from learner.core.memo import Memo
 from learner.pages.outline import ABUTTING, BLOCK, NO_CONTENT, WALL, Node, Outline
 from learner.pages.page import Element, Page
 
 _MEMBERS = ("li", "dd")
 _EDGES = " :：|•·;,"
 _SEPARATORS = _EDGES + "/›»>"
-_FIRST_CLASS = re.compile(r"\s*([^\s\d]*)")
+_FIRST_CLASS = Memo[str, str](lambda classes: re.split(r"[\s\d]", classes.lstrip())[0], 20_000)
 
 # A tag pattern and the text that stands in it.
 Placed = tuple[str, str]
@@ -90,8 +91,7 @@ def steps_up(pattern: str, tags: Tags) -> int | None:
 
 def first_class(element: Element) -> str:
     """Up to its first digit, since numbered classes are one class."""
-    found = _FIRST_CLASS.match(element.get("class", ""))
-    return found[1] if found else ""
+    return _FIRST_CLASS[element.get("class", "")]
 
 
 def _pattern(node: Node) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from learner.pages.markup import BOLD_TAGS, COLONS, HEADINGS, is_label
-from learner.pages.page import Element
+from learner.pages.page import Element, raw_text
 from learner.pages.wrappers.spots import PageText, Spot, TextNode, common_ancestor, lineage
 from learner.pages.wrappers.steps import conditions, literal, normalised, position, tag_of
 
@@ -128,7 +128,7 @@ def _from_column_head(target: list[Element]) -> Iterator[Route]:
     column = target[depth - 1].index(target[depth])
     if column >= len(heads) or len(heads) != len(target[depth - 1]) or len(heads) < 2:
         return
-    name = normalised("".join(map(str, heads[column].itertext())))
+    name = normalised(raw_text(heads[column]))
     if 0 < len(name) <= MAX_ANCHOR:
         head = f"//{tag_of(heads[column])}[normalize-space()={literal(name)}]"
         row = list(table.iter("tr")).index(target[depth - 1])

@@ -11,7 +11,7 @@ from learner.core.errors import UserError
 from learner.core.folding import plain
 from learner.pages.markup import MAX_LABEL, is_label, split_label
 from learner.pages.outline import text_of
-from learner.pages.page import BLOCKS, Element, Page
+from learner.pages.page import BLOCKS, Element, Page, raw_text
 from learner.pages.wrappers.cuts import list_cut, shared_cut
 from learner.pages.wrappers.profiles import Likeness
 from learner.pages.wrappers.spots import PageText, Spot, block_of, common_ancestor, lineage, path_down_to, span_of
@@ -198,11 +198,11 @@ def _has_class(name: str, usage: Counter[str]) -> str:
 
 def _pins(element: Element) -> Iterator[str]:
     """What tells an element from siblings like it: its label, its neighbour, and last its position."""
-    if label := split_label(normalised("".join(map(str, element.itertext())))):
+    if label := split_label(normalised(raw_text(element))):
         yield f"[starts-with(normalize-space(), {literal(label[0])})]"
     before = element.getprevious()
     if before is not None and element.tag not in _CELLS:
-        label_text = normalised("".join(map(str, before.itertext())))
+        label_text = normalised(raw_text(before))
         if is_label(label_text, str(before.tag)) and len(label_text) <= MAX_LABEL:
             yield f"[preceding-sibling::*[1][normalize-space()={literal(label_text)}]]"
         elif names := [name for name in classes(before) if name not in classes(element)]:
@@ -268,6 +268,6 @@ def _without(
     elif spare is None:
         for steps in paths:
             for match in wrong:
-                whole = normalised("".join(map(str, match.element.itertext())))
+                whole = normalised(raw_text(match.element))
                 steps[-1].text += f"[normalize-space()!={literal(whole)}]"
     return replace(wrapper, xpath=_written(paths))

@@ -10,7 +10,7 @@ from statistics import fmean, median
 from rapidfuzz import fuzz, process
 
 from learner.core.folding import plain
-from learner.core.weights import Weights
+from learner.core.weights import shared_weights
 from learner.pages.wrappers.induction import Example, induce
 from learner.pages.wrappers.profiles import Profile, digit_share, is_alone
 from learner.pages.wrappers.slots import Slot, Survey, stems
@@ -124,11 +124,6 @@ def _shape(text: str) -> str:
     return re.sub(r"a+", "a", re.sub(r"AA+", "AA", shape))
 
 
-@cache
-def shared_weights() -> Weights:
-    return Weights.shared("transfer")
-
-
 def candidates(survey: Survey) -> list[Slot]:
     return [slot for slot in survey.slots if slot.coverage >= MIN_COVERAGE]
 
@@ -141,7 +136,7 @@ def find_fields(
     A repair gives the site's `own` profiles. Then the page must identify the slot, and no other nearly as good.
     """
     slots = candidates(survey)
-    weights = shared_weights()
+    weights = shared_weights("transfer")
     scores = (
         (weights.score(GROUP, each.features(slot)), name, slot)
         for name, each in sought.items()

@@ -14,13 +14,13 @@ from learner.pages.page import Element, Page
 
 # What parts a value from its neighbours. A hyphen counts only beside a space, since "-5" is a number.
 _EDGE = " \n:：|,，;；·•›»>/、"
-# A path's first step, where that is a tag with a condition on an attribute or on its text.
-_ANCHOR = re.compile(
-    r"""//(?P<tag>\w+)(?P<text>/text\(\))?
-    (?P<test>\[(?:@[\w-]+=|normalize-space\(\)=|(?:contains|starts-with)\([^,']+,\ )'(?P<literal>[^']*)'\)?\])
-    (?P<rest>(?:/[^|]*)?)""",
-    re.VERBOSE,
-)
+# A condition on an attribute or on the text.
+_TEST = r"\[(?:@[\w-]+=|normalize-space\(\)=|(?:contains|starts-with)\([^,']+, )'(?P<literal>[^']*)'\)?\]"
+# A path whose first step has one.
+_ANCHOR = re.compile(rf"//(?P<tag>\w+)(?P<text>/text\(\))?(?P<test>{_TEST})(?P<rest>(?:/[^|]*)?)")
+_QUOTED = r"""'[^']*'|"[^"]*\""""
+_TESTED_DESCENDANTS = re.compile(rf"({_QUOTED})|//(?=\w+{_TEST}(?:/|$))")
+_FORWARD = re.compile(rf"(?:/(?:\.\.|[\w*@:-]*(?:\(\))?)|{_TEST}|\[\d+\]|\[normalize-space\(\)\])++").fullmatch
 
 
 class Match(NamedTuple):
@@ -107,6 +107,11 @@ class Wrapper:
         return bool(re.search(r"\[(?!1\])\d+\]|last\(\)", self.xpath))
 
     @cached_property
+    def looks_ahead(self) -> bool:
+        """Whether what follows a node may decide that it matches, as with `last()`. An unfamiliar path may."""
+        return not _FORWARD(self.xpath)
+
+    @cached_property
     def needs(self) -> str:
         """A word without which a page's source cannot match."""
         anchor = _ANCHOR.fullmatch(self.xpath)
@@ -122,7 +127,8 @@ class Wrapper:
 
     @cached_property
     def _select(self) -> etree.XPath:
-        return etree.XPath(self.xpath)
+        """Before a condition, libxml2 takes "//" for two steps, which is several times slower."""
+        return etree.XPath(_TESTED_DESCENDANTS.sub(lambda found: found[1] or "/descendant::", self.xpath))
 
 
 def first_value(wrappers: Iterable[Wrapper], page: Page) -> tuple[str, Wrapper] | None:
