@@ -2,7 +2,6 @@
 
 import re
 from difflib import SequenceMatcher
-from heapq import nsmallest
 from zlib import crc32
 
 from crawler.store.display import IMAGE, TITLE
@@ -39,7 +38,7 @@ def marks_of(layout: TableLayout, row: Row) -> list[str]:
         # A MinHash sketch: texts that share most phrases share one of those with the least hashes.
         words = _LETTERS.findall(text[: 8 * MAX_WORDS].casefold())
         phrases = set(map(" ".join, zip(*(words[start:] for start in range(PHRASE_WORDS)), strict=False)))
-        marks += [phrase.decode() for phrase in nsmallest(PHRASES, map(str.encode, phrases), key=crc32)]
+        marks += [phrase.decode() for phrase in sorted(map(str.encode, phrases), key=crc32)[:PHRASES]]
     return marks
 
 

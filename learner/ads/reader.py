@@ -26,7 +26,7 @@ from learner.core.weights import Weights
 
 # Characters read together: enough to spread the cost of a call. Open-ended fields take far more memory for each.
 BATCH, OPEN_ENDED_BATCH = 800_000, 40_000
-MAX_REMEMBERED = 300_000  # Words and values, at about 400 bytes each.
+MAX_REMEMBERED = 200_000  # Words and values, at about 400 bytes each.
 
 
 @dataclass

@@ -234,8 +234,10 @@ def _values_inside(field: Field, text: str) -> Iterator[Value]:
     keys = [token.key for token in tokens]
     at = 0
     while at < len(keys):
-        size = next((n for n in range(MAX_NAME_PARTS, 0, -1) if "".join(keys[at : at + n]) in field.value_of), 0)
-        key = "".join(keys[at : at + size])
+        size, key = 0, ""
+        for length, run in enumerate(accumulate(keys[at : at + MAX_NAME_PARTS]), 1):
+            if run in field.value_of:
+                size, key = length, run
         if size == 1 and key in FUNCTION_WORDS and tokens[at].shape != UPPER:
             size = 0  # "AT" and "a/t" may be values, but "at" in a phrase is not.
         if size and key not in field.choices.keys() & {YES, NO} and not (at and keys[at - 1] in NEGATORS):

@@ -22,4 +22,4 @@ def phrases(kind: str) -> tuple[str, ...]:
 
 def said_in(words: str, kind: str) -> set[str]:
     """Those phrases of this kind that a `spaced` text holds."""
-    return {phrase for phrase in phrases(kind) if phrase in words}
+    return set(filter(words.__contains__, phrases(kind)))

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import cached_property
 from itertools import islice
-from typing import Literal
+from typing import Literal, NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 from lxml import etree
@@ -21,7 +21,7 @@ UNSEEN = ("script", "style", "noscript", "template", "select", "svg", "iframe")
 ROUTES = ("#/", "#!/")  # Fragments that a script takes for pages.
 LAZY_PICTURE = "data-noscript-src"
 MAX_DEPTH = 2048  # libxml2's own limit, past which it drops the rest of the page.
-_HEAD_TAGS = frozenset({"title", "meta", "link", "base"})
+_HEAD_TAGS = frozenset({"title", "meta", "link", "base", *UNSEEN})
 _NEED_NO_END = frozenset("area base br col embed hr img input link meta param source track wbr".split())
 CONTROLS = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
@@ -39,6 +39,12 @@ _SYNTAX = re.compile(
 _CLASS = re.compile(r"""class\s*=\s*["']?([a-z_-]*)""", re.IGNORECASE)
 
 
+class _Tree(NamedTuple):
+    root: Element
+    body: Element
+    scripts: list[Element]
+
+
 class Page:
     def __init__(self, html: str, url: str | None = None) -> None:
         self.html, self.url = html, url
@@ -49,32 +55,37 @@ class Page:
         found = _SYNTAX.match(self.html)
         return found.lastgroup if found else "html"  # type: ignore[return-value]
 
-    @cached_property
+    @property
     def root(self) -> Element:
         """The tree, without comments or what a reader never sees. A page nested too deep is an `UnreadableError`."""
-        return self._parsed[0]
+        return self._parsed.root
 
     @property
     def is_parsed(self) -> bool:
         return "_parsed" in vars(self)
 
+    def forget_tree(self) -> None:
+        """It takes ten times the room of the source, and is parsed again at need."""
+        vars(self).pop("_parsed", None)
+
     @property
     def scripts(self) -> list[Element]:
-        return self._parsed[1]
+        return self._parsed.scripts
 
     @cached_property
-    def _parsed(self) -> tuple[Element, list[Element]]:
+    def _parsed(self) -> _Tree:
         root = whole_tree(self.html, self.url)
         scripts = list(root.iter("script"))
-        for picture in root.iterfind(".//noscript/img[@src]"):  # It stands in for one that a script would load.
-            for box in islice(picture.iterancestors(), 1, 2):
-                box.set(LAZY_PICTURE, CONTROLS.sub("", picture.get("src", "")))
+        for stand_in in root.iter("noscript"):  # For a picture that a script would load.
+            for picture in stand_in.iterchildren("img"):
+                if (source := picture.get("src")) is not None and (box := stand_in.getparent()) is not None:
+                    box.set(LAZY_PICTURE, CONTROLS.sub("", source))
         etree.strip_elements(root, *UNSEEN, with_tail=False)
-        return root, scripts
+        return _Tree(root, next(root.iter("body"), root), scripts)
 
-    @cached_property
+    @property
     def body(self) -> Element:
-        return next(self.root.iter("body"), self.root)
+        return self._parsed.body
 
     @cached_property
     def _base(self) -> str:
@@ -127,11 +138,12 @@ def _parse(html: str) -> Element | None:
 
 def _gather_in_body(root: Element) -> None:
     """A browser shows what libxml2 leaves in the head, or puts after `</body>` and `</html>`."""
-    body = root.find("body")
+    body = next(root.iterchildren("body"), None)
     if body is None:
         body = etree.SubElement(root, "body")
-    early = [each for each in root.iterfind("head/*") if each.tag not in _HEAD_TAGS and each.tag not in UNSEEN]
-    body[:0] = early
+    early = [each for head in root.iterchildren("head") for each in head if each.tag not in _HEAD_TAGS]
+    if early:
+        body[:0] = early
     late = [*body.itersiblings(), *root.itersiblings()]
     if (body.tail or "").strip():
         late.insert(0, holder := etree.Element("html"))

@@ -133,10 +133,14 @@ def is_common_word(word: str) -> bool:
     return spoken(ENGLISH).is_among(COMMON_WORDS, word.lower())
 
 
-@lru_cache(maxsize=64)  # Each field in turn looks into a row's title.
+# Each field in turn looks into a row's title.
+keys_in = lru_cache(maxsize=64)(key_parts)
+
+
+@lru_cache(maxsize=64)
 def runs_in(text: str) -> frozenset[str]:
     """The keys of all the names and marks that it may hold."""
-    keys = key_parts(text)
+    keys = keys_in(text)
     return frozenset(run for at in range(len(keys)) for run in accumulate(keys[at : at + MAX_NAME_PARTS]))
 
 

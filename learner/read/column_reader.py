@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 
 from learner.core.abbreviations import root
 from learner.core.cells import amount_in, marks_beside, read_cell, values_spelled
@@ -13,14 +14,15 @@ from learner.core.fields import Field, Source, Unit
 from learner.core.locales import Locale
 from learner.core.memo import Memo
 from learner.core.numbers import Value
-from learner.core.tokens import DIGITS, WORD_SHAPES, key_parts, tokenise
+from learner.core.tokens import DIGITS, WORD_SHAPES, tokenise
 from learner.frames.ranges import is_calendar
-from learner.read.column import Column, half_of, runs_in
+from learner.read.column import Column, half_of, keys_in, runs_in
 from learner.read.headers import header_match, measures_in
 
 STRAY_WORD = 0.1  # "5 Seats" in a column of "4 Doors" is a slipped cell.
 REMEMBERED = 5_000  # Cells of one column.
 NAME_REACH = 6  # Words into a title at which a known name may start.
+NAME_PARTS = 3
 _CONDITION = re.compile(rf"^(?:{wording('condition')} )+", re.IGNORECASE).sub
 _WORD = re.compile(r"[^\W\d]{3}").search
 _YEARS = re.compile(r"(?<![\w.,$£€-])(?:19|20)\d\d(?![^\W_г]|[.,]\d| ?(?:cc|km|kg|mi)\b)", re.IGNORECASE).finditer
@@ -109,10 +111,12 @@ class ColumnReader:
 
     def _name_in(self, text: str) -> set[Value]:
         """The first known name, and the longest that starts there."""
-        keys = key_parts(text[:100])
-        runs = ("".join(keys[at : at + size]) for at in range(min(NAME_REACH, len(keys))) for size in (3, 2, 1))
-        values = (self.field.value_of.get(run) or self.known.get(run) for run in runs if not run.isdigit())
-        return {value} if (value := next(filter(None, values), None)) else set()
+        keys = keys_in(text[:100])
+        for at in range(min(NAME_REACH, len(keys))):
+            for run in reversed(list(accumulate(keys[at : at + NAME_PARTS]))):
+                if (value := self.field.value_of.get(run) or self.known.get(run)) and not run.isdigit():
+                    return {value}
+        return set()
 
     @cached_property
     def _year_opens(self) -> bool:

@@ -146,6 +146,7 @@ class TemplateReader:
         self._report(site)
         if sample and records and not self._of_listings:
             site.model.layout, self._of_listings = records[0].layout, site
+        page.forget_tree()  # A sample's pages are all held at once.
         return PageAds(ads, site.columns)
 
     def _report(self, site: SiteReader) -> None:

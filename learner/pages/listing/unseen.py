@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
+from lxml import etree
+
 from learner.core.common import field_words, markup
 from learner.core.fields import Cells
 from learner.core.memo import Memo
@@ -26,6 +28,8 @@ _LAZY = re.compile(r"data-(?:src|original|lazy|lazy-?src)").fullmatch
 _IN_STYLE = re.compile(r"""url\(\s*["']?([^"')]+)""").search
 _IS_ADDRESS = re.compile(r"(?:https?:)?//\S+|[^\s:{]*/[^\s{]*|[\w-]+\.(?:jpe?g|png|webp|avif)\S*").fullmatch
 _IS_MARK = re.compile(r"[A-Za-z_/.:-]{3,80}\d*").fullmatch
+_SHARED_PHOTOS = etree.XPath("head/meta[@property='og:image']/@content")
+_TITLE = etree.XPath("string(head/title)")
 _NAMING = frozenset({"class", "id", "itemprop", "title", "aria-label", "alt", "name", "src"})
 _TELLING = frozenset({"aria-label", "title", "datetime", "content"})
 
@@ -66,10 +70,10 @@ def _own_photos(page: Page, cards: list[list[Element]]) -> Iterator[str | None]:
 def own_captions(page: Page) -> Cells:
     """An ad's page's one main heading, and the photo that it offers for sharing."""
     headings = {" ".join(text_of(each).split()) for each in page.body.iter("h1")} - {""}
-    if not headings and (title := " ".join((page.root.findtext("head/title") or "").split())):
+    if not headings and (title := " ".join(_TITLE(page.root).split())):
         lesser = (" ".join(text_of(each).split()) for each in page.body.iter("h2", "h3"))
         headings = {text for text in lesser if 2 * len(text) > len(title) and text in title}
-    shared = (each.get("content", "") for each in page.root.iterfind("head/meta[@property='og:image']"))
+    shared = map(str, _SHARED_PHOTOS(page.root))
     photo = next((page.link(each) for each in shared if not is_no_photo(each)), None)
     return ({HEADING: headings.pop()} if len(headings) == 1 else {}) | ({PHOTO: photo} if photo else {})
 
