@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_right
+from itertools import pairwise
 
 from learner.core.common import markup, wording
 from learner.core.folding import has_digit
 from learner.pages.listing.links import has_id
 from learner.pages.listing.outline import Region
-from learner.pages.markup import HEADINGS, MAX_LABEL, Furniture, furniture_of, names_of
+from learner.pages.markup import COLONS, HEADINGS, MAX_LABEL, Furniture, furniture_of, names_of, split_label
 from learner.pages.outline import Node, Outline, is_hidden
 
 BULK = 0.5  # An element with this share of the page's text is no furniture, whatever its class says.
@@ -123,7 +124,10 @@ class Surroundings:
         heading = self.heading_above(block)
         if not self.title or not heading or re.search(r"\d", heading):
             return False
-        return 1 <= len({text for text in self.lead_in(block) if _LONE_PRICE(text)}) <= 3
+        if 1 <= len({text for text in self.lead_in(block) if _LONE_PRICE(text)}) <= 3:
+            return True
+        # A shop's page has more amounts, but names them: the list price, and its own.
+        return sum(bool(PRICE(value)) for value in self.named_facts(block)) > 1
 
     def follows_an_ad(self, block: Region) -> bool:
         """A title, its one price, and facts. A featured ad above a listing has a link of its own before these."""
@@ -139,6 +143,16 @@ class Surroundings:
         facts = [text for text in lead if text not in prices and len(text) <= MAX_LABEL and has_digit(text)]
         named = sum(owner.tag == "dt" for owner in self.outline.owners[start : block.start])
         return max(len(facts), named) >= LEAST_FACTS
+
+    def named_facts(self, block: Region) -> list[str]:
+        """The values that the page names between its title and the block, as in "Colour: red"."""
+        labelled = ((split_label(text), after) for text, after in pairwise([*self.lead_in(block), ""]))
+        facts = {pair[0]: pair[1] or after for pair, after in labelled if pair}
+        return [
+            value
+            for value in facts.values()
+            if any(map(str.isalnum, value)) and len(value) < MAX_NOTICE and not value.endswith(COLONS)
+        ]
 
     def follows_nothing_found(self, block: Region) -> bool:
         """A notice that the search is empty, and then a heading of the list's own: "You may like"."""

@@ -291,3 +291,24 @@ def test_the_box_round_ads_in_plain_text_is_no_record():
     main = f"<hr>{'<hr>'.join(ads * 6)}<hr>$900 a month<hr><div class=pager><a href='/?page=2'>Next</a></div>"
     html = f"<div id=top>{head}</div><div class=main>{main}</div><div id=foot>{foot}</div>"
     assert [record.text for record in find_records(Page(html, "http://a.example/"))][:18] == ads * 6
+
+
+def named(facts):
+    return "".join(f"<div><b>{name}:</b> {value}</div>" for name, value in facts.items())
+
+
+def test_the_paragraphs_under_an_ads_facts_are_no_records():
+    facts = {"Role": "Fitter", "Town": "Leeds", "Hours": "Full time", "Pay": "By skill", "Start": "May", "Travel": "No"}
+    told = "<br><br>".join(
+        f"Since {1990 + n} the workshop has built {n + 2}00 gearboxes a year, and team {n} sees each of them through "
+        "from the first drawing to the last test on the bench."
+        for n in range(6)
+    )
+    assert records(f"{named(facts)}<div>{told}</div>", title="Job overview") == []
+    contact = named({"Phone": "0113 496 0000", "Address": "Mill Lane", "Hours": "Weekdays"})
+    assert len(records(f"{contact}<div>{told}</div>", title="Job overview")) == 6
+
+
+def test_other_editions_under_named_prices_are_no_records():
+    prices = named({"List price": "$30.00", "Our price": "$24.00"}) + "<p>$3.99</p><p>$18.50</p>"
+    assert records(f"{prices}<h2>Editions</h2>{each(CARD)}", title="The Long Road") == []
