@@ -23,7 +23,11 @@ DOUBTFUL_WEIGHT = 0.15
 BEFORE_TITLE_WEIGHT = 0.3
 MUCH_PROSE = 400
 LEAST_TEASERS = 2
-_BOOKKEEPING = re.compile(wording("bookkeeping"), re.IGNORECASE)
+_AGE, _VIEWS = wording("age"), wording("views")
+# "Updated kitchen" and "Listed at $900" are facts: a date must follow, or nothing.
+_POSTED = rf"{wording('posted')}\b(?! by\b)(?:\W*|[^\d$£€]{{0,20}}(?:\d|{_AGE})[^$£€]{{0,30}})"
+_COUNTER = rf".{{0,25}}\d ?{_VIEWS}\b.{{0,15}}|{_VIEWS}\W+\d[\d,. ]*\w*"
+_BOOKKEEPING = re.compile(rf"{_POSTED}|{_COUNTER}|\W*{_AGE}[\W\d]*|{wording('bookkeeping')}", re.IGNORECASE)
 
 
 def is_bookkeeping(text: str) -> bool:

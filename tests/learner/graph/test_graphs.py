@@ -279,6 +279,12 @@ def test_the_shipped_classes_of_cars(shipped, row, classes):
     assert set(graph.objects(None, RDF.type)) == {URIRef("https://schema.org/Car"), *map(CARS.term, classes.split())}
 
 
+def test_a_stored_ad_goes_by_its_title(shipped):
+    rows = [{"id": "1", "title": "Kia Rio", "text": "Top offer\nKia Rio"}, {"id": "2", "text": "Seat Leon\nRed"}]
+    graph = graph_of(shipped["cars"], tables=[api.StoredRows(["title"], rows)])
+    assert set(map(str, graph.objects(None, RDFS.label))) == {"Kia Rio", "Seat Leon"}
+
+
 def test_from_a_saved_page_to_a_settled_graph_by_command(workspace, kb):
     saved = api.write_marks(kb, Document("marked", html=page(), url=URL, instances=MARKS))
     workspace.run("learn", "team", workspace.write("marked.html", saved), "--ontology", "lab.ttl")

@@ -306,3 +306,23 @@ def test_the_genetic_search_is_seeded():
 def test_an_unknown_method_is_refused():
     with pytest.raises(UserError, match="unknown method 'magic'"):
         offers([ad(0)], "magic")
+
+
+@pytest.mark.parametrize(
+    ("when", "seen"),
+    [
+        ("Eingestellt am {}. Mai", "{} Aufrufe"),
+        ("hace {} días", "Visitas: {}"),
+        ("Dodane {} maja 2026", "Wyświetlenia: {}"),
+        ("{} дня назад", "{} просмотров"),
+    ],
+)
+def test_dates_and_counters_in_other_languages_are_dropped(when, seen):
+    before = f"<p class=when>{when}</p><p class=seen>{seen}</p>"
+    assert texts([ad(n, before=before.format(n + 2, n * 7 + 3)) for n in range(3)]) == [plain(n) for n in range(3)]
+
+
+def test_facts_that_are_worded_like_dates_of_posting_are_kept():
+    facts = ["Updated sound system", "Serviced 2 months ago", "Raced 3 times", "Listed at $900"]
+    found = texts([ad(n, before=f"<p class=fact>{fact}</p>") for n, fact in enumerate(facts)])
+    assert [text.splitlines()[1] for text in found] == facts
