@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from learner.inputs.documents import Document
 
 
+YOUNG_WITH_REQUESTS = 20_000  # Objects between collections, in a crawl or a server: requests leave cycles behind.
 _ALSO = "folders, WARC or JSON Lines (also .gz, .xz); - is standard input"
 # The arguments that several commands take: a name, and what argparse is told of it.
 Argument = tuple[str, dict[str, Any]]
@@ -48,6 +49,7 @@ class Command(ScrapyCommand):
     requires_crawler_process = False
     usage: ClassVar[str]
     arguments: ClassVar[Sequence[Argument]] = ()
+    young_objects: ClassVar[int] = 1_000_000
 
     def syntax(self) -> str:
         return self.usage
@@ -72,7 +74,7 @@ class Command(ScrapyCommand):
         opts.profile = None
 
     def run(self, args: list[str], opts: Namespace) -> None:
-        collect_less_often(1_000_000)
+        collect_less_often(self.young_objects)
         try:
             self.execute(opts)
             sys.stdout.flush()

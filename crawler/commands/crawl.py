@@ -4,12 +4,11 @@ from argparse import Namespace
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
-from crawler.command import collect_less_often
+from crawler.command import YOUNG_WITH_REQUESTS, collect_less_often
 from crawler.logs import quieten_twisted
 from learner.core.errors import UserError
 
 logger = logging.getLogger(__name__)
-YOUNG_OBJECTS = 20_000  # Fewer than for a command, since requests do leave cycles behind.
 
 
 class Command(crawl.Command):
@@ -57,7 +56,7 @@ class Command(crawl.Command):
         watching.begin(run.recorder.started_at)
         crawler = self.crawler_process.create_crawler(spider)
         self.crawler_process.crawl(crawler, run=run)
-        collect_less_often(YOUNG_OBJECTS)
+        collect_less_often(YOUNG_WITH_REQUESTS)
         self.crawler_process.start()
         for site in (each.health for each in run.sites.values()):
             if site.records:

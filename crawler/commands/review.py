@@ -2,7 +2,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from crawler.command import DB, Command
+from crawler.command import DB, YOUNG_WITH_REQUESTS, Command
 from crawler.terminal import say
 from learner.core.errors import UserError
 
@@ -18,6 +18,7 @@ class Review(Command):
 
     usage = "[KB ...] [--db FILE] [--pages FILE ...] [--port N] [--no-browser] [--no-pictures]"
     arguments = (DB,)
+    young_objects = YOUNG_WITH_REQUESTS
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
