@@ -55,7 +55,10 @@ def parts_of(url: str) -> Parts:
     if plain := _PLAIN(url):
         path, query = plain[1], ""
     else:
-        _, _, path, query, _ = urlsplit(canonicalize_url(url))
+        try:
+            _, _, path, query, _ = urlsplit(canonicalize_url(url))
+        except ValueError:  # Such as a port that is no number. Pages do hold such links.
+            return {SITE: site_of(url), "/0 of 1": url}
     parts, steps = {SITE: site_of(url)}, path.split("/")[1:]
     for place, step in enumerate(steps):
         parts[f"/{place} of {len(steps)}"], *inner = step.split(";")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from learner.core.common import markup
+from learner.core.urls import parts_of
 from learner.core.weights import shared_weights
 from learner.pages.listing.outline import Region
 from learner.pages.markup import HEADINGS
@@ -19,6 +20,7 @@ SAME_AD = 0.6  # The share of words in common at which two records with one link
 ROLE_DEPTH = 8
 GROUP = "link"
 _ID = re.compile(r"\d(?:\d\d|(?<=[/=].)\d?(?:$|[/&.]))").search
+_LONG_ID = re.compile(r"\d{6,}")  # Longer than a year, a category's number or most postcodes.
 _ASIDE = re.compile(rf"(?<![a-z]){markup('side_link')}(?![a-z])").search
 _SCRIPTED = re.compile(r"""(?:location(?:\.href)?\s*=|window\.open\()\s*['"]([^'"]+)""")
 
@@ -64,6 +66,22 @@ def detail_links(page: Page, outline: Outline, blocks: Sequence[Region]) -> list
     shared = {link for link, found in sharers.items() if len(found) > 1 and not _is_one_ad(outline, found)}
     links = [link if link and without_fragment(link) not in shared else None for link in links]
     return links if sum(map(bool, links)) >= COMMON * len(links) else [None] * len(links)
+
+
+def is_one_of(url: str, links: Sequence[str]) -> bool:
+    """Whether the address is built like these ads' own: in their folder, and with an id as long as theirs."""
+    if len(links) < 2 or not _LONG_ID.search(url):
+        return False
+    own, others = parts_of(url), list(map(parts_of, links))
+    values = {name: {each.get(name) for each in others} for name in own}
+    if any(None in found or (len(found) == 1 and own[name] not in found) for name, found in values.items()):
+        return False
+
+    def id_length(part: str | None) -> int:
+        return max(map(len, _LONG_ID.findall(part or "")), default=0)
+
+    lengths = ((id_length(own[name]), set(map(id_length, found))) for name, found in values.items() if len(found) > 1)
+    return any(length in theirs and 0 not in theirs for length, theirs in lengths)
 
 
 def _is_one_ad(outline: Outline, blocks: list[Region]) -> bool:

@@ -16,7 +16,7 @@ from learner.pages.outline import Outline
 MAX_WEIGHED = 24  # Only the heaviest candidates are looked at closely.
 COVERS = 0.7  # The share of a list's text that inner blocks must hold, to be the records instead.
 BARE_LINKS_SHARE = 0.4  # Of the page's content, for a list of nothing but worded links to be more than a menu.
-FEW, MANY = 5, 12  # Records. A box of similar ads seldom has more than MANY.
+FEW, MANY, LONGEST_BOX = 5, 12, 24  # Records. A box of similar ads seldom has more than MANY.
 AD_FACTS = 6  # More than a firm's address, telephone and hours above its ads.
 CAPTION_SIZE = 200  # What any listing may say beside its records.
 
@@ -192,7 +192,7 @@ def _is_what_the_page_is_for(around: Surroundings, found: ListFeatures, is_paged
         is_main = is_main and found.size > BARE_LINKS_SHARE * around.content_size()
     if count < FEW and not found.linked and not found.candidate.header and around.title:
         is_main = is_main and not AD_MARK(around.outline.text(around.title))  # "2015 Ford Focus", then its paragraphs.
-    is_main = is_main and not (count <= 2 * MANY and around.follows_an_ad(first))
+    is_main = is_main and not (count <= LONGEST_BOX and around.follows_an_ad(first))
     is_main = is_main and not _are_parts_of_an_ad(around, found)
     may_be_paged = (
         count >= FEW and not found.in_furniture and found.even > MOST and max(found.linked, found.marked) >= MOST

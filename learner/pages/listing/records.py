@@ -14,8 +14,8 @@ from learner.pages.listing.data_plan import DataPlan
 from learner.pages.listing.embedded import attach, embedded_records
 from learner.pages.listing.feeds import feed_records, sitemap_records
 from learner.pages.listing.layout import ListLayout, make_of
-from learner.pages.listing.links import detail_links
-from learner.pages.listing.main_list import main_list
+from learner.pages.listing.links import detail_links, is_one_of
+from learner.pages.listing.main_list import LONGEST_BOX, main_list
 from learner.pages.listing.outline import FORMATTING, ListOutline, Region
 from learner.pages.listing.pager import next_page
 from learner.pages.listing.record import Record
@@ -55,9 +55,13 @@ def _shown_records(page: Page, known: ListLayout | None, data: DataPlan | None) 
     ):
         outline = ListOutline(Page(mended, page.url).body)
     with closing(outline):
-        if not (found := main_list(outline, known, cache(lambda: next_page(page) is not None))):
+        is_paged = cache(lambda: next_page(page) is not None)
+        if not (found := main_list(outline, known, is_paged)):
             return []
         records = _records(page, outline, found, known)
+        links = [each.link for each in records if each.link]
+        if not known and len(records) <= LONGEST_BOX and is_one_of(page.url or "", links) and not is_paged():
+            return []  # An ad's own page, with a box of others.
         data = data and data.for_list(found.where)
         for record, cells in zip(
             records, unseen_cells(page, outline, found.blocks, data) if data else (), strict=False

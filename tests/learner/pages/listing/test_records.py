@@ -312,3 +312,17 @@ def test_the_paragraphs_under_an_ads_facts_are_no_records():
 def test_other_editions_under_named_prices_are_no_records():
     prices = named({"List price": "$30.00", "Our price": "$24.00"}) + "<p>$3.99</p><p>$18.50</p>"
     assert records(f"{prices}<h2>Editions</h2>{each(CARD)}", title="The Long Road") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "count"),
+    [("/ad/7654329", 0), ("/ad/toyota", 6), ("/ad/10115", 6), ("/ad/20260101", 6), ("/dealer/7654329", 6)],
+)
+def test_a_page_with_an_address_like_those_in_its_list_is_an_ad(path, count):
+    html = site(each(CARD.replace("/ad/{n}", "/ad/765432{n}")), title="Fiat Panda")
+    assert len(find_records(Page(html, f"http://cars.example{path}"))) == count
+
+
+def test_links_that_no_browser_could_follow_still_give_records():
+    html = site(each(CARD.replace("/ad/{n}", "http://cars.example:port/ad?id=765432{n}")))
+    assert len(find_records(Page(html, "http://cars.example/dealer/1234567"))) == len(CARS)
