@@ -18,8 +18,8 @@ from crawler.store.prices import version_in
 from crawler.store.queries import changes_of
 from crawler.store.revisions import as_read, given_values
 from learner.core.folding import plain
+from learner.core.urls import serials_in
 from learner.read.ad import Ad, Sighting
-from learner.read.link_identity import serials_in
 from learner.read.versions import Version, is_edit, is_near, learn_counters, near_versions
 
 REPOSTED_DAYS = 14  # An ad that has been gone for longer comes back as a new one.

@@ -7,13 +7,13 @@ from functools import cache
 
 import numpy as np
 
-from learner.ads.batch import BAND_NAMES, TokenBatch
+from learner.ads.batch import TokenBatch
 from learner.ads.candidates import MEANING, VALUE, Candidates, CandidateTable
 from learner.core.arrays import Flags, Ints, firsts, is_among
 from learner.core.cells import RANGE_WIDTH, marks_beside
 from learner.core.common import any_of
 from learner.core.fields import Field, Unit
-from learner.core.languages import prose_languages, spoken
+from learner.core.languages import BAND_NAMES, prose_languages, spoken
 from learner.core.numbers import tidy
 from learner.core.tokens import key_of
 

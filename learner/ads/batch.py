@@ -11,7 +11,7 @@ import numpy as np
 
 from learner.ads.corpus_counts import CorpusCounts
 from learner.core.arrays import Flags, Ints, IntTable, Numbering, column
-from learner.core.languages import BANDS, COMMON_WORDS, RARE, Language, language_of, spoken
+from learner.core.languages import BAND_LIMITS, COMMON_WORDS, Language, language_of, spoken
 from learner.core.memo import Memo
 from learner.core.tokens import BREAK, DELIMITER, DIGITS, LOWER, TAG, TITLE, UPPER, Token, is_currency
 
@@ -43,7 +43,6 @@ _LISTED_ROLES = {
     RANGE_LINK: "range_links",
     HEDGE: "hedges",
 }
-BAND_NAMES = ("", *BANDS, RARE)
 DASHES = frozenset("-–—~")
 MAX_AMOUNT = 1e12
 _PARTS = attrgetter("text", "key", "word", "shape", "glued", "number")
@@ -87,7 +86,7 @@ class Vocabulary:
         numbers = self._numbers.setdefault(language.code, defaultdict(None, {"": 0}))
         numbers.default_factory, known = count(len(self.tokens)).__next__, len(numbers)
         pieces = chain.from_iterable(chain(("",), language.pieces_of(text)) for text in texts)
-        ids = np.fromiter(map(numbers.__getitem__, pieces), np.int64)
+        ids = column(numbers.__getitem__, pieces)
         if new := list(islice(reversed(numbers), len(numbers) - known)):
             self._add(new[::-1], language)
         return ids
@@ -104,7 +103,7 @@ class Vocabulary:
         roles[is_word] |= ORDINARY * column(self.corpus.is_ordinary, compress(keys, is_word), repeat(language))
         roles[is_delimiter] |= column(_roles_of_mark, compress(texts, is_delimiter))
         ranks = column(language.rank.get, keys, repeat(COMMON_WORDS))
-        bands = is_word * (1 + np.searchsorted(list(BANDS.values()), ranks, side="right"))
+        bands = is_word * np.searchsorted(BAND_LIMITS, ranks, side="right")
         key, word = self.names.ids(chain.from_iterable(zip(keys, words, strict=True))).reshape(-1, 2).T
         amounts = hundredths([number or 0 for number in numbers])
         self.rows.extend([word, key, column(self._symbol_of, tokens), column(len, pieces), column(len, texts), amounts])

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from learner.ads.amendments import upper_ends
-from learner.ads.batch import BAND_NAMES, IS_DIGITS, IS_LOWER, IS_TITLE, IS_UPPER, SHAPES, TokenBatch
+from learner.ads.batch import IS_DIGITS, IS_LOWER, IS_TITLE, IS_UPPER, SHAPES, TokenBatch
 from learner.ads.candidates import Candidates
 from learner.ads.families import FAMILY_FEATURES
 from learner.ads.forms import FORM_FEATURES
 from learner.ads.proposer import Proposer
 from learner.ads.span_features import observe_spans
 from learner.core.arrays import Flags, Ints, expand_ranges, look_up_small
+from learner.core.languages import BAND_NAMES
 from learner.core.memo import Memo
 from learner.core.numbers import Number
 from learner.core.tokens import BREAK

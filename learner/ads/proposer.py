@@ -19,7 +19,7 @@ from learner.ads.gazetteer import GazetteerNames
 from learner.ads.open_ended import OpenEndedSpans, propose_spans, unwrap
 from learner.ads.spelling import Speller
 from learner.ads.unlisted import UnlistedNames
-from learner.core.arrays import Flags, Ints, IntTable, Numbering, is_among, look_up, look_up_small, pair, unpair
+from learner.core.arrays import Flags, Ints, IntTable, Numbering, column, is_among, look_up, look_up_small, pair, unpair
 from learner.core.fields import Field
 from learner.core.languages import prose_languages, spoken
 from learner.core.memo import Memo
@@ -120,7 +120,7 @@ class Proposer:
             self._add(new)
         start, low, high = self._checks.columns(endings)
         amounts = batch.amount[at + start]
-        at, endings = (column[(low <= amounts) & (amounts <= high)] for column in (at, endings))
+        at, endings = (each[(low <= amounts) & (amounts <= high)] for each in (at, endings))
         form, start, end, length, values, way, has_exceptions = self._endings.columns(endings)
         start, end = at + start, at + end
         # Nearly every value follows from the ending and at most one token, so it is worked out once and remembered.
@@ -135,12 +135,12 @@ class Proposer:
             values[row] = self._numbered(
                 ending := self._matcher.endings[endings[row]], ending.value(tokens, at[row] - first)
             )
-        languages = np.fromiter(map(prose_languages().index, batch.languages), np.int64)[batch.ad[at]]
+        languages = column(prose_languages().index, batch.languages)[batch.ad[at]]
         kept = (values > 0) & (look_up_small(self._is_allowed, form * len(prose_languages()) + languages) == 1)
         marked = np.flatnonzero(at + length > end)
         kept[marked] &= ~_has_false_mark(batch, end[marked], (at + length - 1)[marked])
         meanings, rows = look_up_small(self._meaning_of, values), np.flatnonzero(kept)
-        return np.stack([column[rows] for column in (form, values, meanings, at, start, end, at + length)])
+        return np.stack([each[rows] for each in (form, values, meanings, at, start, end, at + length)])
 
     def _add(self, endings: list[Ending]) -> None:
         checks = []

@@ -19,7 +19,8 @@ COMMON_WORDS = 10_000
 # How common a word is, by the rank under which it stands.
 BANDS = {"top 300": 300, "top 3000": 3000, "top 10000": COMMON_WORDS}
 RARE = "rare"
-_BAND_NAMES, _BAND_LIMITS = [*BANDS, RARE], [*BANDS.values()]
+# The first is for what is no word. A rank's band is the number of limits that it reaches.
+BAND_NAMES, BAND_LIMITS = ("", *BANDS, RARE), (0, *BANDS.values())
 EVERYDAY = BANDS["top 3000"]
 GLANCE = 200  # The characters of an ad that show its language,
 MIN_SIGNS = 2  # and the different words among them that must.
@@ -58,7 +59,7 @@ class Language:
         return self.rank.get(key, commonest) < commonest
 
     def band(self, key: str) -> str:
-        return _BAND_NAMES[bisect_right(_BAND_LIMITS, self.rank.get(key, COMMON_WORDS))]
+        return BAND_NAMES[bisect_right(BAND_LIMITS, self.rank.get(key, COMMON_WORDS))]
 
     def token(self, piece: str) -> Token:
         token = Token(piece)

@@ -11,6 +11,7 @@ from w3lib.url import canonicalize_url, safe_url_string
 from learner.core.common import markup
 
 _TRACKING = re.compile(markup("tracking", "addresses"), re.IGNORECASE)
+serials_in = re.compile(r"\d{6,}").findall  # Longer than a year, a category's number or most postcodes.
 _LOGIN = re.compile(r"^(\w+://)[^/?#]*@")
 _PLAIN_HOST = re.compile(r"https?://([\w.:-]+)/", re.ASCII).match
 _PLAIN = re.compile(r"https?://[^/?#]+(/[\w/-]*(?:\.\w+)?)", re.ASCII).fullmatch  # It has one spelling only.

@@ -18,7 +18,7 @@ from learner.core.numbers import NUMBER, Value
 from learner.core.tokens import DIGITS, WORD_SHAPES, is_currency, key_of, tokenise
 from learner.frames.induction import MULTIPLES
 from learner.inputs.documents import Document
-from learner.learn.naming import clean_name, is_stated_in_prose, words_of
+from learner.learn.naming import clean_name, header_words, is_stated_in_prose
 from learner.learn.titles import BRAND, MODEL, YEAR, cells_in_titles
 from learner.pages.listing.cards import TITLE
 from learner.pages.series.learning import MANY_PAGES
@@ -72,7 +72,7 @@ def fields_from_columns(documents: Iterable[Document]) -> list[Field]:
         is_crawled |= bool(document.identity)
         for header, cell in (document.cells or {}).items():
             if not is_placeholder(cell):
-                columns.setdefault("_".join(words_of(header)) or "column", (header, []))[1].append(cell)
+                columns.setdefault("_".join(header_words(header)) or "column", (header, []))[1].append(cell)
     fields: dict[str, Field] = {}
     headers = [header for header, _ in columns.values()]
     for name, (header, cells) in columns.items():
@@ -94,7 +94,7 @@ def fields_from_columns(documents: Iterable[Document]) -> list[Field]:
 def _described(name: str, header: str, cells: Sequence[str]) -> Field:
     field = Field(name, _type_of(cells), [header])
     if {key_of(cell) for cell in cells} <= {YES, NO}:
-        return replace(field, type="choice", choices={YES: [" ".join(words_of(header))], NO: []})
+        return replace(field, type="choice", choices={YES: [" ".join(header_words(header))], NO: []})
     field = _with_attribute(field)
     return _with_marks(field, cells) if field.type == "number" else field
 

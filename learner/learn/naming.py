@@ -6,10 +6,12 @@ from collections.abc import Sequence
 
 from learner.ads.amendments import PRICE
 from learner.core.fields import Field
+from learner.core.folding import runs_of_letters
 from learner.core.languages import prose_languages, spoken
 from learner.core.places import is_place
 from learner.learn.tables import PROSE_WORDS
 from learner.pages.listing.cards import TITLE
+from learner.pages.markup import as_words
 
 DETAIL = "detail"
 COMMONPLACE = 4  # A word in the classes of so many cells tells none of them apart.
@@ -18,8 +20,8 @@ _NUMBERED = re.compile(r" \(\d+\)$")
 _OF_MARKUP = re.compile(r"\S*(?:_|-\S*-|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]\d[A-Za-z])").match
 
 
-def words_of(header: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).casefold())
+def header_words(header: str) -> list[str]:
+    return runs_of_letters(as_words(header).casefold())
 
 
 def clean_name(field: Field, cells: Sequence[str], headers: Sequence[str]) -> str:
@@ -27,10 +29,10 @@ def clean_name(field: Field, cells: Sequence[str], headers: Sequence[str]) -> st
     (header,) = field.headers
     if not _is_class(header):
         return field.name
-    uses = Counter(word for other in headers if _is_class(other) for word in set(words_of(other)))
-    own = words_of(_NUMBERED.sub("", header))
+    uses = Counter(word for other in headers if _is_class(other) for word in set(header_words(other)))
+    own = header_words(_NUMBERED.sub("", header))
     words = [word for word in own if word == PRICE or (_is_real(word) and uses[word] < COMMONPLACE)]
-    if words == words_of(header):
+    if words == header_words(header):
         return field.name
     if field.currency or words:
         return PRICE if field.currency and PRICE not in words else "_".join(words)

@@ -13,7 +13,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from learner.core.folding import fold
-from learner.core.urls import SITE, Parts, address, parts_of, usually_tracks
+from learner.core.urls import SITE, Parts, address, parts_of, serials_in, usually_tracks
 
 SAME_CARD = 0.7  # The share of the shorter card's words that one ad's two cards have in common.
 EDITED_CARD = 0.5  # The same from night to night, when its price and counters may have moved.
@@ -21,7 +21,6 @@ CANDIDATES = 5  # The latest links with a value in common that are compared.
 COPIES = 2  # A promoted ad stands twice on a page.
 PATH_PAIRS = 3  # A path nearly always names the ad, so it takes this many ads to show that a step of it does not.
 _IS_PLACE = re.compile(r"\d{1,3}").fullmatch  # It may be a place in the list.
-serials_in = re.compile(r"\d{6,}").findall
 _WORDS = re.compile(r"\w+").findall
 _recent_parts = lru_cache(maxsize=4096)(parts_of)  # Kept for every link, they would be most of a long crawl's memory.
 

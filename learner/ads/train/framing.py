@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from learner.ads.batch import BAND_NAMES, IS_LOWER, IS_UPPER
+from learner.ads.batch import IS_LOWER, IS_UPPER
 from learner.ads.corpus_counts import ANY_FIELD, CorpusCounts, Counts, no_counts
 from learner.ads.reader import Weighed
 from learner.core.arrays import Flags
 from learner.core.fields import Field
-from learner.core.languages import RARE
+from learner.core.languages import BAND_NAMES, RARE
 from learner.frames.induction import Induced
 from learner.frames.language import Frame, Item, Operation, Subframe
 

@@ -8,7 +8,7 @@ from math import exp, log, pow
 from statistics import fmean, median
 
 from learner.core.common import markup
-from learner.core.folding import IDEOGRAPHS
+from learner.core.folding import IDEOGRAPHS, has_digit
 from learner.core.weights import shared_weights
 from learner.pages.listing.links import has_id, own_hrefs, site_part
 from learner.pages.listing.outline import Region, likeness
@@ -163,9 +163,7 @@ class ListFeatures:
         if len(set(names)) < MOST * len(names) or self.words >= 3 * MIN_AD_WORDS:
             return False
         pairs = zip(names, self.sample, strict=True)
-        short = [
-            len(name.split()) <= 3 and not re.search(r"\d", name) and not self._opens_linked(b) for name, b in pairs
-        ]
+        short = [len(name.split()) <= 3 and not has_digit(name) and not self._opens_linked(b) for name, b in pairs]
         labelled = fmean([bool(split_label(text)) for text in self.texts])
         return fmean(short) > MOST and (labelled > MOST or (self.parts <= 2 and self.words < 2 * MIN_AD_WORDS))
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from learner.core.common import markup
-from learner.core.urls import parts_of
+from learner.core.urls import parts_of, serials_in
 from learner.core.weights import shared_weights
 from learner.pages.listing.outline import Region
 from learner.pages.markup import HEADINGS
@@ -20,7 +20,6 @@ SAME_AD = 0.6  # The share of words in common at which two records with one link
 ROLE_DEPTH = 8
 GROUP = "link"
 _ID = re.compile(r"\d(?:\d\d|(?<=[/=].)\d?(?:$|[/&.]))").search
-_LONG_ID = re.compile(r"\d{6,}")  # Longer than a year, a category's number or most postcodes.
 _ASIDE = re.compile(rf"(?<![a-z]){markup('side_link')}(?![a-z])").search
 _SCRIPTED = re.compile(r"""(?:location(?:\.href)?\s*=|window\.open\()\s*['"]([^'"]+)""")
 
@@ -70,7 +69,7 @@ def detail_links(page: Page, outline: Outline, blocks: Sequence[Region]) -> list
 
 def is_one_of(url: str, links: Sequence[str]) -> bool:
     """Whether the address is built like these ads' own: in their folder, and with an id as long as theirs."""
-    if len(links) < 2 or not _LONG_ID.search(url):
+    if len(links) < 2 or not serials_in(url):
         return False
     own, others = parts_of(url), list(map(parts_of, links))
     values = {name: {each.get(name) for each in others} for name in own}
@@ -78,7 +77,7 @@ def is_one_of(url: str, links: Sequence[str]) -> bool:
         return False
 
     def id_length(part: str | None) -> int:
-        return max(map(len, _LONG_ID.findall(part or "")), default=0)
+        return max(map(len, serials_in(part or "")), default=0)
 
     lengths = ((id_length(own[name]), set(map(id_length, found))) for name, found in values.items() if len(found) > 1)
     return any(length in theirs and 0 not in theirs for length, theirs in lengths)

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from itertools import pairwise
 
 from learner.core.common import markup, wording
-from learner.core.folding import has_digit
+from learner.core.folding import has_alphanumeric, has_digit
 from learner.pages.listing.links import has_id
 from learner.pages.listing.outline import Region
 from learner.pages.markup import COLONS, HEADINGS, MAX_LABEL, Furniture, furniture_of, names_of, split_label
@@ -48,6 +48,7 @@ class Surroundings:
         self.title = titles[0] if titles else None
         self.has_one_title = len(titles) == 1
         self._furniture: dict[Node, bool] = {outline.top: False}
+        self._lead_ins: dict[int, list[str]] = {}
 
     def holds_title(self, block: Region) -> bool:
         return self.title is not None and block.start <= self.title.start < block.end
@@ -116,13 +117,15 @@ class Surroundings:
         return sum(len(text) for text, owner in texts if not self.is_furniture(owner))
 
     def lead_in(self, block: Region) -> list[str]:
-        """The prose between the page's title and the block."""
-        return self.prose(self.title.end if self.title and self.title.end <= block.start else 0, block.start)
+        """The prose between the page's title and the block. Each sign of an ad's own page asks for it."""
+        if (end := block.start) not in self._lead_ins:
+            self._lead_ins[end] = self.prose(self.title.end if self.title and self.title.end <= end else 0, end)
+        return self._lead_ins[end]
 
     def follows_an_offer(self, block: Region) -> bool:
         """A title, one price, and only then a subheading with the block: the order of a detail page."""
         heading = self.heading_above(block)
-        if not self.title or not heading or re.search(r"\d", heading):
+        if not self.title or not heading or has_digit(heading):
             return False
         if 1 <= len({text for text in self.lead_in(block) if _LONE_PRICE(text)}) <= 3:
             return True
@@ -151,7 +154,7 @@ class Surroundings:
         return [
             value
             for value in facts.values()
-            if any(map(str.isalnum, value)) and len(value) < MAX_NOTICE and not value.endswith(COLONS)
+            if has_alphanumeric(value) and len(value) < MAX_NOTICE and not value.endswith(COLONS)
         ]
 
     def follows_nothing_found(self, block: Region) -> bool:

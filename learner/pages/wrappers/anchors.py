@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from learner.core.folding import has_digit
 from learner.pages.markup import BOLD_TAGS, COLONS, HEADINGS, is_label
 from learner.pages.page import Element, raw_text
 from learner.pages.wrappers.spots import PageText, Spot, TextNode, common_ancestor, lineage
@@ -87,7 +88,7 @@ def _labels_before(spot: Spot, page: PageText) -> Iterator[tuple[TextNode, Route
         if len(node.text) > MAX_ANCHOR or node.parent.tag == "title":
             continue
         risk = PER_TEXT_BETWEEN * between + (0 if looks_like_label(node) else PLAIN_LABEL)
-        risk += 0.3 * bool(re.search(r"\d", node.text))
+        risk += 0.3 * bool(has_digit(node.text))
         test = f"[normalize-space()={literal(normalised(node.raw))}]"
         if node.after is None and not len(node.parent):
             yield node, Route(f"//{tag_of(node.parent)}{test}", risk, node.text)

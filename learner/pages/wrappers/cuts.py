@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from learner.core.common import wording
-from learner.core.folding import plain
+from learner.core.folding import has_digit, plain
 from learner.pages.wrappers.spots import Spot
 from learner.pages.wrappers.wrapper import Wrapper
 
@@ -80,7 +80,7 @@ def _bodies(spot: Spot) -> Iterator[Costed]:
         if len(after) <= MAX_CONTEXT:
             yield f"(.+?){escape(after)}(?:\\n|$)", 0.25
         yield (r"(\S+)" if " " not in value else f"(\\S+(?: \\S+){{{value.count(' ')}}})"), 0.9
-    if re.search(r"\d", value) and len(value) <= MAX_CONTEXT:
+    if has_digit(value) and len(value) <= MAX_CONTEXT:
         yield f"({escape(value)})", 0.35
         yield "(" + r"[^\W\d_]+".join(map(escape, re.split(r"[^\W\d_]+", value))) + ")", 0.5
 

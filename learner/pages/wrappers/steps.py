@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from learner.core.common import markup
+from learner.core.folding import has_digit
 from learner.pages.page import CONTROLS, Element
 
 # Attributes that say what an element means, and so outlive a restyling.
@@ -50,7 +51,7 @@ def conditions(element: Element) -> Iterator[tuple[str, float]]:
     for attributes, risk in ((MEANINGFUL, 0.0), (("id",), 0.2), (_DESCRIPTIVE, 0.7)):
         for name in attributes:
             if (value := element.get(name)) and is_stable(value):
-                yield f"[@{name}={literal(value)}]", risk + 0.3 * bool(re.search(r"\d", value))
+                yield f"[@{name}={literal(value)}]", risk + 0.3 * bool(has_digit(value))
     names, whole = classes(element), element.get("class") or ""
     if names == [whole]:
         yield f"[@class={literal(whole)}]", 0.4
@@ -58,7 +59,7 @@ def conditions(element: Element) -> Iterator[tuple[str, float]]:
         if len(names) == len(whole.split()) and len(whole) <= MAX_ATTRIBUTE:
             yield f"[@class={literal(whole)}]", 0.5 + 0.1 * len(names)
         for name in sorted(names, key=len, reverse=True)[:3]:
-            yield f"[contains(@class, {literal(name)})]", 0.65 + 0.3 * bool(re.search(r"\d", name))
+            yield f"[contains(@class, {literal(name)})]", 0.65 + 0.3 * bool(has_digit(name))
     if element.tag == "a" and (
         kind := re.match(r"(?:tel|mailto):|(?:\w+://[^/]+)?/[a-z_-]+[/?]", element.get("href", ""))
     ):
