@@ -100,9 +100,9 @@ class SiteReader:
     def taught(self, kind: str, page: Page) -> Taught | None:
         return taught_for(self.kb.taught_sites, self.site, kind, page)
 
-    def listed(self, page: Page) -> tuple[list[Record], Wrappers]:
+    def listed(self, page: Page, *, is_listing: bool = True) -> tuple[list[Record], Wrappers]:
         """The records of what may be a listing page, and the wrappers that read it."""
-        records = find_records(page, self.model.layout, data=self._data_plan)
+        records = find_records(page, self.model.layout, data=self._data_plan, is_listing=is_listing)
         if records and not self.model.locale:
             self._locate(page, " ".join(record.text for record in records[:SAMPLE_PAGES]))
         if not (taught := self.taught(LISTING, page)):

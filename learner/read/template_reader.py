@@ -132,7 +132,7 @@ class TemplateReader:
             place = self._places.get(_mark(page)) if sample and not self._of_listings and not site.selectors else None
             if place == "" or self._boxes.get(place or "") or (taught and fits(taught, page)):
                 return None
-        records, wrappers = site.listed(page)
+        records, wrappers = site.listed(page, is_listing=False)
         if sample and not self._of_listings:
             self._places[_mark(page)] = _place_of(records)
         may_be_box = records and not wrappers and sum(len(r.text) for r in records if PHOTO in r.data) < MAX_BOX

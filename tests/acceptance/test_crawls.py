@@ -102,3 +102,12 @@ def test_failures_end_in_one_line(workspace, serve):
     ]:
         (line,) = workspace.crawl("text_ads", site.url, status=1, **options).stderr.splitlines()
         assert cause in line
+
+
+def test_a_start_url_is_a_listing_though_its_address_is_built_like_its_ads(workspace, serve):
+    about = "<p>We have sold cars from this yard for three generations, and stand behind each of them.</p>" * 3
+    cards = "".join(f'<li><a href="/s/765432{n}">{ad}</a><p>In stock</p><i>Lot {n}</i>' for n, ad in enumerate(ADS * 2))
+    pages = {f"/s/765432{n}": page(f"<h1>{ad}</h1>") for n, ad in enumerate(ADS * 2)}
+    site = serve(pages | {"/s/1234567": page(f"<h1>Our yard</h1>{about}<ul>{cards}</ul>")})
+    workspace.crawl("text_ads", site.url.rstrip("/") + "/s/1234567")
+    assert sorted(row["price"] for row in workspace.rows()) == [2900, 2900, 3500, 3500, 7200, 7200]

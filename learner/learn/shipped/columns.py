@@ -35,7 +35,7 @@ def fit_columns(choices: Sequence[Rivals]) -> Weights:
 
 def column_choices(listing: LabelledListing, kb: KnowledgeBase) -> Iterator[Rivals]:
     """For each labelled field, its columns: on the page, on sites that tell less, and on one that lacks the field."""
-    records = [record for record in find_records(listing.page, data=DataPlan()) if record.cells]
+    records = [record for record in find_records(listing.page, data=DataPlan(), is_listing=True) if record.cells]
     labelled = [(record.cells | record.data, found) for record in records if (found := listing.labels_of(record))]
     if 2 * len(labelled) <= len(records):
         return

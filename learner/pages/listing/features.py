@@ -18,6 +18,7 @@ from learner.pages.markup import HEADINGS, as_words, names_of, split_label
 from learner.pages.outline import Outline
 
 FULL_SIZE = 300  # Characters. A longer block is no more of a record, and may be a part of the page's layout.
+CAPTION_SIZE = 200  # What any listing may say beside its records.
 SAMPLE = 8
 MOST = 0.6
 NEARLY_ALL = 0.85
@@ -68,6 +69,27 @@ class ListFeatures:
         return fmean([bool(AD_MARK(text)) for text in self.texts])
 
     @cached_property
+    def priced(self) -> float:
+        return fmean([bool(PRICE(text)) for text in self.texts])
+
+    @cached_property
+    def before(self) -> int:
+        """Characters of prose between the page's title and the list."""
+        return sum(map(len, self._around.lead_in(self.blocks[0])))
+
+    @cached_property
+    def after(self) -> int:
+        return sum(map(len, self._around.prose(self.blocks[-1].end, len(self.outline.texts))))
+
+    @property
+    def beside(self) -> int:
+        return self.before + self.after
+
+    @property
+    def is_outweighed(self) -> bool:
+        return self.beside >= 2 * self.size + CAPTION_SIZE
+
+    @cached_property
     def parts(self) -> float:
         """Elements with text to a block, counting its links as one: a menu's column is a heading and many links."""
         links = (sum(link.end > link.start for link in self.outline.links_in(block)) for block in self.sample)
@@ -115,7 +137,7 @@ class ListFeatures:
             "links with ids": sum(map(has_id, hrefs)) / len(self.sample),
             "rich": min(self.parts, RICH) / RICH,
             "marked": self.marked,
-            "priced": fmean([bool(PRICE(text)) for text in self.texts]),
+            "priced": self.priced,
             "regular": self.regular,
             "varied": max(len(set(self.texts)) / len(self.texts), self.linked),
             "mostly links": float(

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import replace
 
-from learner.pages.listing.features import FULL_SIZE, MOST, NEARLY_ALL, RICH, SAMPLE, ListFeatures, weight
+from learner.pages.listing.features import CAPTION_SIZE, FULL_SIZE, MOST, NEARLY_ALL, RICH, SAMPLE, ListFeatures, weight
 from learner.pages.listing.layout import ListLayout
 from learner.pages.listing.links import own_hrefs
 from learner.pages.listing.members import completed
@@ -18,16 +18,15 @@ COVERS = 0.7  # The share of a list's text that inner blocks must hold, to be th
 BARE_LINKS_SHARE = 0.4  # Of the page's content, for a list of nothing but worded links to be more than a menu.
 FEW, MANY, LONGEST_BOX = 5, 12, 24  # Records. A box of similar ads seldom has more than MANY.
 AD_FACTS = 6  # More than a firm's address, telephone and hours above its ads.
-CAPTION_SIZE = 200  # What any listing may say beside its records.
 
 
-def main_list(outline: Outline, layout: ListLayout | None, is_paged: Callable[[], bool]) -> Repetition | None:
+def main_list(around: Surroundings, layout: ListLayout | None, is_paged: Callable[[], bool]) -> Repetition | None:
     """A list in the given `layout` needs no further proof, and may have a single record."""
-    around, found = Surroundings(outline), None
+    found = None
     if layout:
         found = _familiar(around, layout, singles=False) or _familiar(around, layout, singles=True)
     if not found:
-        found = _best(around, candidates_in(outline, singles=False), is_paged)
+        found = _best(around, candidates_in(around.outline, singles=False), is_paged)
         # Where the known list has run out, a mere list of links is some menu.
         if found and layout and found.parts < RICH - 1 and found.linked and not found.candidate.header:
             return None
@@ -172,22 +171,17 @@ def _is_what_the_page_is_for(around: Surroundings, found: ListFeatures, is_paged
     is_round_title = around.title and first.end <= around.title.start < found.blocks[-1].start
     if count < FEW and (is_round_title or (between > found.size and not found.are_linked_cards)):
         return False  # The page's head and its foot.
-    before = sum(map(len, around.lead_in(first)))
-
-    def after() -> int:
-        return sum(map(len, around.prose(found.blocks[-1].end, len(around.outline.texts))))
-
     if found.are_linked_cards:
         is_uniform = found.even > NEARLY_ALL and found.parts >= RICH
-        leads = before < found.size * (1 if count >= 2 * FEW else 0.5) + CAPTION_SIZE * (2 if is_uniform else 1)
+        leads = found.before < found.size * (1 if count >= 2 * FEW else 0.5) + CAPTION_SIZE * (2 if is_uniform else 1)
         is_main = leads and (count > MANY or not around.follows_an_offer(first))
-        is_main = is_main and (count >= FEW or is_uniform or after() < found.size + CAPTION_SIZE)
+        is_main = is_main and (count >= FEW or is_uniform or found.after < found.size + CAPTION_SIZE)
     elif found.candidate.how == "tr blocks" and found.linked > NEARLY_ALL and count >= 2 * FEW:
-        is_main = before + after() < 2 * found.size and not around.follows_an_offer(first)
+        is_main = found.beside < 2 * found.size and not around.follows_an_offer(first)
     elif found.candidate.header or found.candidate.how == "hr":
-        is_main = before + after() < 2 * found.size + CAPTION_SIZE and not around.follows_an_offer(first)
+        is_main = not found.is_outweighed and not around.follows_an_offer(first)
     else:
-        is_main = before + after() < 0.5 * found.size + CAPTION_SIZE / 3 and not around.follows_an_offer(first)
+        is_main = found.beside < 0.5 * found.size + CAPTION_SIZE / 3 and not around.follows_an_offer(first)
     if found.parts < 2 and found.marked < MOST and found.linked:
         is_main = is_main and found.size > BARE_LINKS_SHARE * around.content_size()
     if count < FEW and not found.linked and not found.candidate.header and around.title:
@@ -205,7 +199,5 @@ def _are_parts_of_an_ad(around: Surroundings, found: ListFeatures) -> bool:
     first = found.blocks[0]
     if found.linked > MOST or found.parts >= RICH or not around.title or around.title.end > first.start:
         return False
-    sample = found.blocks[:SAMPLE]
-    priced = sum(bool(PRICE(around.outline.text(block))) for block in sample)
     is_table_of_ads = found.candidate.header and found.marked > MOST
-    return 2 * priced <= len(sample) and not is_table_of_ads and len(around.named_facts(first)) >= AD_FACTS
+    return found.priced < MOST and not is_table_of_ads and len(around.named_facts(first)) >= AD_FACTS

@@ -14,12 +14,14 @@ from learner.pages.listing.data_plan import DataPlan
 from learner.pages.listing.embedded import attach, embedded_records
 from learner.pages.listing.feeds import feed_records, sitemap_records
 from learner.pages.listing.layout import ListLayout, make_of
-from learner.pages.listing.links import detail_links, is_one_of
-from learner.pages.listing.main_list import LONGEST_BOX, main_list
+from learner.pages.listing.links import detail_links
+from learner.pages.listing.main_list import main_list
 from learner.pages.listing.outline import FORMATTING, ListOutline, Region
+from learner.pages.listing.own_page import is_part_of_an_ad
 from learner.pages.listing.pager import next_page
 from learner.pages.listing.record import Record
 from learner.pages.listing.repetitions import Repetition
+from learner.pages.listing.surroundings import Surroundings
 from learner.pages.listing.tables import read_table
 from learner.pages.listing.unseen import unseen_cells
 from learner.pages.outline import AS_TEXT, LINE, Node, Outline, text_of
@@ -28,10 +30,13 @@ from learner.pages.page import Element, Page, close_repeated_tags
 RUNAWAY = 3  # Elements of one kind, each the end of the one before, that suggest a missing end tag.
 
 
-def find_records(page: Page, known: ListLayout | None = None, *, data: DataPlan | None = None) -> list[Record]:
+def find_records(
+    page: Page, known: ListLayout | None = None, *, data: DataPlan | None = None, is_listing: bool = False
+) -> list[Record]:
     """The page's main list. Given the layout of the page before, a last page with a single record reads right.
 
-    The records' unseen data is costly, so it is gathered only with a plan for it.
+    The records' unseen data is costly, so it is gathered only with a plan for it. With `is_listing`, the user has
+    said that the page is one, and its list gets the benefit of a doubt.
     """
     if page.syntax in ("feed", "sitemap"):
         return feed_records(page) if page.syntax == "feed" else sitemap_records(page)
@@ -41,13 +46,13 @@ def find_records(page: Page, known: ListLayout | None = None, *, data: DataPlan 
         return records
     if not known and is_headed_by_its_offer(page):
         return []
-    records = _shown_records(page, known, data)
+    records = _shown_records(page, known, data, is_listing or bool(known))
     if records or offers_one_thing(page):
         return records
     return embedded_records(page, thing_lists(page), known)
 
 
-def _shown_records(page: Page, known: ListLayout | None, data: DataPlan | None) -> list[Record]:
+def _shown_records(page: Page, known: ListLayout | None, data: DataPlan | None, is_listing: bool) -> list[Record]:
     outline = ListOutline(page.body)
     if (
         any(_lacks_ends(page.html, tag) for tag in set(_running_away(outline)))
@@ -55,13 +60,13 @@ def _shown_records(page: Page, known: ListLayout | None, data: DataPlan | None) 
     ):
         outline = ListOutline(Page(mended, page.url).body)
     with closing(outline):
-        is_paged = cache(lambda: next_page(page) is not None)
-        if not (found := main_list(outline, known, is_paged)):
+        around, is_paged = Surroundings(outline), cache(lambda: next_page(page) is not None)
+        if not (found := main_list(around, known, is_paged)):
             return []
         records = _records(page, outline, found, known)
         links = [each.link for each in records if each.link]
-        if not known and len(records) <= LONGEST_BOX and is_one_of(page.url or "", links) and not is_paged():
-            return []  # An ad's own page, with a box of others.
+        if not is_listing and is_part_of_an_ad(around, found, page.url or "", links, is_paged):
+            return []
         data = data and data.for_list(found.where)
         for record, cells in zip(
             records, unseen_cells(page, outline, found.blocks, data) if data else (), strict=False

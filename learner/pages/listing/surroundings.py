@@ -93,6 +93,10 @@ class Surroundings:
             box = box.parent
         return False
 
+    def opens_others(self, block: Region) -> bool:
+        """Whether the heading above the block says "nearby" or the like."""
+        return bool(_PADDING(self.heading_above(block)))
+
     def opens_padding(self, before: Region, block: Region, hits: int) -> bool:
         """Whether the words between two blocks say that the search's own `hits` end there."""
         if not 0 < block.start - before.end <= 2 * HEADING_REACH:

@@ -314,13 +314,49 @@ def test_other_editions_under_named_prices_are_no_records():
     assert records(f"{prices}<h2>Editions</h2>{each(CARD)}", title="The Long Road") == []
 
 
+ACCOUNT = """<p>It has been with one family since new, and was kept under a roof in every winter. The belts and
+the brakes were done last spring, and the papers for that work come with it. Come and see it on any weekday.</p>"""
+SERIAL_CARDS = each(CARD.replace("/ad/{n}", "/ad/765432{n}"))
+
+
 @pytest.mark.parametrize(
     ("path", "count"),
     [("/ad/7654329", 0), ("/ad/toyota", 6), ("/ad/10115", 6), ("/ad/20260101", 6), ("/dealer/7654329", 6)],
 )
 def test_a_page_with_an_address_like_those_in_its_list_is_an_ad(path, count):
-    html = site(each(CARD.replace("/ad/{n}", "/ad/765432{n}")), title="Fiat Panda")
-    assert len(find_records(Page(html, f"http://cars.example{path}"))) == count
+    page = Page(site(ACCOUNT + SERIAL_CARDS, title="Fiat Panda"), f"http://cars.example{path}")
+    assert len(find_records(page)) == count
+    assert len(find_records(page, is_listing=True)) == len(CARS)
+
+
+def test_a_page_that_shows_only_its_list_is_a_listing_at_any_address():
+    assert len(find_records(Page(site(SERIAL_CARDS), "http://cars.example/ad/7654329"))) == len(CARS)
+
+
+REVIEW = (
+    "<div class=r><a href=/people/{n}07>Driver {n}</a><i>May 202{n}</i><p>Better than my {title} at {km}.</p></div>"
+)
+SECTIONS = """<hr>Built in 2019 by our own joiners, from oak<hr><h4>Care</h4><p>Oil it in <b>2028</b></p>
+<ul><li>Keep it dry<li>Keep it <i>cool</i></ul><hr><b>Delivery</b> takes 14 days in 2027<hr>"""
+PARTS_OF_AN_AD = {
+    "what is nearby": f"{ACCOUNT}<h2>Also nearby</h2>{each(CARD)}",
+    "reviews": named(dict.fromkeys("Body Seats Tyres Paint Trim Roof".split(), "stated by the maker in the handbook"))
+    + each(REVIEW),
+    "a small table": f"<table>{HEAD}{each(ROW, CARS[:3]).replace('</tr>', '<td>Sold</tr>')}</table>{ACCOUNT * 3}",
+    "sections": f"<div>{SECTIONS}</div><div>{ACCOUNT}</div>",
+}
+
+
+@pytest.mark.parametrize("main", PARTS_OF_AN_AD.values(), ids=PARTS_OF_AN_AD)
+def test_a_doubtful_list_counts_only_on_a_page_that_is_said_to_be_a_listing(main):
+    page = Page(site(main, title="Fiat Panda"), URL)
+    assert find_records(page) == []
+    assert len(find_records(page, is_listing=True)) > 1
+
+
+def test_a_firms_long_introduction_leaves_its_vacancies_a_list():
+    vacancies = each(BARE.replace("{price}", "Full time"))
+    assert len(records(f"{ACCOUNT}<h2>Open positions</h2>{vacancies}", title="Careers")) == len(CARS)
 
 
 def test_links_that_no_browser_could_follow_still_give_records():
