@@ -326,3 +326,16 @@ def test_facts_that_are_worded_like_dates_of_posting_are_kept():
     facts = ["Updated sound system", "Serviced 2 months ago", "Raced 3 times", "Listed at $900"]
     found = texts([ad(n, before=f"<p class=fact>{fact}</p>") for n, fact in enumerate(facts)])
     assert [text.splitlines()[1] for text in found] == facts
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("Posted Monday", "Posted recently", "Listed last week"),
+        ("Seen 12 times", "Viewed 1,204 times", "Saved 1 time"),
+        ("Active 2 months ago", "Last seen a year ago", "Joined 3 years ago"),
+    ],
+)
+def test_dates_and_counters_in_words_are_dropped(lines):
+    found = texts([ad(n, before=f"<p class=when>{line}</p>") for n, line in enumerate(lines)])
+    assert found == [plain(n) for n in range(3)]
