@@ -10,7 +10,7 @@ from crawler.exporters import SHEET_WRITERS
 from crawler.review import pictures
 from crawler.review.controls import controls_of, filter_from
 from crawler.review.guards import allow_pictures
-from crawler.review.overview import offset_in
+from crawler.review.paging import PAGE, offset_in
 from crawler.review.project import project
 from crawler.store import queries
 from crawler.store.database import Table
@@ -22,7 +22,6 @@ from crawler.store.timeline import Stage, stages
 from learner.core.errors import UserError
 
 routes = Blueprint("browse", __name__)
-PAGE = 50
 YEAR_SECONDS = 365 * 86400
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from dataclasses import field as default
 from itertools import chain
 
-from crawler.review.formats import shown
 from crawler.review.highlights import CharSpan
 from crawler.review.typed import UnclearError, read_typed, shown_unit
 from crawler.samples import is_sample
 from crawler.store import history
 from crawler.store.database import Table
+from crawler.store.display import shown
 from crawler.store.identity import ad_and_place
 from crawler.store.layout import Row, StoredField, TableLayout, ad_of, evidence_of
 from crawler.store.revisions import as_read, holders, take, taken, with_corrections

@@ -5,9 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
-from crawler.store.display import amount as amount
-from crawler.store.display import shown as shown
-from crawler.store.display import title_of
+from crawler.store.display import shown, title_of
 from learner.core.urls import site_of
 
 _SECONDS_IN = {"day": 86400, "hour": 3600, "minute": 60}

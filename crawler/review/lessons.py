@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 def save_pages(kb: KnowledgeBase, pages: Sequence[Document]) -> list[str]:
     """Each replaces all that it taught before, and one that now teaches nothing is forgotten. Returns notes."""
-    kept = [_replacing(page) for page in pages if page.labels or page.instances or page.rejected]
+    kept = [_replacing(page) for page in pages if _teaches(page)]
     if empty := {identity_of(page) for page in pages} - {identity_of(page) for page in kept}:
         kb.drop_taught(empty)
     are_samples = all(is_sample(page.site_key) for page in kept) and all(t.sample for t in kb.taught().values())
@@ -38,9 +38,7 @@ def relearn(kb: KnowledgeBase, documents: Sequence[Document] = (), samples: bool
 def rename_in_taught(kb: KnowledgeBase, name: str, new_name: str | None) -> None:
     """With no `new_name`, the field's labels go, since they would bring the field back."""
     changed = [new for old in kb.taught().values() if (new := renamed(old, name, new_name)) != old]
-    spent = {
-        identity_of(each) for each in changed if each.html and not (each.labels or each.instances or each.rejected)
-    }
+    spent = {identity_of(each) for each in changed if each.html and not _teaches(each)}
     kb.add_taught(_replacing(each) for each in changed)
     kb.drop_taught(spent)
     relearn(kb)
@@ -78,3 +76,7 @@ def yielding(older: Document, name: str, wrapper: Wrapper | None, page: Page) ->
 def _replacing(document: Document) -> Document:
     """A document with wrappers, if only an empty one, replaces the known one. Any other adds to it."""
     return replace(document, wrappers=document.wrappers or {"": {}})
+
+
+def _teaches(page: Document) -> bool:
+    return bool(page.labels or page.instances or page.rejected)

@@ -2,6 +2,7 @@
 
 from flask import Blueprint, render_template, request
 
+from crawler.review.paging import PAGE, offset_in
 from crawler.review.project import project
 from crawler.store import queries
 from crawler.store.database import timestamp
@@ -9,8 +10,7 @@ from crawler.store.database import timestamp
 routes = Blueprint("overview", __name__)
 PERIODS = {1: "24 hours", 7: "7 days", 30: "30 days"}
 USUAL_DAYS = 7
-RUNS_SHOWN, LATEST, PAGE = 30, 5, 50
-MAX_OFFSET = 10**9
+RUNS_SHOWN, LATEST = 30, 5
 
 
 @routes.get("/overview")
@@ -43,10 +43,6 @@ def listing(kind: str) -> str:
         address={"kind": kind, "days": days},
         price=table.layout.price,
     )
-
-
-def offset_in(parameter: str) -> int:
-    return min(max(request.args.get(parameter, 0, type=int), 0), MAX_OFFSET)
 
 
 def _days() -> int:

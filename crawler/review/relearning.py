@@ -8,9 +8,9 @@ from threading import Lock, Thread
 
 from sqlite_utils.db import quote_identifier as quote
 
-from crawler.review.formats import shown
 from crawler.review.scoring import Comparison, compare
 from crawler.store.database import AMONG, Store, Table
+from crawler.store.display import shown
 from crawler.store.layout import Row
 from crawler.store.rereading import reextract
 from learner.core.errors import UserError

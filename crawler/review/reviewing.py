@@ -9,14 +9,14 @@ from crawler.review import corrections
 from crawler.review.corrections import Entry
 from crawler.review.highlights import stretches
 from crawler.review.history import history_of
-from crawler.review.overview import offset_in
+from crawler.review.paging import PAGE, offset_in
 from crawler.review.project import colours, project
 from crawler.review.queue import ReviewQueue, parts_of, reviewed
 from crawler.store.database import Table
 from crawler.store.layout import Row, ad_of
 
 routes = Blueprint("review", __name__)
-UP_NEXT, PAGE = 5, 50
+UP_NEXT = 5
 
 
 @routes.context_processor

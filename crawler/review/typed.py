@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from crawler.review.formats import amount
+from crawler.store.display import amount
 from crawler.store.filters.measures import factor
 from learner.core.cells import PER, period_named, read_cell
 from learner.core.common import MULTIPLIERS, NEGATORS
@@ -67,8 +67,10 @@ def _amount(field: Field, typed: str, usual: Range | None, locale: Locale) -> Un
         digits = re.sub(r"\D", "", typed)
         is_misgrouped = number is not None and re.fullmatch(r"\D*\d{1,6}[.,']\d{1,6}\D*", typed)
         raise UnclearError(f"“{typed}” is not one number.", [offer(int(digits))] if is_misgrouped else [])
-    if any(token.key in "-–−" for token in tokens[:at]):
-        raise UnclearError(f"“{typed}” has a minus sign.", [offer(number)])
+    if signs := [token for token in tokens[:at] if token.key in "-–−"]:
+        if not usual or usual.low >= 0:
+            raise UnclearError(f"“{typed}” has a minus sign.", [offer(number)])
+        number, unknown = -number, [token for token in unknown if token not in signs]
     if unknown:
         # A period that the field lacks, such as a rent's year, is offered in those that it has.
         named = period_named(join(unknown)) or join(unknown).lower()

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from parsel import Selector
 
-from crawler.review.formats import amount
 from crawler.review.highlights import stretches
 from crawler.review.page_view import PageView
 from crawler.review.scoring import compare
+from crawler.store.display import amount
 from learner.core.cells import read_cell
 from learner.core.fields import Field
 from learner.inputs.documents import Document

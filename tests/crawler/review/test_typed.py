@@ -3,8 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.review.typed import UnclearError, read_typed, shown_unit
-from learner.core.fields import Unit
+from learner.core.fields import Field, Unit
 from learner.core.locales import parse_locale
+from learner.frames.ranges import Range
+from learner.kb.model import Knowledge
 
 
 def typed(shipped, name, text, locale=""):
@@ -76,3 +78,8 @@ def test_any_typing_is_read_or_asked_about(shipped, text):
         assert all(typed(shipped, "realestate.price", offer) == offer for offer in error.offers)
     else:
         assert typed(shipped, "realestate.price", shown) == shown
+
+
+def test_a_minus_sign_is_taken_for_a_field_whose_values_have_one():
+    knowledge = Knowledge(values={}, ranges={"latitude": Range(-43, -37, -30, -12)})
+    assert read_typed(Field("latitude", "number"), "−37.81", knowledge, parse_locale("")).value == -37.81
