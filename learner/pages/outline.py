@@ -81,6 +81,8 @@ class Outline:
     these paths, and links that are drawn as buttons, and ends at the path `stop`.
     """
 
+    with_classes = False
+
     def __init__(
         self, top: Element, without: Container[str] = (), skipped: Container[int] | None = None, stop: int | None = None
     ) -> None:
@@ -126,7 +128,7 @@ class Outline:
         source, kept_empty = node.element, _KEPT_EMPTY if skipped is None else _CONTAINERS
         element, raw = next(iter(source), None), source.text
         gap, join, depth, count, link_count, preformatted = WALL, 0, 1, 0, 0, int(node.tag == "pre")
-        is_stopped = False
+        is_stopped, with_classes = False, self.with_classes
         while True:
             if raw:
                 if preformatted:
@@ -178,6 +180,8 @@ class Outline:
 
             if skipped is None:
                 child = Node()
+                if with_classes:  # A later pass would find the element gone from the processor's cache.
+                    child.classes = element.get(b"class") or ""
             elif edge:
                 role = role_of(node.role.path, tag, element.get("class"), element.get("id"))
                 if role.path in skipped:

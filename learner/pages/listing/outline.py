@@ -18,8 +18,11 @@ _ROW_MARKS = re.compile(rf"[-_]*{markup('row')}(?![a-z])|\d+")
 class ListOutline(Outline):
     """`nodes` are the elements with text, links and rules. A `shape` has a bit for each kind of element with text."""
 
+    with_classes = True
+
     def __init__(self, top: Element) -> None:
         super().__init__(top)
+        self.top.classes = top.get("class") or ""
         bits, kept = _Bits(), list[Node]()
         # By depth, the children of the element that is yet to end there, and their shape.
         deepest = 2 + max(node.depth for node in self.nodes)
@@ -27,8 +30,7 @@ class ListOutline(Outline):
         for node in self.nodes:
             depth, tag, has_text = node.depth, node.tag, node.end > node.start
             if has_text or children[depth] or tag in _KEPT_EMPTY or depth == 1:
-                node.classes = classes = node.element.get("class") or ""
-                node.kind = kind = _KINDS[tag, classes] if classes else tag
+                node.kind = kind = _KINDS[tag, classes] if (classes := node.classes) else tag
                 node.children, children[depth] = children[depth], []
                 node.shape, shapes[depth] = shapes[depth] | bits[kind] if has_text else 0, 0
                 shapes[depth - 1] |= node.shape

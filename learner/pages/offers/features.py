@@ -27,11 +27,11 @@ _AGE, _VIEWS = wording("age"), wording("views")
 # "Updated kitchen" and "Listed at $900" are facts: a date must follow, or nothing.
 _POSTED = rf"{wording('posted')}\b(?! by\b)(?:\W*|[^\d$£€]{{0,20}}(?:\d|{_AGE})[^$£€]{{0,30}})"
 _COUNTER = rf".{{0,25}}\d ?{_VIEWS}\b.{{0,15}}|{_VIEWS}\W+\d[\d,. ]*\w*"
-_BOOKKEEPING = re.compile(rf"{_POSTED}|{_COUNTER}|\W*{_AGE}[\W\d]*|{wording('bookkeeping')}", re.IGNORECASE)
+_BOOKKEEPING = re.compile(rf"{_POSTED}|{_COUNTER}|\W*{_AGE}[\W\d]*|{wording('bookkeeping')}")
 
 
 def is_bookkeeping(text: str) -> bool:
-    return len(text) < 2 * LABEL and bool(_BOOKKEEPING.fullmatch(text))
+    return len(text) < 2 * LABEL and bool(_BOOKKEEPING.fullmatch(text.lower()))
 
 
 def title_scores(view: Lines, shared: Set[str]) -> dict[int, float]:

@@ -315,6 +315,7 @@ def test_an_unknown_method_is_refused():
         ("hace {} días", "Visitas: {}"),
         ("Dodane {} maja 2026", "Wyświetlenia: {}"),
         ("{} дня назад", "{} просмотров"),
+        ("İlan Tarihi: {} Mayıs", "{} Görüntülenme"),
     ],
 )
 def test_dates_and_counters_in_other_languages_are_dropped(when, seen):
