@@ -1,7 +1,6 @@
 """The rows that a crawl would store from a page, were a lesson saved, and where their values stand in it."""
 
 from collections.abc import Iterator, Sequence
-from copy import copy
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -57,12 +56,7 @@ def with_pages(kb: KnowledgeBase, site: str, pages: Sequence[Document]) -> Knowl
     """The knowledge base as it would be with these for the site's taught pages. Nothing is written."""
     sites = {name: kinds for name, kinds in kb.taught_sites.items() if name != site}
     sites |= learn_sites(kb.fields, list(pages), [])
-    trial = copy(kb)
-    trial.model = copy(kb.model)
-    trial.model.files = kb.model.files | dump_sites(sites) | {REJECTED: "[]"} | dump_rejections(pages)
-    for name in ("taught_sites", "readable_fields"):
-        vars(trial).pop(name, None)
-    return trial
+    return kb.with_files(dump_sites(sites) | {REJECTED: "[]"} | dump_rejections(pages))
 
 
 def preview(kb: KnowledgeBase, table: Table | None, view: PageView, single: bool) -> Preview:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -17,6 +18,7 @@ from learner.inputs.documents import Document
 from learner.kb import model as formats
 from learner.kb.atomic import read_folder, write_file, write_folder
 from learner.kb.domain import Domain, read_domain, write_domain
+from learner.kb.migrations import Files
 from learner.kb.model import Model
 from learner.kb.rejections import Rejection, load_rejections
 from learner.kb.taught import append_taught, read_taught, write_taught
@@ -81,6 +83,15 @@ class KnowledgeBase:
         """Those that are known from more than labelled pages, and so can be read without a wrapper."""
         from_pages = {name for kinds in self.taught_sites.values() for each in kinds.values() for name in each.profiles}
         return [field for field in self.fields if field.name in self.framed or field.name not in from_pages]
+
+    def with_files(self, files: Files) -> "KnowledgeBase":
+        """A copy in memory, with these for the files that pages have taught. It shares the costly reader."""
+        trial = copy(self)
+        trial.model = copy(self.model)
+        trial.model.files = self.model.files | files
+        for name in ("taught_sites", "rejections", "readable_fields"):
+            vars(trial).pop(name, None)
+        return trial
 
     def require_frames(self) -> None:
         if not self.framed:

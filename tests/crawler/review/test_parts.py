@@ -5,6 +5,7 @@ from parsel import Selector
 
 from crawler.review.highlights import stretches
 from crawler.review.page_view import PageView
+from crawler.review.preview import with_pages
 from crawler.review.scoring import compare
 from crawler.store.display import amount
 from learner.core.cells import read_cell
@@ -73,3 +74,12 @@ def test_the_score_credits_what_carries_over_to_another_ad(workspace):
 
 def test_one_review_gives_no_score(workspace):
     assert compare(*reviewed(workspace, ["Zorblat"]), lambda stage, done: None) is None
+
+
+def test_a_trial_has_its_own_rejections_whatever_was_read_before(workspace):
+    kb = KnowledgeBase(workspace.path / "kb/cars")
+    assert kb.rejections == []
+    rejected = [{"field": "price", "words": "$15", "link": "http://a.example/1", "text": ""}]
+    page = Document("p", html="<p>Post an ad for $15</p>", url="http://a.example/1", rejected=rejected)
+    assert [each.words for each in with_pages(kb, "a.example", [page]).rejections] == ["$15"]
+    assert kb.rejections == []
