@@ -18,7 +18,7 @@ from learner.pages.listing.records import find_records
 from learner.pages.page import Page
 from learner.pages.series.learning import MANY_PAGES
 from learner.pages.series.texts import Texts
-from learner.pages.shapes import likeness, shape_of
+from learner.pages.shapes import Shape, likeness, shape_of
 from learner.read.ad import Ad, Sighting
 from learner.read.column_fits import CAPTIONS
 from learner.read.reader import read
@@ -62,7 +62,7 @@ class TemplateReader:
             self._listed |= {_mark(page): self._listing(page, sample) for page in sample[1:]}
         details = [page for page in sample if not self._listed.get(_mark(page))]
         self._template = site.study(details) if details else None
-        self._shapes = [shape_of(page) for page in details] if len(sample) >= MANY_PAGES else []
+        self._shapes: list[Shape] = []
         rows = self._template.sample.rows if self._template and self._template.sample else []
         # So many facts tell an ad's page.
         self._facts = min(TELLING_FACTS, max(LEAST_FACTS, median_low(map(len, rows or [{}]))))
@@ -70,8 +70,7 @@ class TemplateReader:
         if 2 * len(details) > len(sample) and all(map(self._has_own_facts, listings)):
             self._boxes |= {self._main_place(page): True for page in listings}
             self._listed, self._of_listings = dict.fromkeys(self._listed), None
-        else:
-            self._shapes = []
+            self._shapes = [shape_of(page) for page in details] if len(sample) >= MANY_PAGES else []
         self._report(site)
 
     def __call__(self, page: Page) -> PageAds:

@@ -61,8 +61,6 @@ def list_choices(listing: LabelledListing) -> ListChoices:
         (links.link_features(role, len(best)), share >= RIGHT) for role, share in roles if not WRONG < share < RIGHT
     ]
     # The same menus may stand beside the few ads of a narrower search, or beside ads in plain text.
-    wrong, plain = (
-        [each for each in lists if not each[1]],
-        [({**each} | IN_PLAIN_TEXT, True) for each, right in lists if right],
-    )
+    wrong = [each for each in lists if not each[1]]
+    plain = [({**each, **IN_PLAIN_TEXT}, True) for each, right in lists if right]
     return ListChoices([lists, short + wrong, plain + wrong], told)

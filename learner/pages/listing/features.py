@@ -19,6 +19,7 @@ from learner.pages.outline import Outline
 
 FULL_SIZE = 300  # Characters. A longer block is no more of a record, and may be a part of the page's layout.
 CAPTION_SIZE = 200  # What any listing may say beside its records.
+AD_FACTS = 6  # More than a firm's address, telephone and hours above its ads.
 SAMPLE = 8
 MOST = 0.6
 NEARLY_ALL = 0.85
@@ -88,6 +89,11 @@ class ListFeatures:
     @property
     def is_outweighed(self) -> bool:
         return self.beside >= 2 * self.size + CAPTION_SIZE
+
+    @property
+    def is_unpriced_under_facts(self) -> bool:
+        around, first = self._around, self.blocks[0]
+        return around.is_under_title(first) and self.priced < MOST and len(around.named_facts(first)) >= AD_FACTS
 
     @cached_property
     def parts(self) -> float:

@@ -17,7 +17,6 @@ MAX_WEIGHED = 24  # Only the heaviest candidates are looked at closely.
 COVERS = 0.7  # The share of a list's text that inner blocks must hold, to be the records instead.
 BARE_LINKS_SHARE = 0.4  # Of the page's content, for a list of nothing but worded links to be more than a menu.
 FEW, MANY, LONGEST_BOX = 5, 12, 24  # Records. A box of similar ads seldom has more than MANY.
-AD_FACTS = 6  # More than a firm's address, telephone and hours above its ads.
 
 
 def main_list(around: Surroundings, layout: ListLayout | None, is_paged: Callable[[], bool]) -> Repetition | None:
@@ -187,17 +186,16 @@ def _is_what_the_page_is_for(around: Surroundings, found: ListFeatures, is_paged
     if count < FEW and not found.linked and not found.candidate.header and around.title:
         is_main = is_main and not AD_MARK(around.outline.text(around.title))  # "2015 Ford Focus", then its paragraphs.
     is_main = is_main and not (count <= LONGEST_BOX and around.follows_an_ad(first))
-    is_main = is_main and not _are_parts_of_an_ad(around, found)
+    is_main = is_main and not _are_parts_of_an_ad(found)
     may_be_paged = (
         count >= FEW and not found.in_furniture and found.even > MOST and max(found.linked, found.marked) >= MOST
     )
     return is_main or (may_be_paged and is_paged())
 
 
-def _are_parts_of_an_ad(around: Surroundings, found: ListFeatures) -> bool:
+def _are_parts_of_an_ad(found: ListFeatures) -> bool:
     """Under a title and its facts, blocks with no links or prices of their own are its paragraphs or its details."""
-    first = found.blocks[0]
-    if found.linked > MOST or found.parts >= RICH or not around.title or around.title.end > first.start:
+    if found.linked > MOST or found.parts >= RICH:
         return False
     is_table_of_ads = found.candidate.header and found.marked > MOST
-    return found.priced < MOST and not is_table_of_ads and len(around.named_facts(first)) >= AD_FACTS
+    return not is_table_of_ads and found.is_unpriced_under_facts

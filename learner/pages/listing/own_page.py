@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from learner.pages.listing.features import CAPTION_SIZE, MOST, NEARLY_ALL, ListFeatures
 from learner.pages.listing.links import is_one_of
-from learner.pages.listing.main_list import AD_FACTS, FEW, LONGEST_BOX
+from learner.pages.listing.main_list import FEW, LONGEST_BOX
 from learner.pages.listing.repetitions import Repetition
 from learner.pages.listing.surroundings import Surroundings
 
@@ -44,6 +44,6 @@ def _is_small_table(found: ListFeatures) -> bool:
 def _follow_the_subject(around: Surroundings, found: ListFeatures) -> bool:
     """Reviews under a thing's facts, or what else is "nearby" under its description."""
     first = found.blocks[0]
-    if not around.title or around.title.end > first.start or found.before < CAPTION_SIZE:
+    if not around.is_under_title(first) or found.before < CAPTION_SIZE:
         return False
-    return around.opens_others(first) or (found.priced < MOST and len(around.named_facts(first)) >= AD_FACTS)
+    return around.opens_others(first) or found.is_unpriced_under_facts

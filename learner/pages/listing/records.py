@@ -64,9 +64,10 @@ def _shown_records(page: Page, known: ListLayout | None, data: DataPlan | None, 
         if not (found := main_list(around, known, is_paged)):
             return []
         records = _records(page, outline, found, known)
-        links = [each.link for each in records if each.link]
-        if not is_listing and is_part_of_an_ad(around, found, page.url or "", links, is_paged):
-            return []
+        if not is_listing:
+            links = [each.link for each in records if each.link]
+            if is_part_of_an_ad(around, found, page.url or "", links, is_paged):
+                return []
         data = data and data.for_list(found.where)
         for record, cells in zip(
             records, unseen_cells(page, outline, found.blocks, data) if data else (), strict=False

@@ -53,6 +53,9 @@ class Surroundings:
     def holds_title(self, block: Region) -> bool:
         return self.title is not None and block.start <= self.title.start < block.end
 
+    def is_under_title(self, block: Region) -> bool:
+        return self.title is not None and self.title.end <= block.start
+
     def is_furniture(self, node: Node) -> bool:
         """Whether the node is, or is in, a menu, sidebar, filter or the like."""
         unknown = []
